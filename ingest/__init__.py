@@ -1,0 +1,1 @@
+"""Files to scenes: scan, decode, metadata, places, the models and the worker."""

@@ -1,0 +1,35 @@
+"""SigLIP 2's text side, for search. Importing this loads nothing: torch comes with the first sentence."""
+
+from __future__ import annotations
+
+import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ingest.pretrained import ModelStore
+from kg.services import Vector
+
+if TYPE_CHECKING:
+    from ingest.vision.sentences import SentenceNetwork
+
+
+class SiglipTextEncoder:
+    def __init__(self, models: ModelStore | None = None) -> None:
+        self._models = models or ModelStore()
+        self._lock = threading.Lock()
+        self._network: SentenceNetwork | None = None
+        self._embed = lru_cache(maxsize=1024)(self._embed_anew)
+
+    def encode(self, text: str) -> Vector:
+        return self._embed(text)
+
+    def class_detector(self, label: str) -> tuple[Vector, float]:
+        return 112.0 * self.encode(f"a photo of a {label}."), -11.0
+
+    def _embed_anew(self, text: str) -> Vector:
+        with self._lock:
+            if self._network is None:
+                from ingest.vision.sentences import SentenceNetwork
+
+                self._network = SentenceNetwork(self._models)
+            return self._network([text])[0].numpy()

@@ -1,0 +1,1 @@
+"""The two pretrained networks, run straight from their checkpoints so that they can run in int8."""

@@ -1,0 +1,1 @@
+"""What words mean: the OWL file, the built-in rules, closure and the contradiction check."""

@@ -1,0 +1,101 @@
+"""The ontology's classes and relations, with the words for each and their hierarchy."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pyoxigraph import Literal, NamedNode, Quad, Triple, parse
+
+from ontology.namespaces import OWL, RDF, RDFS, SKOS, TR
+
+DATA = Path(__file__).parent / "data"
+
+
+@dataclass(frozen=True)
+class Term:
+    iri: str
+    label: str
+    words: tuple[str, ...]
+    """The label, then its synonyms, plurals and verb forms."""
+    parents: tuple[str, ...]
+    ancestors: frozenset[str]
+    """Names of everything that this is a kind of, itself included."""
+    plural: str | None = None
+    participle: str | None = None
+    """Of a relation: "riding", "sitting on", "next to"."""
+    passives: tuple[str, ...] = ()
+    """Of a relation: words that name it with subject and object swapped, such as "ridden by"."""
+    boxed: bool = False
+    """Of a class: the detector finds it, so it can be counted and placed."""
+
+    @property
+    def name(self) -> str:
+        return name_of(self.iri)
+
+
+def name_of(iri: str) -> str:
+    """A term's local name in `tr:`, or its whole IRI where it is from another namespace."""
+    return iri.removeprefix(TR.iri)
+
+
+class Vocabulary:
+    """`classes` are the kinds of `tr:Thing` and `relations` the kinds of `tr:relatedTo`, both by name.
+
+    A class or object property that is declared outside Triptych's own schema belongs here too.
+    """
+
+    def __init__(self, triples: Iterable[Triple | Quad]) -> None:
+        self._values: dict[NamedNode, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for triple in triples:
+            if isinstance(triple.subject, NamedNode) and isinstance(triple.object, NamedNode | Literal):
+                self._values[triple.predicate][triple.subject.value].append(triple.object.value)
+        self.classes: Mapping[str, Term] = self._terms(RDFS.subClassOf, {OWL.Class.value, RDFS.Class.value})
+        self.relations: Mapping[str, Term] = self._terms(RDFS.subPropertyOf, {OWL.ObjectProperty.value})
+
+    def is_a(self, kind: str, ancestor: str) -> bool:
+        return ancestor in self.classes[kind].ancestors
+
+    def _terms(self, kind_of: NamedNode, types: set[str]) -> dict[str, Term]:
+        values, parents = self._values, self._values[kind_of]
+        declared = [iri for iri, its in values[RDF.type].items() if types.intersection(its)]
+        structural = values[TR.structural]
+        iris = [iri for iri in dict.fromkeys([*declared, *parents]) if iri not in structural]
+        known = set(iris)
+        terms = {}
+        for iri in iris:
+            reached = [iri]
+            for step in reached:
+                reached.extend(p for p in parents.get(step, ()) if p in known and p not in reached)
+            labels = values[RDFS.label][iri] + values[SKOS.prefLabel][iri] or [_spelled_out(iri)]
+            plurals, participles = values[TR.plural][iri], values[TR.participle][iri]
+            others = values[SKOS.altLabel][iri] + values[SKOS.hiddenLabel][iri]
+            terms[name_of(iri)] = Term(
+                iri,
+                labels[0],
+                words=tuple(dict.fromkeys(labels + plurals + participles + others)),
+                parents=tuple(name_of(p) for p in parents.get(iri, ()) if p in known),
+                ancestors=frozenset(map(name_of, reached)),
+                plural=next(iter(plurals), None),
+                participle=next(iter(participles), None),
+                passives=tuple(values[TR.passive][iri]),
+                boxed=bool(values[TR.detectorLabel][iri]),
+            )
+        return terms
+
+    def annotations(self, predicate: NamedNode) -> dict[str, list[str]]:
+        """Each term's values for one annotation property, by the term's name."""
+        return {name_of(iri): found for iri, found in self._values[predicate].items() if found}
+
+
+def _spelled_out(iri: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.split("[:/#]", iri)[-1]).lower()
+
+
+@cache
+def builtin_vocabulary() -> Vocabulary:
+    return Vocabulary(quad for path in sorted(DATA.glob("*.ttl")) for quad in parse(path=path))

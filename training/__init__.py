@@ -1,0 +1,1 @@
+"""Data set readers, and the commands that produce the shipped weights."""
