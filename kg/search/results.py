@@ -1,0 +1,106 @@
+"""What a search gives back. `dataclasses.asdict` turns each record into the JSON of the API.
+
+Every field named `query` is a whole sentence, ready to be searched.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Sort = Literal["relevance", "newest", "oldest"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A search on offer: a facet's value, a completion, a suggestion or a choice in the builder."""
+
+    label: str
+    kind: str
+    query: str
+    count: int
+    photo: str | None = None
+    """Of a suggestion: the id of a photo to show for it."""
+    name: str | None = None
+    """In the builder: the class or property, to pass back as the choice."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    label: str
+    query: str
+
+
+@dataclass(frozen=True)
+class Chip:
+    """One condition, as it was understood."""
+
+    label: str
+    kind: str
+    """thing, relation, count, position, absence, either, place, date, season, time, keyword, person, camera,
+    folder, rating, text, or words (those outside the ontology, which only rank)."""
+    without: str
+    """The sentence with this condition taken out."""
+    readings: tuple[Reading, ...] = ()
+    """What else its words could mean."""
+
+
+@dataclass(frozen=True)
+class Emptied:
+    """The condition that left no match, and what there is without it."""
+
+    label: str
+    without: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    path: str
+    match: bool
+    score: float
+    caption: str
+    description: str | None
+    taken: str | None
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Results:
+    understood: str
+    sparql: str
+    total: int
+    """Photos that the graph matches."""
+    results: tuple[Hit, ...]
+    photos: int
+    """Photos in the library: as far as the list can be paged."""
+    chips: tuple[Chip, ...] = ()
+    notes: tuple[str, ...] = ()
+    loose_words: tuple[str, ...] = ()
+    emptied: Emptied | None = None
+    facets: dict[str, tuple[Option, ...]] | None = None
+    """By kind: thing, relation, place, season and year. The years are in order, and make the timeline."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why one photo matches, as the displayed SPARQL binds it. Things and predicates are IRIs."""
+
+    match: bool
+    things: tuple[str, ...]
+    relations: tuple[tuple[str, str, str], ...]
+    conditions: tuple[tuple[str, bool], ...]
+    """Each chip's label, and whether this photo meets it."""
+
+
+@dataclass(frozen=True)
+class Builder:
+    """What the library holds for each slot, given the other two."""
+
+    subjects: tuple[Option, ...]
+    predicates: tuple[Option, ...]
+    objects: tuple[Option, ...]
+    query: str
+    count: int

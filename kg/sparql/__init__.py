@@ -1,0 +1,1 @@
+"""SPARQL written by users: guarded, run in a child process, and answered in the usual formats."""

@@ -1,0 +1,152 @@
+"""Runs a guarded query on a snapshot and writes out its result. This is what the console's sandbox calls."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from pyoxigraph import (
+    NamedNode,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    QueryTriples,
+    RdfFormat,
+    Store,
+    parse_query_results,
+    serialize,
+)
+
+from kg.sparql.errors import QueryError
+from kg.sparql.guard import GuardedQuery, restore_variables
+from kg.sparql.sandbox import Limits
+from ontology.namespaces import PREFIXES
+
+TABLE_FORMATS = {
+    "json": QueryResultsFormat.JSON,
+    "xml": QueryResultsFormat.XML,
+    "csv": QueryResultsFormat.CSV,
+    "tsv": QueryResultsFormat.TSV,
+    "spreadsheet": QueryResultsFormat.CSV,
+}
+GRAPH_FORMATS = {
+    "turtle": RdfFormat.TURTLE,
+    "ntriples": RdfFormat.N_TRIPLES,
+    "rdfxml": RdfFormat.RDF_XML,
+    "jsonld": RdfFormat.JSON_LD,
+}
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Answer:
+    body: bytes
+    format: str
+    media_type: str
+    rows: int
+    """Rows or triples in `body`."""
+    cut: bool
+    """There was more than the limits allow."""
+
+
+def answer(
+    snapshot: str,
+    query: GuardedQuery,
+    format: str,
+    default_graphs: Sequence[str],
+    named_graphs: Sequence[str],
+    limits: Limits,
+) -> Answer:
+    result = query.run(Store.read_only(snapshot), **_dataset(query, default_graphs, named_graphs))
+    try:
+        if isinstance(result, QueryTriples):
+            return _graph(result, format, limits)
+        return _table(result, format, limits)
+    except RuntimeError as error:
+        raise QueryError(f"{error}.") from None
+
+
+def _dataset(query: GuardedQuery, default_graphs: Sequence[str], named_graphs: Sequence[str]) -> dict[str, Any]:
+    """The protocol's dataset overrides the query's FROM, which overrides the union of all graphs."""
+    if not default_graphs and not named_graphs:
+        return {"use_default_graph_as_union": not query.names_dataset}
+    try:
+        return {
+            "default_graph": [NamedNode(iri) for iri in default_graphs],
+            "named_graphs": [NamedNode(iri) for iri in named_graphs],
+        }
+    except ValueError as error:
+        raise QueryError(f"A graph's name is not a valid IRI: {error}.") from None
+
+
+def _graph(triples: QueryTriples, format: str, limits: Limits) -> Answer:
+    kept, room = [], limits.result_megabytes << 20
+    for triple in islice(triples, limits.rows):
+        if (room := room - len(str(triple))) < 0:
+            break
+        kept.append(triple)
+    cut = room < 0 or next(triples, None) is not None
+    body = serialize(kept, format=GRAPH_FORMATS[format], prefixes=PREFIXES) or b""
+    if cut and format in ("turtle", "ntriples"):
+        body += f"# Cut after {len(kept):,} triples.\n".encode()
+    return Answer(body, format, GRAPH_FORMATS[format].media_type, len(kept), cut)
+
+
+class _Full(Exception):
+    pass
+
+
+class _BoundedLines(io.BytesIO):
+    """Stops the query that writes to it, once it has more than it may keep."""
+
+    def __init__(self, lines: int, size: int) -> None:
+        super().__init__()
+        self._lines_left, self._size = lines, size
+
+    def write(self, data: Any) -> int:
+        written = super().write(data)
+        self._lines_left -= data.count(b"\n")
+        if self._lines_left < 0 or self.tell() > self._size:
+            raise _Full
+        return written
+
+
+def _table(result: QuerySolutions | QueryBoolean, format: str, limits: Limits) -> Answer:
+    count, cut = 1, False
+    if isinstance(result, QuerySolutions):
+        # TSV has one row a line and loses nothing, so it is the form in which a result can be cut.
+        output = _BoundedLines(limits.rows + 1, limits.result_megabytes << 20)
+        try:
+            result.serialize(output, QueryResultsFormat.TSV)
+        except _Full:
+            cut = True
+        header, *rows = output.getvalue().split(b"\n")[:-1][: limits.rows + 1]
+        count = len(rows)
+        lines = [restore_variables(header.decode()).encode(), *rows, b""]
+        result = parse_query_results(b"\n".join(lines), QueryResultsFormat.TSV)
+    body = result.serialize(format=TABLE_FORMATS[format]) or b""
+    if format == "spreadsheet":
+        body = _for_spreadsheets(body, count if cut else None)
+    elif cut and format == "json":
+        body = body.removesuffix(b"}") + b',"cut":true}'
+    elif cut and format == "xml":
+        body += f"<!-- Cut after {count:,} rows. -->".encode()
+    return Answer(body, format, TABLE_FORMATS[format].media_type, count, cut)
+
+
+def _for_spreadsheets(table: bytes, cut_after: int | None) -> bytes:
+    """CSV in which no cell is a formula, with the mark by which Excel knows UTF-8."""
+    csv.field_size_limit(len(table) + 1)
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
+    for row in csv.reader(io.StringIO(table.decode(), newline="")):
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell for cell in row)
+    if cut_after is not None:
+        writer.writerow([f"Cut after {cut_after:,} rows."])
+    return output.getvalue().encode("utf-8-sig")

@@ -1,0 +1,46 @@
+"""The other end of `Sandbox`: answers pickled calls until its parent goes."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import pickle
+import sys
+import threading
+from queue import SimpleQueue
+from typing import Any
+
+_GRACE_SECONDS = 2
+
+
+def _read_calls(calls: SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            calls.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _serve() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    calls: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_read_calls, args=(calls,), daemon=True).start()
+    while True:
+        seconds, function, arguments = calls.get()
+        # This timer needs no GIL, so it ends an orphan even while the parser keeps the reader from running.
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
+        try:
+            reply = pickle.dumps((True, function(*arguments)))
+        except Exception as error:
+            reply = pickle.dumps((False, error))
+        faulthandler.cancel_dump_traceback_later()
+        replies.write(reply)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

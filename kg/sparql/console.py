@@ -1,0 +1,64 @@
+"""Answers users' SPARQL queries, within limits, and holds the console's examples."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer
+from kg.sparql.errors import QueryError, TooManyQueries
+from kg.sparql.guard import guard
+from kg.sparql.sandbox import Limits, Sandbox
+
+
+class FormatNotAvailable(QueryError):
+    """None of the formats asked for can hold this kind of result."""
+
+
+class Console:
+    """Safe to share between threads. Each query gets a process of its own."""
+
+    def __init__(self, limits: Limits | None = None, concurrent: int = 4) -> None:
+        self.limits = limits or Limits()
+        self.concurrent = concurrent
+        self._slots = threading.BoundedSemaphore(concurrent)
+
+    def run(
+        self,
+        snapshot: Path | str,
+        text: str,
+        formats: Sequence[str] = ("json", "turtle"),
+        *,
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+        cancel: threading.Event | None = None,
+    ) -> Answer:
+        """Answers in the first of `formats` that suits the query: see `TABLE_FORMATS` and `GRAPH_FORMATS`."""
+        query = guard(text)
+        suitable = GRAPH_FORMATS if query.form in ("CONSTRUCT", "DESCRIBE") else TABLE_FORMATS
+        chosen = next((name for name in formats if name in suitable), None if query.form else "json")
+        if chosen is None:
+            raise FormatNotAvailable(f"The result of {query.form} comes as one of: {', '.join(suitable)}.")
+        if not self._slots.acquire(blocking=False):
+            raise TooManyQueries(f"{self.concurrent} queries are running, which is the limit. Try again shortly.")
+        try:
+            with Sandbox(self.limits) as sandbox:
+                arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits)
+                return sandbox.call(answer, *arguments, cancel=cancel)
+        finally:
+            self._slots.release()
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    title: str
+    query: str
+
+
+def examples() -> list[Example]:
+    """Each file's first line is a comment that holds its title."""
+    texts = {path.stem: path.read_text("utf-8") for path in sorted((Path(__file__).parent / "examples").glob("*.rq"))}
+    return [Example(name, text.splitlines()[0].removeprefix("# "), text) for name, text in texts.items()]
