@@ -97,11 +97,15 @@ class AttentionPool:
         self._widen = stored_linear(weights, f"{name}.mlp.fc1", backend)
         self._narrow = stored_linear(weights, f"{name}.mlp.fc2", backend)
 
-    def __call__(self, tokens: Tensor, cover: Tensor) -> Tensor:
-        """Unit vectors (batch, regions, 768), where `cover` is each patch's share in each region."""
-        scores = (tokens.float() @ self._scoring.T).transpose(1, 2)
-        attention = (scores[:, :, None] + cover.clamp_min(1e-20).log()[:, None]).softmax(-1)
-        values = self._value(tokens.to(self._backend.dtype)).unflatten(-1, (_HEADS, -1)).transpose(1, 2)
-        x = self._merge((attention.to(values.dtype) @ values).transpose(1, 2).flatten(2))
-        x = x + self._narrow(_gelu(self._widen(self._norm(x))))
-        return F.normalize(x.float(), dim=-1)
+    def over(self, tokens: Tensor) -> Layer:
+        """For one photo's tokens, a function from each patch's share in some regions to their unit vectors."""
+        scores = self._scoring @ tokens.float().T
+        values = self._value(tokens.to(self._backend.dtype)).unflatten(-1, (_HEADS, -1)).transpose(0, 1)
+
+        def embed(cover: Tensor) -> Tensor:
+            attention = (scores[:, None] + cover.log()).softmax(-1)
+            x = self._merge((attention.to(values.dtype) @ values).transpose(0, 1).flatten(1))
+            x = x + self._narrow(_gelu(self._widen(self._norm(x))))
+            return F.normalize(x.float(), dim=-1)
+
+        return embed

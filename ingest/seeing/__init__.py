@@ -1,0 +1,1 @@
+"""Feature maps to things and relations: the tagger, the predicate model and what joins them."""
