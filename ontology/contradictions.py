@@ -1,0 +1,60 @@
+"""The check before writing.
+
+A domain or range rejects nothing by itself: "person wears horse" would only make the horse something to wear. A
+relation is a contradiction where a class that it implies is disjoint with one that the thing already has.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ontology.closure import Ontology, builtin_ontology
+from ontology.facts import Facts, Reason
+from ontology.namespaces import OWL
+from ontology.terms import TYPE, named
+
+_SUBJECT, _OBJECT = "<urn:probe:subject>", "<urn:probe:object>"
+
+
+class Clash(NamedTuple):
+    implied: str
+    actual: str
+    """Two disjoint classes, as terms."""
+
+
+class Contradictions:
+    def __init__(self, ontology: Ontology) -> None:
+        self._schema = schema = ontology.schema
+        restricted = {s: o for s, _, o in schema.stating(OWL.onProperty)}
+        self._only = [(s, restricted[s], o) for s, _, o in schema.stating(OWL.allValuesFrom) if s in restricted]
+        self.find = lru_cache(maxsize=1 << 15)(self._find)
+
+    def _find(self, subject_classes: tuple[str, ...], predicate: str, object_classes: tuple[str, ...]) -> Clash | None:
+        """Classes and the predicate go by their names in the vocabulary."""
+        facts, probe = Facts(self._schema), Reason("model")
+        for end, classes in ((_SUBJECT, subject_classes), (_OBJECT, object_classes)):
+            for kind in classes:
+                facts.state((end, TYPE, named(kind)), probe)
+        known = len(facts.reasons)
+        facts.state((_SUBJECT, named(predicate), _OBJECT), probe)
+        for restriction, link, kind in self._only:  # cls-avf
+            for start, end in ((_SUBJECT, _OBJECT), (_OBJECT, _SUBJECT)):
+                if (start, TYPE, restriction) in facts.reasons and (start, link, end) in facts.reasons:
+                    facts.state((end, TYPE, kind), probe)
+        for end, p, implied in list(facts.reasons)[known:]:
+            for actual in sorted(self._schema.disjoint.get(implied, ())) if p == TYPE else ():
+                if (end, TYPE, actual) in facts.reasons:
+                    return Clash(implied, actual)
+        return None
+
+
+@cache
+def _builtin() -> Contradictions:
+    return Contradictions(builtin_ontology())
+
+
+def allows(subject_classes: Iterable[str], predicate: str, object_classes: Iterable[str]) -> bool:
+    """Whether the built-in ontology admits a relation, as in `allows(["Dog"], "wears", ["Hat"])`."""
+    return _builtin().find(tuple(subject_classes), predicate, tuple(object_classes)) is None
