@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +33,7 @@ class Console:
         *,
         default_graphs: Sequence[str] = (),
         named_graphs: Sequence[str] = (),
-        cancel: threading.Event | None = None,
+        cancel: Callable[[], bool] | None = None,
     ) -> Answer:
         """Answers in the first of `formats` that suits the query: see `TABLE_FORMATS` and `GRAPH_FORMATS`."""
         query = guard(text)

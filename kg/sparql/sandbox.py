@@ -51,7 +51,9 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def call(self, function: Callable[..., Result], *arguments: Any, cancel: threading.Event | None = None) -> Result:
+    def call(
+        self, function: Callable[..., Result], *arguments: Any, cancel: Callable[[], bool] | None = None
+    ) -> Result:
         """Returns or raises what `function` does. It must be importable, and what passes to and fro picklable."""
         child = self._child or self._start()
         try:
@@ -88,14 +90,14 @@ class Sandbox:
         threading.Thread(target=_read_replies, args=(self._child.stdout, self._replies), daemon=True).start()
         return self._child
 
-    def _await_reply(self, child: subprocess.Popen[bytes], cancel: threading.Event | None) -> tuple[bool, Any]:
+    def _await_reply(self, child: subprocess.Popen[bytes], cancel: Callable[[], bool] | None) -> tuple[bool, Any]:
         limits = self.limits
         deadline = time.monotonic() + limits.seconds
         while True:
             try:
                 reply = self._replies.get(timeout=_WATCH_INTERVAL)
             except Empty:
-                if cancel and cancel.is_set():
+                if cancel and cancel():
                     raise QueryCancelled("The query was cancelled.") from None
                 if time.monotonic() > deadline:
                     raise LimitExceeded(f"The query was stopped at the limit of {limits.seconds:g} seconds.") from None

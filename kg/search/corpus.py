@@ -1,0 +1,202 @@
+"""Reads the index as numpy arrays over the library's photos. A photo's place in those arrays is its *position*."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Any, TypeVar
+
+import numpy as np
+import simsimd
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from kg.scene import EMBEDDING_SIZE
+from kg.search import index
+from kg.search.results import Hit
+from kg.services import Vector
+
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float32]
+Positions = NDArray[np.intp]
+Value = TypeVar("Value")
+
+_MEMO_BYTES = 96 << 20
+_SMALL_VALUE_BYTES = 4096
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Postings:
+    """See `index.POSTING`. Those of a single term are in order of position."""
+
+    photo: Positions
+    a: NDArray[np.uint32]
+    b: NDArray[np.uint16]
+    score: Scores
+
+
+@dataclass
+class _Block:
+    number: int
+    rows: NDArray[np.int64]
+    """Each photo's number, count of things and moment."""
+    embeddings: NDArray[np.float16] | None = None
+    """Loaded by the first search that needs them."""
+
+
+class _State:
+    """What is kept in memory of one state of the index."""
+
+    def __init__(self, db: Connection, stamps: list[tuple[int, int]], known: dict[tuple[int, int], _Block]) -> None:
+        self.stamps = stamps
+        self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
+        rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 3), np.int64)])
+        self.numbers, things, self.moments = np.ascontiguousarray(rows.T)
+        self.first_thing = np.concatenate([[0], np.cumsum(things)])
+        self.positions = np.full((stamps[-1][0] + 1) * index.BLOCK if stamps else 0, -1, np.intp)
+        self.positions[self.numbers] = np.arange(len(rows))
+        self.loose_terms, self.loose_postings = index.loose_postings(db)
+        self.memo: LRUCache[Hashable, Any] = LRUCache(_MEMO_BYTES, _size_of)
+        self.lock = threading.Lock()
+
+
+class CorpusCache:
+    """Shares one state between threads, and loads only the blocks that a publish has changed."""
+
+    def __init__(self) -> None:
+        self._state: _State | None = None
+        self._lock = threading.Lock()
+
+    def open(self, db: Connection) -> Corpus:
+        stamps = [(block, stamp) for block, stamp in db.execute("SELECT block, stamp FROM search_block ORDER BY 1")]
+        with self._lock:
+            if self._state is None or self._state.stamps != stamps:
+                self._state = _State(db, stamps, self._state.blocks if self._state else {})
+            return Corpus(db, self._state)
+
+
+class Corpus:
+    """The index as one read transaction sees it."""
+
+    def __init__(self, db: Connection, state: _State) -> None:
+        self._db, self._state = db, state
+        self.size = len(state.numbers)
+        self.moments = state.moments
+        self.first_thing = state.first_thing
+        """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
+        state = self._state
+        with state.lock:
+            if key in state.memo:
+                return state.memo[key]
+        value = compute()
+        if _size_of(value) < _MEMO_BYTES // 2:
+            with state.lock:
+                state.memo[key] = value
+        return value
+
+    def term_ids(self, kind: str, values: Iterable[str]) -> list[int]:
+        query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
+        return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
+
+    def terms(self, ids: Iterable[int]) -> dict[int, index.Term]:
+        rows = self._db.execute(f"SELECT id, kind, value FROM search_term WHERE id {_IN_LIST}", [json.dumps(list(ids))])
+        return {term: (kind, value) for term, kind, value in rows}
+
+    def values(self, kind: str) -> list[str]:
+        return [value for (value,) in self._db.execute("SELECT value FROM search_term WHERE kind = ?", (kind,))]
+
+    def named(self, keys: Iterable[str]) -> list[tuple[str, str, str]]:
+        """Key, kind and value of each term that goes by one of these names. Its photos may be gone."""
+        query = f"SELECT key, kind, value FROM search_name JOIN search_term ON id = term WHERE key {_IN_LIST}"
+        return sorted(map(tuple, self._db.execute(query, (json.dumps(list(keys)),))))
+
+    def named_like(self, prefix: str, limit: int) -> list[tuple[str, str, str]]:
+        query = """SELECT key, kind, value FROM search_name JOIN search_term ON id = term
+            WHERE key >= ? AND key < ? AND kind NOT IN ('word', 'file') LIMIT ?"""
+        return list(map(tuple, self._db.execute(query, (prefix, prefix + "\U0010ffff", limit))))
+
+    def postings(self, kind: str, values: Iterable[str]) -> Postings:
+        state, ids = self._state, self.term_ids(kind, values)
+        sealed = self._db.execute(f"SELECT postings FROM search_posting WHERE term {_IN_LIST}", (json.dumps(ids),))
+        blobs = [blob for (blob,) in sealed]
+        for start, end in np.searchsorted(state.loose_terms, np.array([ids, ids], np.uint32).T + np.uint32([0, 1])):
+            blobs.append(state.loose_postings[start:end].tobytes())
+        found = np.frombuffer(b"".join(blobs), index.POSTING)
+        photo = state.positions.take(found["photo"])
+        if len(photo) and photo.min() < 0:
+            alive = np.flatnonzero(photo >= 0)
+            found, photo = found.take(alive), photo[alive]
+        return Postings(photo, found["a"].copy(), found["b"].copy(), found["score"] / np.float32(index.FULL_SCORE))
+
+    def mask(self, photos: Positions) -> Mask:
+        mask = np.zeros(self.size, bool)
+        mask[photos] = True
+        return mask
+
+    def best(self, photos: Positions, scores: Scores) -> Scores:
+        """The highest score of each photo, or 0."""
+        best = np.zeros(self.size, np.float32)
+        np.maximum.at(best, photos, scores)
+        return best
+
+    def cosines(self, vector: Vector) -> Scores:
+        halves, parts = vector.astype(np.float16)[None], [np.empty(0, np.float32)]
+        for block in self._state.blocks.values():
+            if len(block.rows):
+                parts.append(np.asarray(simsimd.cdist(halves, self._embeddings(block), "dot"), np.float32)[0])
+        return np.concatenate(parts)
+
+    def embedding(self, position: int) -> Vector:
+        query = "SELECT vector FROM search_embedding WHERE number = ?"
+        (blob,) = self._db.execute(query, (int(self._state.numbers[position]),)).fetchone()
+        return np.frombuffer(blob, "<f2").astype(np.float32)
+
+    def position(self, photo_id: str) -> int | None:
+        query = f"SELECT number FROM search_photo WHERE id {_IN_LIST}"
+        row = self._db.execute(query, (json.dumps([photo_id]),)).fetchone()
+        return int(self._state.positions[row[0]]) if row else None
+
+    def facet_terms(self, photos: Positions) -> NDArray[np.uint32]:
+        query = f"SELECT facets FROM search_photo WHERE number {_IN_LIST}"
+        rows = self._db.execute(query, (json.dumps(self._state.numbers[photos].tolist()),))
+        return np.frombuffer(b"".join(blob for (blob,) in rows), "<u4")
+
+    def hits(self, photos: Positions, matches: Mask, scores: Scores) -> tuple[Hit, ...]:
+        numbers = self._state.numbers[photos].tolist()
+        query = f"""SELECT number, id, path, caption, description, taken, width, height
+            FROM search_photo WHERE number {_IN_LIST}"""
+        rows = {number: rest for number, *rest in self._db.execute(query, (json.dumps(numbers),))}
+        shown = zip(map(rows.__getitem__, numbers), matches[photos].tolist(), scores[photos].tolist(), strict=True)
+        return tuple(
+            Hit(photo_id, os.fsdecode(path), match, round(score, 4), *rest)
+            for (photo_id, path, *rest), match, score in shown
+        )
+
+    def _embeddings(self, block: _Block) -> NDArray[np.float16]:
+        if block.embeddings is None:
+            query = "SELECT vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
+            blobs = b"".join(blob for (blob,) in self._db.execute(query, _bounds(block.number)))
+            block.embeddings = np.frombuffer(blobs, np.float16).reshape(len(block.rows), EMBEDDING_SIZE)
+        return block.embeddings
+
+
+def _bounds(block: int) -> tuple[int, int]:
+    return block * index.BLOCK, (block + 1) * index.BLOCK
+
+
+def _load_block(db: Connection, block: int) -> _Block:
+    query = "SELECT number, things, moment FROM search_photo WHERE number >= ? AND number < ? ORDER BY number"
+    return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 3))
+
+
+def _size_of(value: object) -> int:
+    parts = [value, *getattr(value, "__dict__", {}).values()]
+    return _SMALL_VALUE_BYTES + sum(part.nbytes for part in parts if isinstance(part, np.ndarray))

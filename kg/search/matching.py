@@ -1,0 +1,163 @@
+"""Which photos meet a condition, by the index. `kg.search.compiler` says the same in SPARQL."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.search.corpus import Corpus, Mask, Positions, Scores
+from kg.search.index import FULL_WIDTH, NO_BOX
+from kg.search.tree import (
+    SIDE_MARGIN,
+    And,
+    Condition,
+    Count,
+    Dated,
+    Entity,
+    Has,
+    Link,
+    Not,
+    Or,
+    Says,
+    Shows,
+    Side,
+    TakenIn,
+)
+
+
+@dataclass(frozen=True)
+class Individuals:
+    """Things across the library, in order of their photos. A score is that of the weakest fact that picked it."""
+
+    photo: Positions
+    thing: Positions
+    x: NDArray[np.uint16]
+    score: Scores
+
+    def where(self, kept: Mask) -> Individuals:
+        at = np.flatnonzero(kept)
+        return Individuals(self.photo[at], self.thing[at], self.x[at], self.score[at])
+
+    def boxed(self) -> Individuals:
+        has_box = self.x != NO_BOX
+        return self if has_box.all() else self.where(has_box)
+
+
+@dataclass(frozen=True)
+class Edges:
+    photo: Positions
+    source: Positions
+    target: Positions
+    score: Scores
+
+
+class Matcher:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+
+    def count(self, condition: Condition) -> int:
+        return int(np.count_nonzero(self.photos(condition)))
+
+    def photos(self, condition: Condition) -> Mask:
+        return self.corpus.remember(("photos", condition), lambda: self._photos(condition))
+
+    def _photos(self, condition: Condition) -> Mask:
+        corpus = self.corpus
+        match condition:
+            case Shows(entity):
+                return corpus.mask(self.individuals(entity).photo)
+            case Count(entity, least, most):
+                counts = np.bincount(self.individuals(entity).boxed().photo, minlength=corpus.size)
+                return (counts >= least) & (counts <= (np.inf if most is None else most))
+            case Has(_, field, values):
+                return corpus.mask(corpus.postings(field, values).photo)
+            case TakenIn(_, place):
+                return corpus.mask(corpus.postings("place", [place]).photo)
+            case Dated(_, first, last):
+                earliest, latest = corpus.remember("days", self._days)
+                return (earliest >= max(first, 10_000)) & (latest <= last)
+            case Says():
+                return self.text_scores(condition) > 0
+            case Not(part):
+                return ~self.photos(part)
+            case And(parts):
+                return np.logical_and.reduce([np.ones(corpus.size, bool), *map(self.photos, parts)])
+            case Or(parts):
+                return np.logical_or.reduce([np.zeros(corpus.size, bool), *map(self.photos, parts)])
+        assert_never(condition)
+
+    def individuals(self, entity: Entity) -> Individuals:
+        return self.corpus.remember(entity, lambda: self._individuals(entity))
+
+    def edges(self, predicates: tuple[str, ...], inverse: bool = False) -> Edges:
+        def load() -> Edges:
+            found = self.corpus.postings("relation", predicates)
+            first = self.corpus.first_thing[found.photo]
+            return Edges(found.photo, first + found.a, first + found.b, found.score)
+
+        edges = self.corpus.remember(("edges", predicates), load)
+        return replace(edges, source=edges.target, target=edges.source) if inverse else edges
+
+    def scores_by_thing(self, individuals: Individuals) -> Scores:
+        """Over all things in the library, with 0 for the others."""
+        scores = np.zeros(self.corpus.first_thing[-1], np.float32)
+        scores[individuals.thing] = individuals.score
+        return scores
+
+    def text_scores(self, says: Says) -> Scores:
+        """1 where the user's own text holds the words, less where only the caption does, else 0."""
+        found = self.corpus.postings("word", says.words[0])
+        starts, kept = (found.photo << 32) + found.a, np.ones(len(found.photo), bool)
+        for distance, spellings in enumerate(says.words[1:], 1):
+            later = self.corpus.postings("word", spellings)
+            kept &= np.isin(starts + distance, (later.photo << 32) + later.a)
+        return self.corpus.best(found.photo[kept], found.score[kept])
+
+    def lead(self, side: Side, subjects: Individuals) -> NDArray[np.int32]:
+        """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if there is none."""
+        targets, sign = self.individuals(side.target).boxed(), np.int32(1 if side.side == "left" else -1)
+        furthest = np.full(self.corpus.size, -2 * NO_BOX, np.int32)
+        np.maximum.at(furthest, targets.photo, sign * targets.x)
+        return np.where(subjects.x == NO_BOX, -NO_BOX, furthest[subjects.photo] - sign * subjects.x)
+
+    def _individuals(self, entity: Entity) -> Individuals:
+        if not entity.links:
+            return self._of_kinds(entity)
+        *earlier, link = entity.links
+        subjects = self.individuals(Entity(entity.kinds, tuple(earlier)))
+        if isinstance(link, Side):
+            strength = (self.lead(link, subjects) > SIDE_MARGIN * FULL_WIDTH).astype(np.float32)
+        else:
+            strength = self._link_scores(link, subjects)
+        if link.negated:
+            return subjects.where(strength == 0)
+        return replace(subjects, score=np.minimum(subjects.score, strength)).where(strength > 0)
+
+    def _link_scores(self, link: Link, subjects: Individuals) -> Scores:
+        if link.assumed:
+            targets = self.individuals(link.target)
+            return self.corpus.best(targets.photo, targets.score)[subjects.photo]
+        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse)
+        sources, scores = edges.source, edges.score
+        if link.target != Entity():
+            target_scores = self.scores_by_thing(self.individuals(link.target))[edges.target]
+            kept = np.flatnonzero(target_scores > 0)
+            sources, scores = sources[kept], np.minimum(scores[kept], target_scores[kept])
+        best = np.zeros(self.corpus.first_thing[-1], np.float32)
+        np.maximum.at(best, sources, scores)
+        return best[subjects.thing]
+
+    def _of_kinds(self, entity: Entity) -> Individuals:
+        found = self.corpus.postings("class", [kind.name for kind in entity.kinds] or ["Thing"])
+        things = self.corpus.first_thing[found.photo] + found.a
+        once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)
+        return Individuals(found.photo[once], things[once], found.b[once], found.score[once])
+
+    def _days(self) -> NDArray[np.int32]:
+        """The first and the last day that each photo's date could mean."""
+        days = (self.corpus.moments // 1_000_000).astype(np.int32)
+        no_month, no_day = days % 10_000 == 0, days % 100 == 0
+        return np.array([days + 100 * no_month + no_day, days + 1200 * no_month + 31 * no_day], np.int32)
