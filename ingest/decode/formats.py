@@ -1,0 +1,74 @@
+"""Tells what a file is from its first bytes, since extensions lie."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Literal
+
+from ontology.errors import TriptychError
+
+Container = Literal["jpeg", "tiff", "raw", "heif", "other"]
+
+HEAD_BYTES = 64
+MAX_FILE_BYTES = 1 << 30
+VIDEO = "video"
+NOT_A_PHOTO = "not a photo"
+
+
+def _extensions(words: str) -> frozenset[str]:
+    return frozenset(f".{word}" for word in words.split())
+
+
+RAW_EXTENSIONS = _extensions(
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"
+)
+CAMERA_EXTENSIONS = _extensions("jpg jpeg jpe heic heif hif")
+"""What a camera writes beside a RAW file."""
+_PHOTO_EXTENSIONS = RAW_EXTENSIONS | CAMERA_EXTENSIONS | _extensions("avif bmp gif jfif png tif tiff webp")
+_VIDEO_EXTENSIONS = _extensions("3g2 3gp asf avi flv lrv m2ts m4v mkv mod mov mp mp4 mpeg mpg mts ogv vob webm wmv")
+_UNSUPPORTED_EXTENSIONS = _extensions("jxl jp2 psd xcf svg")
+
+_SIGNATURES: dict[Container, re.Pattern[bytes]] = {
+    "jpeg": re.compile(rb"\xff\xd8\xff"),
+    "tiff": re.compile(rb"II[*+]\0|MM\0[*+]"),
+    "raw": re.compile(rb"IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II.{4}HEAPCCDR|.{4}ftypcrx ", re.S),
+    "heif": re.compile(rb".{4}ftyp(?:hei[cxms]|hev[cx]|m[is]f1|avi[fs])", re.S),
+    "other": re.compile(rb"\x89PNG\r\n|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", re.S),
+}
+_VIDEO_SIGNATURE = re.compile(rb".{4}(?:ftyp(?!M4[AB] )|moov|mdat)|RIFF.{4}AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba", re.S)
+
+
+class UnreadablePhoto(TriptychError):
+    """A file that cannot become a photo."""
+
+    def __init__(self, reason: str, *, lasting: bool = True) -> None:
+        super().__init__(f"This file cannot be shown: {reason}.")
+        self.reason = reason
+        self.lasting = lasting
+        """False where the same file may work next time, such as after a change of permissions."""
+
+    @classmethod
+    def from_system(cls, error: OSError) -> UnreadablePhoto:
+        return cls(f"cannot be read ({error.strerror})", lasting=False)
+
+
+def extension(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def container(head: bytes, size: int, path: str) -> Container:
+    """The extension only words the refusal of a file whose content is no photo."""
+    if size == 0:
+        raise UnreadablePhoto("empty file")
+    for kind, signature in _SIGNATURES.items():
+        if signature.match(head):
+            if size > MAX_FILE_BYTES:
+                raise UnreadablePhoto(f"too large (over {MAX_FILE_BYTES >> 30} GB)")
+            return kind
+    suffix = extension(path)
+    if _VIDEO_SIGNATURE.match(head) or suffix in _VIDEO_EXTENSIONS:
+        raise UnreadablePhoto(VIDEO)
+    if suffix in _UNSUPPORTED_EXTENSIONS:
+        raise UnreadablePhoto(f"unsupported format ({suffix})")
+    raise UnreadablePhoto("broken (its content is not an image)" if suffix in _PHOTO_EXTENSIONS else NOT_A_PHOTO)
