@@ -1,0 +1,70 @@
+"""Beam search over a batch of photos at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from captioner.decoder import Scenes, State, Tdbu
+from captioner.grounding import END, Evidence, Grammar
+
+UNKNOWN = 1
+"""Stands for every word outside the vocabulary."""
+
+
+@dataclass(frozen=True)
+class Search:
+    beams: int = 5
+    most_words: int = 18
+    word_bonus: float = 0.4
+    """Added for each word, since every word lowers a sentence's probability."""
+    noun_bonus: float = 0.4
+
+
+class Sentence(NamedTuple):
+    words: list[str]
+    """Empty where no permitted sentence was found."""
+    score: float
+    """Its log-probability, with the bonuses."""
+
+
+@torch.inference_mode()
+def beam_search(
+    decoder: Tdbu, scenes: Scenes, grammar: Grammar, evidence: Evidence | None, search: Search
+) -> list[Sentence]:
+    """The best sentence for each photo. Without `evidence` the decoder says what it likes, as in the paper.
+
+    A refused word's probability is not shared out among the others. A sentence that was heading for that word
+    therefore loses to one that never needed it, and not to one with some other word in its place.
+    """
+    photos, device = len(scenes.v), scenes.v.device
+    context = decoder.encode(scenes)
+    state = decoder.start(context, 1)
+    said = torch.full((photos, 1, 1), END)
+    pending, scores = torch.zeros(photos, 1, dtype=torch.long), torch.zeros(photos, 1)
+    bonus = search.word_bonus + search.noun_bonus * grammar.noun
+    bonus[END], bonus[UNKNOWN] = 0, -torch.inf
+    best = [Sentence([], -torch.inf)] * photos
+    rows = torch.arange(photos)[:, None]
+    for _ in range(search.most_words + 1):
+        state = decoder.step(decoder.embed(said[..., -1].to(device)), state, context)
+        totals = decoder.logits(state.h2).log_softmax(-1).cpu() + bonus + scores[..., None]
+        if evidence is not None:
+            totals.masked_fill_(~grammar.permitted(evidence, said, pending), -torch.inf)
+        ended, beams = totals[..., END].max(1)
+        for photo, (score, beam) in enumerate(zip(ended.tolist(), beams.tolist(), strict=True)):
+            if score > best[photo].score:
+                best[photo] = Sentence([grammar.words[word] for word in said[photo, beam, 1:].tolist()], score)
+        totals[..., END] = -torch.inf
+        scores, choices = totals.flatten(1).topk(min(search.beams, totals[0].numel()))
+        # A photo drops out for good, so that its caption does not depend on what else is in the batch.
+        scores[scores[:, 0] + 1 < torch.tensor([sentence.score for sentence in best])] = -torch.inf
+        if scores.isinf().all():
+            break
+        parents, words = choices // len(bonus), choices % len(bonus)
+        said = torch.cat([said[rows, parents], words[..., None]], -1)
+        pending = grammar.pending_after(pending[rows, parents], words)
+        state = State(*(part[rows, parents] for part in state))
+    return best

@@ -1,0 +1,105 @@
+"""Holds a sentence to the scene graph while it is being written."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from captioner.lexicon import Entry, lexicon
+from ontology.vocabulary import builtin_vocabulary
+
+END = 0
+"""The first word of every vocabulary. It also stands before a sentence."""
+_SMALL_SHARE = 0.25
+
+
+class Sighting(NamedTuple):
+    """One thing in the graph."""
+
+    classes: frozenset[str]
+    """With all their ancestors."""
+    area: float | None
+    """None for a tag, which may stand for any number of things."""
+
+
+class Evidence(NamedTuple):
+    """What may be said of one photo, or of a batch of them."""
+
+    allowed: Tensor  # (numbers + 1, words): with no number pending, then after each number word
+    quota: Tensor  # (words,): a noun is refused once its class has been named this often
+
+
+class Grammar:
+    """A decoder's vocabulary, read through the lexicon."""
+
+    def __init__(self, words: Sequence[str], follows: Tensor) -> None:
+        """`follows[a, b]` says that word b came after word a in the training captions."""
+        self.words = tuple(words)
+        self.follows = follows
+        entries = [lexicon().get(word) for word in words]
+        self._numbers = [entry.between for entry in entries if entry and entry.part == "number"]
+        self._by_class: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
+        for index, entry in enumerate(entries):
+            for name in (entry.names or entry.needs) if entry else ():
+                self._by_class[name].append((index, entry))  # type: ignore[arg-type]
+        self.noun, self.joining, describing, number = (
+            torch.tensor([entry is not None and entry.part == part for entry in entries])
+            for part in ("noun", "joining", "describing", "number")
+        )
+        self.plural = torch.tensor([entry is not None and entry.plural for entry in entries])
+        self.number = number.cumsum(0) * number
+        """Each number word's row of `Evidence.allowed`, and 0 for other words."""
+        heads = {name: n for n, name in enumerate(self._by_class, 1)}
+        self.head = torch.tensor([heads[entry.names[0]] if entry and entry.names else 0 for entry in entries])
+        """The same for all nouns of one class, and 0 for other words."""
+        self._always = torch.zeros(len(self._numbers) + 1, len(words), dtype=torch.bool)
+        self._always[0] = torch.tensor([entry is not None and not (entry.names or entry.needs) for entry in entries])
+        self._always[0, END] = True
+        self._always[1:] = describing | torch.tensor([word == "and" for word in words])
+
+    def evidence(self, sightings: Sequence[Sighting]) -> Evidence:
+        seen = {name for sighting in sightings for name in sighting.classes}
+        allowed, quota = self._always.numpy().copy(), [1] * len(self.words)
+        for index, entry in {pair for name in seen for pair in self._by_class.get(name, ())}:
+            if entry.needs and seen.isdisjoint(entry.needs):
+                continue
+            areas = [area for classes, area in sightings if area is not None and not classes.isdisjoint(entry.names)]
+            if not entry.plural:
+                allowed[0, index], quota[index] = True, max(len(areas), 1)
+                continue
+            allowed[0, index] = len(areas) > 1 or not (areas or _is_counted(entry.names[0]))
+            # People leave small figures in the background out of a count.
+            prominent = sum(area >= _SMALL_SHARE * max(areas) for area in areas)
+            allowed[1:, index] = [least <= len(areas) and prominent <= most for least, most in self._numbers]
+        rows = torch.from_numpy(allowed)
+        rows[0] &= (self.number == 0) | (rows & self.plural).any(1)[self.number]
+        return Evidence(rows, torch.tensor(quota))
+
+    def pending_after(self, pending: Tensor, word: Tensor) -> Tensor:
+        """The number that still waits for its noun, as a row of `Evidence.allowed`."""
+        return torch.where(self.number[word] > 0, self.number[word], pending * ~self.noun[word])
+
+    def permitted(self, evidence: Evidence, said: Tensor, pending: Tensor) -> Tensor:
+        """Which words may come next: (photos, beams, words), given `said`, which begins with END."""
+        photos, beams, length = said.shape
+        last = said[..., -1]
+        permitted = self.follows[last] & evidence.allowed[torch.arange(photos)[:, None], pending]
+        named = torch.zeros(photos, beams, int(self.head.max()) + 1, dtype=torch.int16)
+        named.scatter_add_(2, self.head[said], (self.noun[said] * (1 + 99 * self.plural[said])).to(named))
+        permitted &= named[..., self.head] < evidence.quota[:, None]
+        # "A dog and a dog" and "black and black" are true of some photos, and nobody says them.
+        echoes = torch.cat([said[..., 1:] * (said[..., :-1] == last[..., None]), said[..., max(length - 2, 0) :]], -1)
+        can_end = permitted[..., END] & self.noun[said].any(-1)
+        permitted.scatter_(2, echoes * ~self.joining[echoes], False)
+        permitted[..., END] = can_end
+        return permitted
+
+
+def _is_counted(name: str) -> bool:
+    """A tag justifies "trees", but "lions" and "cars" are claims that only boxes can support."""
+    classes = builtin_vocabulary().classes
+    return any(ancestor == "Animal" or classes[ancestor].boxed for ancestor in classes[name].ancestors)

@@ -1,0 +1,31 @@
+"""Words to a sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ontology.vocabulary import Term, builtin_vocabulary
+
+_TAKES_AN = re.compile(r"\ba (?=[aeio]|u(?!ni|te|s[eu]))", re.IGNORECASE)
+
+
+def sentence_of(words: Sequence[str]) -> str:
+    """The decoders know only lower case, one indefinite article, and senses such as "orange (fruit)"."""
+    text = " ".join(_capitals().get(word, word.partition(" (")[0]) for word in words)
+    text = _TAKES_AN.sub("an ", text).replace(" ,", ",")
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def noun_phrase(term: Term, several: bool = False) -> list[str]:
+    if several and term.plural:
+        return [term.plural]
+    uncountable = term.plural in (None, term.label) and "Animal" not in term.ancestors
+    return [term.label] if uncountable else ["a", term.label]
+
+
+@cache
+def _capitals() -> dict[str, str]:
+    forms = [form for term in builtin_vocabulary().classes.values() for form in (term.label, term.plural) if form]
+    return {form.lower(): form for form in forms}

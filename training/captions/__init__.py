@@ -1,0 +1,1 @@
+"""Trains the captioners: `python -m training.captions DATA --cache DIR`."""

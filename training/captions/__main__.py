@@ -1,0 +1,84 @@
+"""Rebuilds the captioners' weights. Safe to interrupt: run it again and it carries on."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import torch
+
+from captioner.decoder import Config
+from ingest.captioning import decoder_file, save_decoder, save_shared
+from ingest.pretrained import WEIGHTS
+from ingest.versions import CAPTIONERS, model_versions
+from ingest.vision.backend import choose_backend
+from training.captions.corpus import read_corpus
+from training.captions.fit import VARIANTS, Batches, Schedule, fit
+from training.captions.lessons import prepare
+from training.feature_cache import FeatureCache
+from training.fitting import remembered
+from training.readings import cached_readings
+from training.word_vectors import WordVectors
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_POSITIVE = click.IntRange(min=1)
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--cache", type=_FOLDER, required=True, help="Keeps features, checkpoints and the ablations' weights.")
+@click.option("--weights", type=_FOLDER, default=WEIGHTS, help="Where the two captioners that ship are written.")
+@click.option("--only", type=click.Choice(list(VARIANTS)), multiple=True, help="Train just this variant.")
+@click.option("--steps", type=_POSITIVE, default=4000, help="Batches of 96 captions, for each variant.")
+@click.option("--words", type=click.IntRange(3, 32767), default=1500, help="The size of the vocabulary.")
+@click.option("--hidden", type=_POSITIVE, default=256, help="The width of both LSTMs. Fillers are half as wide.")
+@click.option("--seed", default=0)
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), default="auto")
+def main(
+    data: Path,
+    cache: Path,
+    weights: Path,
+    only: tuple[str, ...],
+    steps: int,
+    words: int,
+    hidden: int,
+    seed: int,
+    device: str,
+) -> None:
+    backend = choose_backend(device)
+    corpus = read_corpus(data, cache)
+    versions = model_versions()
+    # Work is picked up again only where it came from the same data, settings and scene graphs.
+    origin = repr([data.resolve(), words, seed, versions["tagger"], versions["predicates"]])
+    run = cache / "captions" / hashlib.sha256(origin.encode()).hexdigest()[:8]
+    trained = cache / "captions" / "weights"
+    for folder in (run, trained, weights):
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def prepared() -> Any:
+        photos = [photo for photo in corpus.photos if photo.split == "train"]
+        FeatureCache(cache).fill(photos, workers=torch.get_num_threads())
+        readings = cached_readings(cache, [photo.key for photo in photos])
+        torch.manual_seed(seed)
+        return prepare(corpus, readings, WordVectors(cache), WordVectors(cache / "captions"), words)
+
+    space, grammar, lessons = remembered(run / "lessons.pt", prepared)
+    schedule = Schedule(steps, seed=seed)
+    batches, photo = Batches(lessons, schedule.batch), lessons.photos[0]
+    sizes = Config(len(grammar.words), photo.fillers.shape[1], len(photo.v), len(photo.s_e))
+    for name in only or VARIANTS:
+        config = replace(sizes, hidden=hidden, filler=max(hidden // 2, 2), **VARIANTS[name])
+        decoder = fit(config, batches, schedule, backend, run / f"{name}-{hidden}x{steps}.pt")
+        save_decoder(decoder, decoder_file(trained, name))
+    save_shared(space, grammar, trained)
+    for name in ["shared", *(name for name in only or VARIANTS if name in CAPTIONERS)]:
+        shutil.copy(decoder_file(trained, name), weights)
+    click.echo(f"Wrote the captioners to {weights}, and every variant to {trained}.")
+
+
+if __name__ == "__main__":
+    main()

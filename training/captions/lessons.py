@@ -1,0 +1,128 @@
+"""Turns a corpus into what the decoders train on: each photo's inputs, its captions, and how often to show each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from captioner.beam import UNKNOWN
+from captioner.grounding import END, Grammar
+from captioner.lexicon import lexicon, part_of
+from ingest.caption_inputs import GRID_AXES, POOLED_AXES, FillerSpace, PhotoInputs
+from ingest.seeing.reading import Reading
+from ingest.seeing.terms import terms
+from kg.scene import EMBEDDING_SIZE
+from training.captions.corpus import Corpus
+from training.captions.stand_ins import StandIns
+from training.captions.text_looks import TextLooks, sample_to_embed
+from training.captions.tokens import MOST_WORDS, build_grammar, words_in
+from training.word_vectors import WordVectors
+
+SHARES = {"photos": 0.34, "borrowed": 0.24, "coco": 0.25, "flickr30k": 0.15, "factual": 0.02}
+"""Of the captions shown in training. A corpus that lacks some sources shares their part among the others."""
+_LOOK_AXES, _WORD_AXES = 192, 128
+_EMBEDDED_SENTENCES = 5000
+
+
+@dataclass
+class Lessons:
+    photos: list[PhotoInputs] = field(default_factory=list)
+    captions: list[list[int]] = field(default_factory=list)
+    owners: list[int] = field(default_factory=list)
+    """Each caption's photo."""
+    weights: list[float] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+
+    def odds(self) -> Tensor:
+        totals: Counter[str] = Counter()
+        for source, weight in zip(self.sources, self.weights, strict=True):
+            totals[source] += weight  # type: ignore[assignment]
+        return torch.tensor([SHARES[s] * w / totals[s] for s, w in zip(self.sources, self.weights, strict=True)])
+
+
+def prepare(
+    corpus: Corpus, readings: Mapping[str, Reading], vectors: WordVectors, texts: WordVectors, words: int
+) -> tuple[FillerSpace, Grammar, Lessons]:
+    """`vectors` holds the ontology's words, and `texts` the embedded sample of captions."""
+    keys = corpus.captioned("train")
+    sources = {"photos": [corpus.captions[key] for key in keys], **corpus.unseen}
+    spelled = {source: [[words_in(text) for text in photo] for photo in sources[source]] for source in sources}
+    grammar = build_grammar([s for photos in spelled.values() for photo in photos for s in photo if s], words)
+    index = {word: n for n, word in enumerate(grammar.words)}
+    real = [readings[key] for key in (*keys, *corpus.uncaptioned())]
+    looks = TextLooks(sample_to_embed(_sentence_pool(sources), _EMBEDDED_SENTENCES, seed=0), texts)
+    space = _fit_space(real, looks, vectors)
+    lessons = Lessons()
+
+    def teach(source: str, photos: Iterable[Reading], captions: Iterable[list[list[str]]]) -> None:
+        for reading, sentences in zip(photos, captions, strict=True):
+            for sentence, weight in zip(sentences, _weights(sentences), strict=True):
+                if sentence:
+                    lessons.captions.append([index.get(word, UNKNOWN) for word in sentence])
+                    lessons.owners.append(len(lessons.photos))
+                    lessons.weights.append(weight)
+                    lessons.sources.append(source)
+            fillers, triplets, v, s_e = space(reading)
+            lessons.photos.append(PhotoInputs(fillers.bfloat16(), triplets, v.bfloat16(), s_e.bfloat16()))
+
+    teach("photos", real[: len(keys)], spelled["photos"])
+    stand_ins = StandIns(looks, space, real)
+    for source, described in corpus.unseen.items():
+        teach(source, stand_ins.imagine(described), spelled[source])
+    if lenders := real[len(keys) :]:
+        pool = {
+            tuple(sentence): text
+            for photo, sentences in zip(corpus.unseen["coco"], spelled["coco"], strict=True)
+            for text, sentence in zip(photo, sentences, strict=True)
+            if len(sentence) > 3 and all(word in index and word in lexicon() for word in sentence)
+        }
+        padded = torch.tensor([[*map(index.__getitem__, s), *[END] * (MOST_WORDS - len(s))] for s in pool])
+        sayable = [list(sentence) for sentence in pool]
+        chosen = stand_ins.borrow(lenders, list(pool.values()), padded, grammar, count=6)
+        teach("borrowed", lenders, ([sayable[n] for n in each] for each in chosen))
+    return space, grammar, lessons
+
+
+def _sentence_pool(sources: Mapping[str, list[list[str]]]) -> list[str]:
+    """All of COCO's captions, whose world is the widest, and one for each photo of the other text-only sets."""
+    widest = "coco" if "coco" in sources else "photos"
+    others = [photo[-1] for source in sources.keys() - {widest, "photos"} for photo in sources[source]]
+    return [text for photo in sources[widest] for text in photo] + others
+
+
+def _weights(sentences: list[list[str]]) -> list[float]:
+    """Favours the caption that says what the photo's other captions say, in words that we may use."""
+    content = [{word for word in sentence if part_of(word) != "joining"} for sentence in sentences]
+    votes = Counter(word for words in content for word in words)
+    agreement = [sum(votes[word] - 1 for word in words) / (len(words) + 1) for words in content]
+    mean = sum(agreement) / max(len(agreement), 1)
+    return [
+        (0.2 + share) / (0.2 + mean) * 0.7 ** sum(word not in lexicon() for word in words)
+        for share, words in zip(agreement, content, strict=True)
+    ]
+
+
+def _fit_space(readings: Sequence[Reading], looks: TextLooks, vectors: WordVectors) -> FillerSpace:
+    tensors = {"looks.mean": torch.stack([r.embedding.float() for r in readings]).mean(0)}
+    tensors["looks.axes"] = looks.axes[:, :_LOOK_AXES]
+    sample = readings[:: 1 + len(readings) // 4000]
+    grid = torch.cat([reading.thing_features[:, EMBEDDING_SIZE:] for reading in sample])
+    tensors["grid.mean"], tensors["grid.axes"] = _principal(grid, GRID_AXES)
+    tensors["pooled.mean"], tensors["pooled.axes"] = _principal(torch.stack([r.pooled for r in sample]), POOLED_AXES)
+    meanings = torch.cat([vectors.class_words(), vectors.predicate_words()])
+    mean, axes = _principal(meanings, _WORD_AXES)
+    tensors["words"] = F.normalize((meanings - mean) @ axes, dim=-1) * _WORD_AXES**0.5
+    # Rounded now as they will be in the file, so that training sees what ingest will.
+    rounded = {name: tensor.half().float() for name, tensor in tensors.items()}
+    return FillerSpace(rounded, terms().classes.names, terms().predicates.names)
+
+
+def _principal(rows: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    mean = rows.float().mean(0)
+    axes = torch.svd_lowrank(rows.float() - mean, q=2 * count)[2][:, :count]
+    return mean, F.pad(axes, (0, count - axes.shape[1]))
