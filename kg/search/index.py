@@ -173,7 +173,12 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for predicate in TEXTS:
         for text in photo.values.get(predicate.value, ()):
             for word in split(text):
-                yield ("word", word), (position := position + 1), 0, _CAPTION_WEIGHT if predicate == SCHEMA.caption else 1
+                yield (
+                    ("word", word),
+                    (position := position + 1),
+                    0,
+                    _CAPTION_WEIGHT if predicate == SCHEMA.caption else 1,
+                )
             position += 1  # A phrase does not run on from one text into the next.
 
 

@@ -1,0 +1,123 @@
+"""The subject, predicate, object builder: for each slot, what the library holds given the other two."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from kg.search.corpus import Positions
+from kg.search.errors import SearchError
+from kg.search.idioms import link_for
+from kg.search.inquiry import Inquiry
+from kg.search.results import Builder, Option
+from kg.search.tree import Entity, Link
+from ontology.vocabulary import Term
+
+
+def build(inquiry: Inquiry, subject: str | None, predicate: str | None, target: str | None) -> Builder:
+    lexicon = inquiry.lexicon
+    slots = _Slots(
+        inquiry, _term(lexicon.classes, subject), _term(lexicon.relations, predicate), _term(lexicon.classes, target)
+    )
+    sentence = slots.sentence(slots.subject, slots.predicate, slots.target)
+    return Builder(slots.ends(False), slots.predicates(), slots.ends(True), sentence, inquiry.count(sentence))
+
+
+def photo_counts(inquiry: Inquiry, kind: str, terms: Iterable[str]) -> dict[str, int]:
+    """For each class or each relation, in how many photos it is. Those in none are left out."""
+
+    def count_all() -> dict[str, int]:
+        return {name: _distinct(inquiry.corpus.postings(kind, [name]).photo) for name in inquiry.corpus.values(kind)}
+
+    counts = inquiry.corpus.remember(("photo counts", kind), count_all)
+    return {name: counts[name] for name in terms if counts.get(name)}
+
+
+class _Slots:
+    def __init__(self, inquiry: Inquiry, subject: Term | None, predicate: Term | None, target: Term | None) -> None:
+        self._inquiry, self._lexicon, self._matcher = inquiry, inquiry.lexicon, inquiry.matcher
+        self.subject, self.predicate, self.target = subject, predicate, target
+
+    def sentence(self, subject: Term | None, predicate: Term | None, target: Term | None) -> str:
+        ends = [self._inquiry.thing_phrase(end) if end else "" for end in (subject, target)]
+        if predicate is None and not all(ends):
+            return "".join(ends)
+        verb = predicate.participle or predicate.label if predicate else "related to"
+        return f"{ends[0] or 'something'} {verb} {ends[1] or 'something'}"
+
+    def predicates(self) -> tuple[Option, ...]:
+        matcher, options = self._matcher, []
+        held = photo_counts(self._inquiry, "relation", self._lexicon.relations.keys() - {"relatedTo"})
+        sources, targets = (
+            end and matcher.scores_by_thing(matcher.individuals(_entity(end))) > 0
+            for end in (self.subject, self.target)
+        )
+        for name, count in held.items():
+            predicate = self._lexicon.relations[name]
+            if sources is not None or targets is not None:
+                edges = matcher.edges((name,))
+                kept = (True if sources is None else sources[edges.source]) & (
+                    True if targets is None else targets[edges.target]
+                )
+                count = _distinct(edges.photo[kept])
+            label = predicate.participle or predicate.label
+            options.append(self._option(label, "relation", name, count, self.subject, predicate, self.target))
+        return _sorted(options)
+
+    def ends(self, of_object: bool) -> tuple[Option, ...]:
+        other, corpus, options = self.subject if of_object else self.target, self._inquiry.corpus, []
+        related = None
+        if other or self.predicate:
+            edges = self._matcher.edges((self.predicate.name if self.predicate else "relatedTo",), inverse=of_object)
+            fits = self._matcher.scores_by_thing(self._matcher.individuals(_entity(other)))[edges.target] > 0
+            related = np.zeros(corpus.first_thing[-1], bool)
+            related[edges.source[fits]] = True
+        for name, count in photo_counts(self._inquiry, "class", self._lexicon.classes.keys() - {"Thing"}).items():
+            if related is not None:
+                found = corpus.postings("class", [name])
+                count = _distinct(found.photo[related[corpus.first_thing[found.photo] + found.a]])
+            kind = self._lexicon.classes[name]
+            subject, target = (other, kind) if of_object else (kind, other)
+            options.append(self._option(kind.label, "thing", name, count, subject, self.predicate, target))
+        return _sorted(options)
+
+    def _option(
+        self,
+        label: str,
+        kind: str,
+        name: str,
+        count: int,
+        subject: Term | None,
+        predicate: Term | None,
+        target: Term | None,
+    ) -> Option:
+        if not count:
+            return Option(label, kind, "", 0)
+        sentence = self.sentence(subject, predicate, target)
+        if predicate:
+            meant = link_for(_entity(subject).kinds, predicate, _entity(target), self._lexicon)
+            if meant != Link((predicate,), _entity(target)):
+                count = self._inquiry.count(sentence)
+        return Option(label, kind, sentence, count, name=name)
+
+
+def _term(terms: Mapping[str, Term], name: str | None) -> Term | None:
+    if name and name not in terms:
+        raise SearchError(f"The vocabulary has no term named “{name}”.")
+    return terms[name] if name else None
+
+
+def _entity(kind: Term | None) -> Entity:
+    return Entity((kind,) if kind else ())
+
+
+def _distinct(photos: Positions) -> int:
+    """They are in order."""
+    return int(np.count_nonzero(photos[1:] != photos[:-1])) + bool(len(photos))
+
+
+def _sorted(options: list[Option]) -> tuple[Option, ...]:
+    return tuple(
+        sorted((option for option in options if option.count), key=lambda option: (-option.count, option.label))
+    )

@@ -1,0 +1,282 @@
+"""Reads dates and ranges: "July 2019", "the 1990s", "between 2010 and 2015", "last summer"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from kg.search.amounts import NUMBER, number_of
+from kg.search.english import TIMES
+from kg.search.errors import SearchError
+from kg.search.tree import And, Condition, Dated, Has
+
+# Not calendar.month_name, which follows the locale.
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_DECADES = "twenties thirties forties fifties sixties seventies eighties nineties".split()  # noqa: SIM905
+_EARLIEST, _LATEST = 1_01_01, 9999_12_31
+
+_PARTS = {
+    "YEAR": r"(?P<year>18[2-9]\d|19\d\d|20\d\d)",
+    "MONTH": rf"(?P<month>{'|'.join(MONTHS)}|(?:sept|{'|'.join(month[:3] for month in MONTHS)})\b\.?)",
+    "DAY": r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?",
+    "AMOUNT": rf"(?P<amount>{NUMBER}|a)",
+    "UNIT": r"(?P<unit>day|week|month|year)s?",
+    "PART": r"(?:the )?(?:(?P<part>early|mid|late)[\s-]*)?",
+}
+
+
+def _pattern(form: str) -> re.Pattern[str]:
+    for name, part in _PARTS.items():
+        form = form.replace(name, part)
+    return re.compile("(?:" + form.replace(" ", r"\s+") + r")(?!\w)", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Period:
+    end: int
+    """Where its words end in the sentence."""
+    label: str
+    first: int
+    last: int
+    preposition: str = "in"
+    season: Has | None = None
+    other: str | None = None
+    """Another date that the same digits may mean."""
+
+
+@dataclass(frozen=True)
+class DatePhrase:
+    end: int
+    condition: Condition
+    other: tuple[str, str] | None = None
+    """A second reading: its label, and the text that forces it."""
+
+
+def read_date(text: str, at: int, today: date) -> DatePhrase | None:
+    lead = _LEAD.match(text, at)
+    word = lead["word"].lower().split()[0] if lead else ""
+    start = _skip_space(text, lead.end()) if lead else at
+    if word in ("", "between", "from") and (found := _range(text, start, today, word == "between")):
+        return found
+    period = _period(text, start, today)
+    if period is None:
+        return None if lead else _recurring(text, at)
+    if word == "from" and (onwards := _ONWARDS.match(text, period.end)):
+        word, period = "since", replace(period, end=onwards.end())
+    bounds = {
+        "before": (_EARLIEST, period.first - 1),
+        "after": (period.last + 1, _LATEST),
+        "since": (period.first, _LATEST),
+        "until": (_EARLIEST, period.last),
+    }
+    if (word := _SYNONYMS.get(word, word)) in bounds:
+        return DatePhrase(period.end, Dated(f"{word} {period.label}", *bounds[word]))
+    if lead:
+        return None
+    dated = Dated(f"{period.preposition} {period.label}".strip(), period.first, period.last)
+    other = _period(period.other, 0, today) if period.other else None
+    return DatePhrase(
+        period.end,
+        And((period.season, dated)) if period.season else dated,
+        (other.label, period.other) if other and period.other else None,
+    )
+
+
+_LEAD = _pattern(
+    r"(?P<word>between|from|before|after|since|until|till|up to|prior to|(?:older|newer) than|pre)(?=[\s-])"
+)
+_SYNONYMS = {"till": "until", "up": "until", "prior": "before", "older": "before", "pre": "before", "newer": "after"}
+_ONWARDS = _pattern(r" (?:onwards?|to (?:now|today))")
+_TO = re.compile(r"\s+(?:to|until|till|through)\s+|\s*(?:[-–—]|\.\.)\s*", re.IGNORECASE)
+_AND = re.compile(r"\s+(?:and|&)\s+", re.IGNORECASE)
+_MONTH, _SHORT_YEARS = _pattern("MONTH"), _pattern(r"YEAR[-–](?P<last>1[3-9]|[2-9]\d)(?!-\d)")
+_DAY_RANGES = [
+    _pattern(r"MONTH DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?,? YEAR"),
+    _pattern(r"DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)? MONTH,? YEAR"),
+]
+_RECURRING = [_pattern("DAY (?:of )?MONTH"), _pattern("MONTH (?:the )?DAY(?! [a-z]+s\\b)"), _MONTH]
+
+
+def _skip_space(text: str, at: int) -> int:
+    return len(text) - len(text[at:].lstrip(" \t\n-"))
+
+
+def _range(text: str, at: int, today: date, between: bool) -> DatePhrase | None:
+    def after_joint(end: int) -> int | None:
+        joint = _TO.match(text, end) or (_AND.match(text, end) if between else None)
+        return joint.end() if joint else None
+
+    def spanning(end: int, *periods: Period) -> DatePhrase:
+        first, last = sorted(periods, key=lambda period: period.first)
+        return DatePhrase(end, Dated(f"from {first.label} to {last.label}", first.first, max(first.last, last.last)))
+
+    if found := _SHORT_YEARS.match(text, at):
+        year = int(found["year"])
+        return spanning(found.end(), _year(0, year), _year(0, year + (int(found["last"]) - year) % 100))
+    for found in filter(None, (pattern.match(text, at) for pattern in _DAY_RANGES)):
+        days = (_day(0, int(found["year"]), _month_of(found), int(found[day])) for day in ("day", "last"))
+        return spanning(found.end(), *days)
+    if first := _period(text, at, today):
+        last = (second := after_joint(first.end)) and _period(text, second, today)
+        return spanning(last.end, first, last) if last else None
+    if (found := _MONTH.match(text, at)) and (second := after_joint(found.end())):
+        month = _month_of(found)
+        if last := _period(text, second, today):
+            year = last.first // 10_000 - (month > last.last // 100 % 100)
+            return spanning(last.end, _months(0, year * 12 + month - 1, 1), last)
+        if closing := _MONTH.match(text, second):
+            months = [(month + step - 1) % 12 + 1 for step in range((_month_of(closing) - month) % 12 + 1)]
+            label = f"from {MONTHS[month - 1]} to {MONTHS[months[-1] - 1]}"
+            return DatePhrase(closing.end(), Has(label, "month", tuple(map(str, months))))
+    return None
+
+
+def _recurring(text: str, at: int) -> DatePhrase | None:
+    """A month, or a day of one, in any year."""
+    for found in filter(None, (pattern.match(text, at) for pattern in _RECURRING)):
+        month = _month_of(found)
+        in_month = Has(f"in {MONTHS[month - 1]}", "month", (str(month),))
+        if not (day := int(found.groupdict().get("day") or 0)):
+            return DatePhrase(found.end(), in_month)
+        if day <= 31:
+            return DatePhrase(found.end(), And((in_month, Has(f"on day {day}", "day", (str(day),)))))
+    return None
+
+
+def _month_of(found: re.Match[str]) -> int:
+    month = found["month"]
+    return int(month) if month.isdigit() else [name[:3] for name in MONTHS].index(month[:3].title()) + 1
+
+
+def _number(day: date) -> int:
+    return day.year * 10_000 + day.month * 100 + day.day
+
+
+def _year(end: int, year: int) -> Period:
+    return Period(end, str(year), year * 10_000 + 101, year * 10_000 + 1231)
+
+
+def _months(end: int, first: int, count: int) -> Period:
+    """`first` counts months from January of the year 0."""
+    (year, month), (last_year, last_month) = divmod(first, 12), divmod(first + count - 1, 12)
+    return Period(
+        end, f"{MONTHS[month]} {year}", year * 10_000 + month * 100 + 101, last_year * 10_000 + last_month * 100 + 131
+    )
+
+
+def _day(end: int, year: int, month: int, day: int) -> Period:
+    try:
+        number = _number(date(year, month, day))
+    except ValueError:
+        raise SearchError(f"There is no day {day} of month {month} in {year}.") from None
+    return Period(end, f"{day} {MONTHS[month - 1]} {year}", number, number, "on")
+
+
+def _written(found: re.Match[str], today: date) -> Period:
+    year, parts = int(found["year"]), found.groupdict()
+    if parts.get("day"):
+        return _day(found.end(), year, _month_of(found), int(found["day"]))
+    if parts.get("month"):
+        return _months(found.end(), year * 12 + _month_of(found) - 1, 1)
+    if part := (parts.get("part") or "").lower():
+        third = _months(found.end(), year * 12 + 4 * ["early", "mid", "late"].index(part), 4)
+        return replace(third, label=f"{part} {year}")
+    return _year(found.end(), year)
+
+
+def _in_digits(found: re.Match[str], today: date) -> Period:
+    """Day first unless that cannot be, with the other order on offer."""
+    year, day, month = int(found["year"]), int(found["a"]), int(found["b"])
+    if month > 12:
+        day, month = month, day
+    other = f"{year}-{day:02}-{month:02}" if day <= 12 and day != month else None
+    return replace(_day(found.end(), year, month, day), other=other)
+
+
+def _decade(found: re.Match[str], today: date) -> Period:
+    name, part = found["decade"].lower(), (found["part"] or "").lower()
+    start = 20 + 10 * _DECADES.index(name) if name in _DECADES else int(re.sub(r"\D", "", name))
+    if start < 100:
+        start += 2000 if 2000 + start <= today.year else 1900
+    first, last = {"": (0, 9), "early": (0, 3), "mid": (3, 6), "late": (6, 9)}[part]
+    label = " ".join(filter(None, ["the", part, f"{start}s"]))
+    return Period(found.end(), label, _year(0, start + first).first, _year(0, start + last).last)
+
+
+def _units_back(end: int, today: date, unit: str, back: int) -> Period:
+    """The whole calendar day, week, month or year that lies so many back."""
+    if unit == "year":
+        return _year(end, today.year - back)
+    if unit == "month":
+        return _months(end, today.year * 12 + today.month - 1 - back, 1)
+    if unit == "day":
+        day = today - timedelta(days=back)
+        return _day(end, day.year, day.month, day.day)
+    monday = today - timedelta(days=today.weekday(), weeks=back)
+    label = f"the week of {_day(0, monday.year, monday.month, monday.day).label}"
+    return Period(end, label, _number(monday), _number(monday + timedelta(days=6)))
+
+
+def _amount(found: re.Match[str]) -> int:
+    return 1 if (found["amount"] or "a").lower() == "a" else number_of(found["amount"])
+
+
+def _is_last(found: re.Match[str]) -> bool:
+    return found["which"].lower() in ("last", "yesterday")
+
+
+def _recent(found: re.Match[str], today: date) -> Period:
+    amount, unit = _amount(found), found["unit"].lower()
+    start = today - timedelta(days=round(amount * {"day": 1, "week": 7, "month": 30.44, "year": 365.25}[unit]))
+    label = f"the last {amount} {unit}s" if amount > 1 else f"the past {unit}"
+    return Period(found.end(), label, _number(start), _number(today))
+
+
+def _named_month(found: re.Match[str], today: date) -> Period:
+    month = _month_of(found)
+    return _months(found.end(), (today.year - (_is_last(found) and month >= today.month)) * 12 + month - 1, 1)
+
+
+def _named_season(found: re.Match[str], today: date) -> Period:
+    """Twelve months hold each season once, in either hemisphere. Those of "last" end where this season began."""
+    season_began = (today.year * 12 + today.month) // 3 * 3 - 1
+    year = _months(found.end(), season_began - (12 if _is_last(found) else 9), 12)
+    label = f"{year.label} to {_months(0, season_began + (-1 if _is_last(found) else 2), 1).label}"
+    return replace(year, label=label, preposition="from", season=TIMES[found["season"].lower()])
+
+
+def _last_weekend(found: re.Match[str], today: date) -> Period:
+    sunday = today - timedelta(days=today.weekday() + 1)
+    label = f"the weekend of {_day(0, sunday.year, sunday.month, sunday.day).label}"
+    return Period(found.end(), label, _number(sunday - timedelta(days=1)), _number(sunday), "on")
+
+
+_WHICH = "(?P<which>last|this)"
+_PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] = [
+    (_pattern(r"YEAR[-/.:](?P<month>\d\d?)[-/.:](?P<day>\d\d?)"), _written),
+    (_pattern(r"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR"), _in_digits),
+    (_pattern(r"YEAR[-/.](?P<month>0?[1-9]|1[0-2])"), _written),
+    (_pattern(r"(?P<month>0?[1-9]|1[0-2])[-/.]YEAR"), _written),
+    (_pattern(r"(?:the )?DAY[\s.-]+(?:of )?MONTH[\s,-]+YEAR"), _written),
+    (_pattern(r"MONTH (?:the )?DAY[\s,]+YEAR"), _written),
+    (_pattern(r"MONTH[\s-]+(?:of )?YEAR"), _written),
+    (_pattern(rf"PART(?P<decade>['’]?(?:18|19|20)?\d0['’]?s|{'|'.join(_DECADES)})"), _decade),
+    (_pattern("PARTYEAR"), _written),
+    (_pattern("the (?:last|past) (?:AMOUNT )?UNIT"), _recent),
+    (_pattern(f"(?:last(?= {NUMBER})|past) (?:AMOUNT )?UNIT"), _recent),
+    (_pattern("(?P<which>today|yesterday)"), lambda m, today: _units_back(m.end(), today, "day", _is_last(m))),
+    (_pattern(f"{_WHICH} UNIT"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _is_last(m))),
+    (_pattern("AMOUNT UNIT ago"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _amount(m))),
+    (_pattern(f"{_WHICH} MONTH"), _named_month),
+    (_pattern(f"{_WHICH} (?P<season>spring|summer|autumn|fall|winter)"), _named_season),
+    (_pattern("last weekend"), _last_weekend),
+]
+
+
+def _period(text: str, at: int, today: date) -> Period | None:
+    for pattern, read in _PERIODS:
+        if found := pattern.match(text, at):
+            return read(found, today)
+    return None

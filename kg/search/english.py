@@ -1,0 +1,95 @@
+"""The words of the search language that are not the ontology's. All are folded: see `kg.search.words`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from kg.search.tree import Has
+
+Role = Literal[
+    "noun", "relation", "filter", "number", "loose",
+    "and", "or", "comma", "stop", "with", "of", "no", "without", "nobody", "who", "article", "filler",
+    "left", "right", "alone", "it", "each other",
+]  # fmt: skip
+
+
+def _listed(phrases: str) -> list[str]:
+    return [phrase.strip() for phrase in phrases.split(",")]
+
+
+def _sides(side: str) -> str:
+    return ", ".join(f"{lead}{side}{tail} of" for lead in ("", "to the ", "on the ") for tail in ("", " side"))
+
+
+_ROLES: dict[Role, str] = {
+    "and": "and, but, plus, as well as, while, whilst, also",
+    "or": "or, nor, and or",
+    "with": "with, together with, along with, including, accompanied by",
+    "of": "of",
+    "no": "no, not, never, zero, neither, isn t, aren t, doesn t, don t, wasn t, weren t",
+    "without": "without, w o, except, except for, excluding, minus, other than, apart from, free of, sans",
+    "nobody": "nobody, no one, noone, nobody else, no one else",
+    "who": "who, that, which, whom",
+    "article": """a, an, the, some, any, another, my, our, your, his, her, its, their, this, these, those, all, every,
+        each, both, either, other""",
+    "filler": """photo, photos, photograph, photographs, picture, pictures, pic, pics, image, images, shot, shots,
+        snapshot, snapshots, snaps, everything, show, shows, showing, featuring, depicting, find, search for,
+        i want, i m looking for, give, get, see, me, us, i, we, please, where, when, there, is, are, was, were, be,
+        being, been, do, does, can be seen, visible, taken, took, made, photographed, dated, from, during, for, to, as,
+        just, only, very, together, in which, in the background, in the foreground, in the picture, in the photo,
+        in sight, year, else""",
+    "left": _sides("left"),
+    "right": _sides("right"),
+    "alone": """alone, all alone, by itself, by himself, by herself, by myself, by themselves, on its own, on his own,
+        on her own, on their own, on my own""",
+    "it": "it, them, him",
+    "each other": "each other, one another",
+}
+GRAMMAR: dict[str, Role] = {phrase: role for role, phrases in _ROLES.items() for phrase in _listed(phrases)}
+
+ADJECTIVES = frozenset(
+    _listed(
+        """red, green, blue, yellow, orange, purple, violet, pink, brown, black, white, grey, gray, beige, tan, gold,
+        golden, silver, turquoise, navy, ginger, blond, blonde, colourful, colorful, striped, dark, light, bright, pale,
+        big, small, little, large, tiny, huge, giant, tall, short, long, high, low, wide, narrow, deep, shallow, fat,
+        thin, old, young, new, vintage, modern, ancient, antique, happy, sad, angry, cute, funny, nice, pretty,
+        beautiful, good, best, wet, dry, hot, cold, warm, cosy, cozy, sunny, cloudy, rainy, snowy, foggy, sandy, muddy,
+        rocky, grassy, fluffy, furry, dirty, clean, wooden, wild, busy, quiet, calm, open, broken, frozen, fast, slow,
+        asleep, awake, blurry, outside, outdoors, indoors, up, down, around, away, out, off, left, right, close"""
+    )
+)
+"""Such a word describes something. It is never taken for the name of a place or of a thing that must be there."""
+
+MODIFIERS = frozenset(
+    _listed(
+        """orange, baby, toy, adult, male, female, stone, rock, glass, paper, chocolate, cherry, lemon, lime, apple,
+        strawberry, peach, rose, fruit, cheese, tomato, vegetable, chicken, coffee, tea, water, ice, dirt, straw, pet,
+        farm, police, sport, sports, race, party, mountain, palm, pine, human, leopard, flower, sun, rain, snow"""
+    )
+)
+"""Nouns that, just before another noun, say what sort it is: a baby elephant is no baby."""
+
+PLACE_PREPOSITIONS = frozenset(_listed("in, from, at, near, to, around, across, over, of"))
+
+
+def _named(field: str, label: str, phrases: str, *values: str) -> dict[str, Has]:
+    return dict.fromkeys(_listed(phrases), Has(label, field, values))
+
+
+_WEEKDAYS = _listed("Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday")
+TIMES: dict[str, Has] = {
+    **_named("season", "in spring", "spring, springtime, spring time", "spring"),
+    **_named("season", "in summer", "summer, summers, summertime, summer time", "summer"),
+    **_named("season", "in autumn", "autumn, autumns, fall", "autumn"),
+    **_named("season", "in winter", "winter, winters, wintertime, winter time", "winter"),
+    **_named("time", "in the early morning", "early morning, early mornings, early in the morning", "early morning"),
+    **_named("time", "in the morning", "morning, mornings", "early morning", "morning"),
+    **_named("time", "in the afternoon", "afternoon, afternoons", "afternoon"),
+    **_named("time", "in the evening", "evening, evenings", "evening"),
+    **_named("time", "at night", "night, nights, nighttime, night time", "night"),
+    **_named("time", "by day", "daytime, day time, by day, during the day", "morning", "afternoon"),
+    **_named("daytype", "at the weekend", "weekend, weekends", "weekend"),
+    **_named("daytype", "on a weekday", "weekday, weekdays", "weekday"),
+    **{day.lower() + end: Has(f"on a {day}", "weekday", (day,)) for day in _WEEKDAYS for end in ("", "s")},
+}
+AMBIGUOUS_TIMES = frozenset(_listed("spring, fall, may, march, august, night"))

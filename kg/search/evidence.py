@@ -1,0 +1,67 @@
+"""Why one photo matches: the displayed SPARQL, and its parts, run on that photo's graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from pyoxigraph import NamedNode, QuerySolutions, Store
+
+from kg.photo_graph import photo_iri
+from kg.search.compiler import Lines, Patterns, select
+from kg.search.results import Evidence
+from kg.search.tree import And, Condition, Count, Entity, Link, Or, Shows
+from kg.search.understanding import Understanding
+
+
+def gather(store: Store, photo_id: str, understanding: Understanding) -> Evidence:
+    witness = _Witness(store, NamedNode(photo_iri(photo_id)))
+    witness.collect(understanding.condition)
+    return Evidence(
+        witness.meets(understanding.condition),
+        tuple(sorted(witness.things)),
+        tuple(sorted(witness.relations)),
+        tuple((chip.label, witness.meets(condition)) for chip, condition in understanding.chips if condition),
+    )
+
+
+class _Witness:
+    def __init__(self, store: Store, graph: NamedNode) -> None:
+        self._store, self._graph = store, graph
+        self.things: set[str] = set()
+        self.relations: set[tuple[str, str, str]] = set()
+
+    def meets(self, condition: Condition) -> bool:
+        return any(self._rows("?photo", Patterns().group(condition)))
+
+    def collect(self, condition: Condition) -> None:
+        """Also from the parts that hold of a photo that does not match as a whole."""
+        if isinstance(condition, And | Or):
+            for part in condition.parts:
+                self.collect(part)
+        elif isinstance(condition, Shows | Count) and self.meets(condition):
+            patterns = Patterns()
+            thing = patterns.variable("found")
+            self._follow(
+                condition.entity, {iri for (iri,) in self._rows(thing, patterns.depicted(condition.entity, thing))}
+            )
+
+    def _follow(self, entity: Entity, things: set[str]) -> None:
+        self.things |= things
+        for link in entity.links:
+            if link.negated:
+                continue
+            patterns, targets = Patterns(), set()
+            thing, other, predicate = map(patterns.variable, ["found", "other", "predicate"])
+            pattern = [f"?photo tr:depicts {thing} .", *patterns.link(link, thing, other, predicate)]
+            for source, target, *relation in self._rows(f"{thing} {other} {predicate}", pattern):
+                if source in things:
+                    targets.add(target)
+                    if isinstance(link, Link) and relation:
+                        ends = (target, source) if link.inverse else (source, target)
+                        self.relations.add((ends[0], relation[0], ends[1]))
+            self._follow(link.target, targets)
+
+    def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:
+        solutions = cast(QuerySolutions, self._store.query(select(variables, pattern), default_graph=self._graph))
+        return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])

@@ -1,0 +1,110 @@
+"""Ways to narrow a result: the things, relations, places, seasons and years that it holds, with counts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from kg.search.corpus import Mask
+from kg.search.holdings import PlaceName
+from kg.search.inquiry import Inquiry
+from kg.search.results import Option
+from kg.search.understanding import MAX_CHARACTERS
+
+_SAMPLE = 600
+"""Photos from which the commonest values are picked. Their counts are then exact."""
+_CANDIDATES = 400
+_SHOWN = {"thing": 12, "relation": 6, "place": 10, "season": 4}
+_MOSTLY = 0.8
+"""A broad value is left out where a narrower one accounts for this share of it."""
+
+Candidate = tuple[str, str]
+"""A label, and the phrase that searches for it."""
+
+
+def facets_of(inquiry: Inquiry, sentence: str, matches: Mask) -> dict[str, tuple[Option, ...]]:
+    def refined(phrase: str) -> str:
+        return f"{sentence}, {phrase}" if sentence else phrase
+
+    total, found = int(np.count_nonzero(matches)), {}
+    for kind, candidates in common_values(inquiry, matches, _SHOWN).items():
+        counts = [int(np.count_nonzero(inquiry.photos(phrase) & matches)) for _, phrase in candidates]
+        options = [
+            Option(label, kind, refined(phrase), count)
+            for (label, phrase), count in zip(candidates, counts, strict=True)
+            if 0 < count < total and len(refined(phrase)) <= MAX_CHARACTERS
+        ]
+        found[kind] = tuple(sorted(options, key=lambda option: -option.count))
+    years = inquiry.corpus.remember("years", lambda: inquiry.corpus.moments // 10**10)
+    by_year = np.bincount(years[matches])
+    found["year"] = tuple(
+        Option(str(year), "year", refined(f"in {year}"), int(by_year[year])) for year in np.flatnonzero(by_year) if year
+    )
+    return found
+
+
+def common_values(inquiry: Inquiry, matches: Mask, wanted: dict[str, int]) -> dict[str, list[Candidate]]:
+    photos = np.flatnonzero(matches)
+    sample = photos[np.linspace(0, len(photos) - 1, min(len(photos), _SAMPLE), dtype=int)]
+    ids, counts = np.unique(inquiry.corpus.facet_terms(sample), return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[:_CANDIDATES]
+    terms = inquiry.corpus.terms(ids[commonest].tolist())
+    seen: dict[str, dict[str, int]] = defaultdict(dict)
+    for term, count in zip(ids[commonest].tolist(), counts[commonest].tolist(), strict=True):
+        seen[terms[term][0]][terms[term][1]] = count
+    everywhere = len(sample)
+    candidates = {
+        "thing": _things(inquiry, seen["class"], everywhere),
+        "relation": _relations(inquiry, seen["triple"], everywhere),
+        "place": _places(inquiry, seen["place-name"]),
+        "season": ((season, f"in {season}") for season in seen["season"]),
+    }
+    return {kind: _first(candidates[kind], count) for kind, count in wanted.items()}
+
+
+def _first(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+    kept: dict[str, Candidate] = {}
+    for candidate in candidates:
+        kept.setdefault(candidate[1], candidate)
+        if len(kept) == count:
+            break
+    return list(kept.values())
+
+
+def _things(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Iterator[Candidate]:
+    classes = inquiry.lexicon.classes
+    kinds = [(classes[name], count) for name, count in seen.items() if name in classes]
+    explained = {parent for kind, count in kinds for parent in kind.parents if count >= _MOSTLY * seen.get(parent, 0)}
+    for kind, count in kinds:
+        if count < everywhere and kind.name not in explained and kind.name not in inquiry.lexicon.abstract:
+            yield kind.label, inquiry.thing_phrase(kind)
+
+
+def _relations(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Iterator[Candidate]:
+    lexicon, offered = inquiry.lexicon, set()
+    for triple, count in seen.items():
+        subject, name, target = triple.split()
+        if count == everywhere or name not in lexicon.relations or not {subject, target} <= lexicon.classes.keys():
+            continue
+        predicate = lexicon.relations[name]
+        narrower = lexicon.kinds_of([predicate]) - {name}
+        if any(seen.get(f"{subject} {other} {target}", 0) >= _MOSTLY * count / 2 for other in narrower):
+            continue
+        ends = lexicon.classes[subject], lexicon.classes[target]
+        # Of "dog in water" and "water contains dog", the first is how people speak.
+        backwards = name in lexicon.inverses and not ends[0].boxed and ends[1].boxed
+        if backwards or name == "contains" or (target, lexicon.inverses.get(name), subject) in offered:
+            continue
+        offered.add((subject, name, target))
+        label = f"{ends[0].label} {predicate.participle or predicate.label} {ends[1].label}"
+        yield label, inquiry.relation_phrase(ends[0], predicate, ends[1])
+
+
+def _places(inquiry: Inquiry, seen: dict[str, int]) -> Iterator[Candidate]:
+    labels = set()
+    for place in map(PlaceName.of, seen):
+        if place.kind != "continent" and place.label not in labels:
+            labels.add(place.label)
+            yield place.label, inquiry.place_phrase(place)

@@ -1,0 +1,43 @@
+"""What small words mean for the things that they join: a man "in" a hat wears it."""
+
+from __future__ import annotations
+
+from kg.search.lexicon import Lexicon, is_a
+from kg.search.tree import Entity, Link
+from ontology.vocabulary import Term
+
+_SCENES = ("Setting", "Event", "Sky", "Weather")
+_IN_OR_ON = ("Ground", "Street", "Bed", "Chair", "Couch", "Boat", "Bus", "Train", "Aircraft", "Tree", "Swing")
+_WHEREABOUTS = ("in", "on", "at")
+
+
+def is_animate(kinds: tuple[Term, ...]) -> bool:
+    return is_a(kinds, "Person", "Animal")
+
+
+def is_scene(kinds: tuple[Term, ...]) -> bool:
+    return is_a(kinds, *_SCENES)
+
+
+def says_where(predicate: Term) -> bool:
+    return predicate.name in _WHEREABOUTS
+
+
+def link_for(subject: tuple[Term, ...], predicate: Term, target: Entity, lexicon: Lexicon) -> Link:
+    def link(*names: str, assumed: bool = False) -> Link:
+        return Link(tuple(lexicon.relations[name] for name in dict.fromkeys(names)), target, assumed=assumed)
+
+    name, kinds = predicate.name, target.kinds
+    if says_where(predicate) and (is_scene(kinds) or (name == "at" and is_a(kinds, "Water", "Building"))):
+        return link(name, *_WHEREABOUTS, assumed=True)
+    if name == "plays" and is_a(kinds, "Event"):
+        return link("at", "plays", assumed=True)
+    if name == "in" and is_a(kinds, "Wearable") and is_animate(subject):
+        return link("wears")
+    if name == "on" and is_a(kinds, "Phone", "Computer", "Tablet") and is_a(subject, "Person"):
+        return link("uses")
+    if name in ("in", "on") and is_a(kinds, *_IN_OR_ON):
+        return link(name, "in", "on")
+    if name == "plays" and is_a(kinds, "Toy", "SportsEquipment"):
+        return link("playsWith", "plays")
+    return link(name)

@@ -1,0 +1,45 @@
+"""Everything needed to ask questions of one state of a library."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from kg.search.corpus import Corpus, Mask
+from kg.search.holdings import Holdings, PlaceName, forced
+from kg.search.inflection import with_article
+from kg.search.lexicon import Lexicon
+from kg.search.matching import Matcher
+from kg.search.tree import leaves
+from kg.search.understanding import Understanding, understand
+from kg.search.words import key_of
+from ontology.vocabulary import Term
+
+
+class Inquiry:
+    """Whatever is offered with a count is counted by searching for it, so the count is what a click gives."""
+
+    def __init__(self, corpus: Corpus, lexicon: Lexicon, today: date) -> None:
+        self.corpus, self.lexicon, self.today = corpus, lexicon, today
+        self.matcher = Matcher(corpus)
+        self.holdings = Holdings(self.matcher)
+
+    def understand(self, sentence: str) -> Understanding:
+        key = ("sentence", sentence, self.lexicon, self.today)
+        return self.corpus.remember(key, lambda: understand(sentence, self.lexicon, self.holdings, self.today))
+
+    def photos(self, sentence: str) -> Mask:
+        return self.matcher.photos(self.understand(sentence).condition)
+
+    def count(self, sentence: str) -> int:
+        key = ("count", sentence, self.lexicon, self.today)
+        return self.corpus.remember(key, lambda: self.matcher.count(self.understand(sentence).condition))
+
+    def thing_phrase(self, kind: Term) -> str:
+        return with_article(kind) if not self.holdings.places(key_of(kind.label)) else forced("thing", kind.label)
+
+    def relation_phrase(self, subject: Term, predicate: Term, target: Term) -> str:
+        return f"{self.thing_phrase(subject)} {predicate.participle or predicate.label} {self.thing_phrase(target)}"
+
+    def place_phrase(self, place: PlaceName) -> str:
+        plain = f"in {place.label}"
+        return plain if place.condition in leaves(self.understand(plain).condition) else f"in {place.forced}"

@@ -1,0 +1,265 @@
+"""Cuts a sentence into phrases, and gives each the likeliest of the senses that its words have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+import regex
+
+from kg.search.amounts import Amount, rating, read_amount, read_rating
+from kg.search.dates import read_date
+from kg.search.english import ADJECTIVES, AMBIGUOUS_TIMES, GRAMMAR, PLACE_PREPOSITIONS, TIMES, Role
+from kg.search.errors import SearchError
+from kg.search.holdings import NAMED_FIELDS, PLACE_KINDS, Holdings, PlaceName, field_label, forced, quoted
+from kg.search.index import LONGEST_NAME
+from kg.search.inflection import with_article
+from kg.search.lexicon import Lexicon, is_a
+from kg.search.tree import Condition, Entity, Has, Shows, any_of
+from kg.search.words import LETTERS, key_of
+from ontology.vocabulary import Term
+
+_PREFIXES = ("place", *PLACE_KINDS, *NAMED_FIELDS, "thing", "word", "text", "season", "date", "year", "rating")
+_QUOTED = r"""["“„«](?P<value>[^"“”„«»]*)["”“»]"""
+_TOKEN = regex.compile(
+    rf"""(?P<prefix>(?ai:{"|".join(_PREFIXES)})):\s*(?:{_QUOTED}|(?P<value>[^\s,;]+))
+    | {_QUOTED}
+    | (?P<word>[{LETTERS}]+(?:['’][sS](?![{LETTERS}]))? | \p{{So}}+)
+    | (?P<mark>[,;&+|] | (?<!\S)-(?=[\p{{L}}"“]))""",
+    regex.VERBOSE,
+)
+_MARKS: dict[str, Role] = {",": "comma", ";": "stop", "&": "and", "+": "and", "|": "or", "-": "no"}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    role: Role
+    start: int
+    end: int
+    key: str = ""
+    term: Term | None = None
+    inverse: bool = False
+    """Of a relation: it is passive."""
+    condition: Condition | None = None
+    amount: Amount | None = None
+    readings: tuple[tuple[str, str], ...] = ()
+    """Its other senses: a label, and the text that forces it."""
+    settled: bool = False
+    """The user forced this sense."""
+    text: str = field(default="", compare=False)
+
+
+class Scanner:
+    def __init__(self, sentence: str, lexicon: Lexicon, holdings: Holdings, today: date) -> None:
+        self._sentence, self._lexicon, self._holdings, self._today = sentence, lexicon, holdings, today
+        self._tokens = list(self._read_tokens())
+        holdings.look_up(key for at in range(len(self._tokens)) for _, key in self._runs(at))
+
+    def phrases(self) -> list[Phrase]:
+        found: list[Phrase] = []
+        at = 0
+        while at < len(self._tokens):
+            found.append(self._phrase(at, found))
+            at = self._after(found[-1])
+        return [replace(p, text=p.text or self._sentence[p.start : p.end]) for p in self._with_own_names(found)]
+
+    def _read_tokens(self) -> Iterator[Phrase]:
+        for token in _TOKEN.finditer(self._sentence):
+            blank = Phrase("loose", *token.span())
+            if token["mark"]:
+                yield replace(blank, role=_MARKS[token["mark"]], settled=True)
+            elif token["word"]:
+                if key_of(token[0]) or regex.match(r"\p{So}", token[0]):
+                    yield replace(blank, key=key_of(token[0]) or token[0])
+            elif value := token["value"].strip():
+                yield self._forced(replace(blank, settled=True, text=value), (token["prefix"] or "text").lower())
+
+    def _forced(self, phrase: Phrase, prefix: str) -> Phrase:
+        value, key, holdings = phrase.text, key_of(phrase.text), self._holdings
+        condition: Condition | None
+        if prefix == "word":
+            return replace(phrase, key=key, readings=((f"“{value}” as usual", value),))
+        if prefix == "thing":
+            if key not in self._lexicon.nouns:
+                raise SearchError(f"The vocabulary has no thing called “{value}”.")
+            return replace(self._noun(phrase, key), key=key)
+        if prefix in ("place", *PLACE_KINDS):
+            places = [place for place in holdings.places(key) if prefix in ("place", place.kind)]
+            if places:
+                return self._place(phrase, places[0], key_of(places[0].label))
+            condition = Has(f"in {value}", "keyword", ())
+        elif prefix in NAMED_FIELDS:
+            found = (
+                holdings.labelled([key]) if prefix in ("keyword", "tag") else holdings.field(prefix, key, whole=True)
+            )
+            condition = found or holdings.field(prefix, key) or Has(field_label(prefix, value), prefix, ())
+        elif prefix == "text":
+            condition = holdings.says(value, exact=True)
+        elif prefix == "rating":
+            condition = rating(*amount[1]) if (amount := read_amount(value, 0)) else None
+        else:
+            dated = read_date(value, 0, self._today)
+            condition = dated.condition if dated and dated.end == len(value) else TIMES.get(key)
+        if condition is None:
+            raise SearchError(f"“{value}” is not a {prefix}.")
+        return replace(phrase, role="filter", condition=condition)
+
+    def _runs(self, at: int) -> list[tuple[int, str]]:
+        """The end and the key of each run of words from a token on, longest first. "Paris, Texas" is one."""
+        runs, words = [], []
+        for token in self._tokens[at : at + max(LONGEST_NAME, self._lexicon.longest)]:
+            if token.settled and (token.role not in ("comma", "and") or not words):
+                break
+            if not token.settled:
+                words.append(token.key)
+                runs.append((token.end, " ".join(words)))
+        return runs[::-1]
+
+    def _after(self, phrase: Phrase) -> int:
+        return next((at for at, token in enumerate(self._tokens) if token.start >= phrase.end), len(self._tokens))
+
+    def _phrase(self, at: int, before: list[Phrase]) -> Phrase:
+        token = self._tokens[at]
+        if token.settled:
+            return token
+        runs = (self._sense(Phrase("loose", token.start, end, key), before) for end, key in self._runs(at))
+        senses = [*self._figures(token), next(filter(None, runs), token)]
+        return max(senses, key=lambda sense: (sense.end, sense.role != "loose"))
+
+    def _figures(self, token: Phrase) -> Iterator[Phrase]:
+        def reaching(end: int) -> Phrase:
+            return replace(token, end=end, key=key_of(self._sentence[token.start : end]))
+
+        if rated := read_rating(self._sentence, token.start):
+            yield replace(reaching(rated[0]), role="filter", condition=rated[1])
+        if dated := read_date(self._sentence, token.start, self._today):
+            phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
+            yield replace(phrase, readings=(dated.other,) if dated.other else self._readings(phrase.key, "time"))
+        if amount := read_amount(self._sentence, token.start):
+            yield replace(reaching(amount[0]), role="number", amount=amount[1])
+
+    def _sense(self, run: Phrase, before: list[Phrase]) -> Phrase | None:
+        key, lexicon = run.key, self._lexicon
+        places = self._holdings.places(key)
+        if regex.search("[,&+]", self._sentence[run.start : run.end]):
+            return self._place(run, places[0], key) if places else None
+        if places and self._is_place(run, places[0], before):
+            return self._place(run, places[0], key)
+        if key in GRAMMAR:
+            return replace(run, role=GRAMMAR[key])
+        if key in TIMES:
+            return replace(run, role="filter", condition=TIMES[key], readings=self._readings(key, "time"))
+        relation = lexicon.verbs.get(key) or lexicon.passives.get(key)
+        if relation and (key not in lexicon.nouns or self._is_verb(run, before)):
+            if not self._overreaches(run, relation, before):
+                return replace(run, role="relation", term=relation, inverse=key not in lexicon.verbs)
+        return self._noun(run, key) if key in lexicon.nouns else None
+
+    def _noun(self, phrase: Phrase, key: str) -> Phrase:
+        return replace(phrase, role="noun", term=self._lexicon.nouns[key], readings=self._readings(key, "thing"))
+
+    def _place(self, phrase: Phrase, place: PlaceName, key: str) -> Phrase:
+        return replace(phrase, role="filter", condition=place.condition, readings=self._readings(key, place))
+
+    def _is_place(self, run: Phrase, place: PlaceName, before: list[Phrase]) -> bool:
+        """Decides for "Turkey", "Reading" or "Nice", without going by capitals."""
+        key, lexicon, holdings = run.key, self._lexicon, self._holdings
+        words_before = " ".join(phrase.key for phrase in before[-3:]).split()[-2:]
+        if key in TIMES or GRAMMAR.get(key, "filler") != "filler":
+            return False
+        if key in GRAMMAR:
+            return words_before[-1:] == ["in"] or words_before[-1:] == ["the"]
+        if words_before and words_before[-1] in PLACE_PREPOSITIONS - {"of", "over"}:
+            return key not in ADJECTIVES or self._next_key(run) not in lexicon.nouns
+        if before and before[-1].role in ("and", "or") and len(before) > 1 and before[-2].role == "filter":
+            return True
+        if key in lexicon.nouns:
+            alone = not before or before[-1].role in ("filter", "comma", "stop", "filler", "of", "noun")
+            return alone and holdings.count(place.condition) > holdings.count(Shows(Entity((lexicon.nouns[key],))))
+        if key in ADJECTIVES or key in lexicon.verbs:
+            return len(self._tokens) == 1
+        return len(key) > 2 or not key.isascii() or place.kind == "country"
+
+    def _next_key(self, run: Phrase) -> str:
+        at = self._after(run)
+        return self._tokens[at].key if at < len(self._tokens) else ""
+
+    def _is_verb(self, run: Phrase, before: list[Phrase]) -> bool:
+        """Decides for "swings", "watch" or "drinks": a verb stands between a subject and an object."""
+        roles = [phrase.role for phrase in before if phrase.role not in ("filter", "filler")]
+        following = GRAMMAR.get(self._next_key(run))
+        if not roles or roles[-1] not in ("noun", "nobody", "who", "and", "no") or not self._next_key(run):
+            return False
+        if roles[-1] in ("and", "no") or self._sentence[: run.start].rstrip().endswith(("'s", "’s")):
+            return following == "article"
+        return following in ("article", "each other") or (
+            not following and self._next_key(run) not in self._lexicon.verbs
+        )
+
+    def _overreaches(self, run: Phrase, relation: Term, before: list[Phrase]) -> bool:
+        """Its last word belongs to what follows, as in "walking in Paris" and "riding on a beach"."""
+        *verb, last = run.key.split()
+        at = self._after(run)
+        while at < len(self._tokens) and GRAMMAR.get(self._tokens[at].key) == "article":
+            at += 1
+        if not verb or last not in ("in", "on", "at", "from") or at == len(self._tokens):
+            return False
+        following = self._phrase(at, [*before, replace(run, role="relation")])
+        if following.role == "filter":
+            return True
+        same_verb = self._lexicon.verbs.get(" ".join(verb)) == relation
+        return same_verb and following.term is not None and is_a([following.term], "Setting", "Surface")
+
+    def _readings(self, key: str, chosen: PlaceName | str) -> tuple[tuple[str, str], ...]:
+        holdings, readings = self._holdings, []
+        shown = {holdings.count(chosen.condition): chosen} if isinstance(chosen, PlaceName) else {}
+        for place in holdings.places(key)[:5]:
+            # A town and the region of its name often hold the very same photos.
+            twin = shown.get(holdings.count(place.condition))
+            if place != chosen and not (twin and (place.label in twin.within or twin.label in place.within)):
+                readings.append((f"{place.full_name} (the {place.kind.replace('spot', 'place')})", place.forced))
+        if chosen != "thing" and (kind := self._lexicon.nouns.get(key)):
+            readings.append((f"{with_article(kind)} (the thing)", forced("thing", key)))
+        for name in ("person", "folder"):
+            if chosen != name and (found := holdings.field(name, key, whole=name == "folder")):
+                readings.append((found.label, forced(name, key)))
+        if key in AMBIGUOUS_TIMES or key in ADJECTIVES:
+            readings.append((f"“{key}” (as a description)", forced("word", key)))
+        return tuple(readings)
+
+    def _with_own_names(self, phrases: list[Phrase]) -> Iterator[Phrase]:
+        """Joins phrases that make up one of the user's own names for things, where nothing else explains them."""
+        at = 0
+        while at < len(phrases):
+            runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
+            phrase = next(filter(None, map(self._own_name, runs)), phrases[at])
+            if phrase.role == "loose" and not phrase.settled:
+                phrase = replace(
+                    phrase, readings=self._readings(phrase.key, "word")[: -(phrase.key in ADJECTIVES) or None]
+                )
+            yield phrase
+            at += sum(later.start < phrase.end for later in phrases[at:])
+
+    def _own_name(self, run: list[Phrase]) -> Phrase | None:
+        if run[0].settled or run[-1].settled or any(phrase.settled and phrase.role != "and" for phrase in run):
+            return None
+        holdings, key = self._holdings, " ".join(phrase.key for phrase in run if phrase.key)
+        unexplained = any(phrase.role == "loose" and phrase.key not in ADJECTIVES for phrase in run)
+        joined = Phrase("filter", run[0].start, run[-1].end, key)
+        text = self._sentence[joined.start : joined.end]
+        if (unexplained or len(run) > 1) and (person := holdings.field("person", key, whole=not unexplained)):
+            readings = (*self._readings(key, "person"), (f"the text “{text}”", quoted(text)))
+            return replace(joined, condition=person, readings=readings)
+        if not unexplained or (len(run) == 1 and key.endswith("ing")):
+            return None
+        fields = [holdings.field("folder", key, whole=True), holdings.field("file", key)]
+        if len(key) > 2:
+            fields.append(holdings.field("camera", key))
+        if not any(fields) and not holdings.labelled([key]):
+            return None
+        says = holdings.says(text)
+        found = [*filter(None, fields), *([says] if holdings.count(says) else [])]
+        return replace(
+            joined, condition=any_of(found), readings=((f"“{text}” (as a description)", forced("word", text)),)
+        )

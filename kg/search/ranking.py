@@ -1,0 +1,52 @@
+"""How well each photo answers a sentence. It orders the matches among themselves, and the look-alikes after them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kg.search.corpus import Scores
+from kg.search.likelihood import Leaf
+
+_LEAF_WEIGHTS = {"thing": 1.0, "either": 1.0, "relation": 0.7, "count": 2.0, "absence": 2.0, "position": 2.0}
+_END_WEIGHT = 0.4
+_COSINE_WEIGHT = 50.0
+_COSINE_WEIGHT_FOR_LOOSE_WORDS = 110.0
+"""Only the embedding can tell a red car from a blue one."""
+_TYPICAL_COSINE = 0.09
+_TEXT_WEIGHT = 4.0
+
+
+@dataclass(frozen=True)
+class Clues:
+    """Every array has one entry a photo."""
+
+    photos: int
+    leaves: list[Leaf]
+    cosine: Scores | None
+    """Between the photo and `prompt(sentence)`. None where nothing visual is asked for, or there is no encoder."""
+    texts: list[Scores]
+    """For each word outside the ontology: 1 where the user's text holds it, 0.5 where only the caption does."""
+
+
+def prompt(visual_part: str) -> str:
+    return f"a photo of {visual_part}."
+
+
+def log_odds(clues: Clues) -> Scores:
+    total = np.zeros(clues.photos, np.float32)
+    for leaf in clues.leaves:
+        total += _LEAF_WEIGHTS[leaf.kind] * np.log(leaf.probability)
+        for end in leaf.ends:
+            total += _END_WEIGHT * np.log(end)
+    if clues.cosine is not None:
+        total += (_COSINE_WEIGHT_FOR_LOOSE_WORDS if clues.texts else _COSINE_WEIGHT) * (clues.cosine - _TYPICAL_COSINE)
+    for text in clues.texts:
+        total += _TEXT_WEIGHT * text
+    return total
+
+
+def shown_score(odds: Scores) -> Scores:
+    """Between 0 and 1, in the same order."""
+    return 0.5 + 0.5 * np.tanh(odds / 4 + 1)

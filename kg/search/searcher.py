@@ -1,0 +1,191 @@
+"""Searches a library. This is the package's front door."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.errors import NotFound
+from kg.search import builder, completion, evidence, ranking
+from kg.search.compiler import to_sparql
+from kg.search.corpus import CorpusCache, Mask, Positions, Scores
+from kg.search.errors import SearchError
+from kg.search.facets import facets_of
+from kg.search.inquiry import Inquiry
+from kg.search.lexicon import lexicon_of
+from kg.search.likelihood import Likelihood
+from kg.search.results import Builder, Emptied, Evidence, Hit, Option, Results, Sort
+from kg.search.suggestions import suggest
+from kg.search.tree import conjuncts, is_visual
+from kg.search.understanding import Understanding
+from kg.services import TextEncoder
+from ontology.errors import TriptychError
+
+if TYPE_CHECKING:
+    from kg.reader import Reader
+
+MAX_LIMIT = 1000
+
+
+class Searcher:
+    """Safe to share between threads. Without an encoder, look-alikes are ordered by the graph's evidence alone."""
+
+    def __init__(
+        self, reader: Reader, encoder: TextEncoder | None = None, today: Callable[[], date] = date.today
+    ) -> None:
+        self._reader, self._encoder, self._today = reader, encoder, today
+        self._corpora = CorpusCache()
+
+    def search(
+        self, text: str, limit: int = 100, offset: int = 0, sort: Sort = "relevance", facets: bool = False
+    ) -> Results:
+        """Matches first, then look-alikes, which are always in order of relevance."""
+        if not 0 <= limit <= MAX_LIMIT or offset < 0:
+            raise SearchError(f"The limit must be from 0 to {MAX_LIMIT}, and the offset cannot be negative.")
+        if sort not in get_args(Sort):
+            raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
+        with self._inquiry() as inquiry:
+            corpus, meaning = inquiry.corpus, inquiry.understand(text)
+            matches, notes = inquiry.matcher.photos(meaning.condition), list(meaning.notes)
+            total = int(np.count_nonzero(matches))
+            odds = ranking.log_odds(self._clues(inquiry, meaning, notes)) if meaning.visual else None
+            scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
+            page = _page(_order(inquiry, meaning, matches, odds, sort), offset, limit)
+            return Results(
+                understood=meaning.condition.describe(),
+                sparql=to_sparql(meaning.condition),
+                total=total,
+                results=corpus.hits(page, matches, scores),
+                photos=corpus.size,
+                chips=tuple(chip for chip, _ in meaning.chips),
+                notes=tuple(notes),
+                loose_words=meaning.loose_words,
+                emptied=_emptied(inquiry, meaning) if corpus.size and not total else None,
+                facets=facets_of(inquiry, meaning.extensible, matches) if facets else None,
+            )
+
+    def complete(self, text: str, limit: int = 10) -> list[Option]:
+        with self._inquiry() as inquiry:
+            return completion.complete(inquiry, text, limit)
+
+    def builder(self, subject: str | None = None, predicate: str | None = None, object: str | None = None) -> Builder:
+        with self._inquiry() as inquiry:
+            key = ("builder", subject, predicate, object, inquiry.lexicon)
+            return inquiry.corpus.remember(key, lambda: builder.build(inquiry, subject, predicate, object))
+
+    def suggestions(self, limit: int = 12) -> list[Option]:
+        with self._inquiry() as inquiry:
+            return list(
+                inquiry.corpus.remember(("suggestions", limit, inquiry.lexicon), lambda: suggest(inquiry, limit))
+            )
+
+    def similar(self, photo_id: str, limit: int = 24) -> list[Hit]:
+        with self._inquiry() as inquiry:
+            corpus = inquiry.corpus
+            position = _position(inquiry, photo_id)
+            cosines = corpus.cosines(corpus.embedding(position))
+            cosines[position] = -2
+            page = _page(_unique(_graded(cosines)), 0, max(0, min(limit, MAX_LIMIT, corpus.size - 1)))
+            return list(corpus.hits(page, np.zeros(corpus.size, bool), cosines))
+
+    def evidence(self, photo_id: str, text: str) -> Evidence:
+        with self._reader.view() as view:
+            inquiry = Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), self._today())
+            _position(inquiry, photo_id)
+            return evidence.gather(view.store, photo_id, inquiry.understand(text))
+
+    def class_counts(self) -> dict[str, int]:
+        with self._inquiry() as inquiry:
+            return builder.photo_counts(inquiry, "class", inquiry.lexicon.classes)
+
+    def relation_counts(self) -> dict[str, int]:
+        with self._inquiry() as inquiry:
+            return builder.photo_counts(inquiry, "relation", inquiry.lexicon.relations)
+
+    def warm_up(self) -> None:
+        """Loads what the first searches would otherwise wait for, the text encoder included."""
+        self.search("", facets=True)
+        self.class_counts()
+        self.search("a person", facets=True)
+
+    @contextmanager
+    def _inquiry(self) -> Iterator[Inquiry]:
+        with self._reader.view() as view:
+            yield Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), self._today())
+
+    def _clues(self, inquiry: Inquiry, meaning: Understanding, notes: list[str]) -> ranking.Clues:
+        corpus, encoder, cosine = inquiry.corpus, self._encoder, None
+        if encoder and corpus.size:
+            prompt = ranking.prompt(meaning.visual)
+            try:
+                cosine = corpus.remember(("cosine", prompt), lambda: corpus.cosines(encoder.encode(prompt)))
+            except TriptychError as error:
+                notes.append(f"The photos are not ordered by their look. {error}")
+        leaves = Likelihood(inquiry.matcher, inquiry.lexicon).leaves(meaning.condition)
+        return ranking.Clues(corpus.size, leaves, cosine, [inquiry.matcher.text_scores(says) for says in meaning.loose])
+
+
+def _position(inquiry: Inquiry, photo_id: str) -> int:
+    position = inquiry.corpus.position(photo_id)
+    if position is None:
+        raise NotFound(f"The library has no photo with the id {photo_id!r}.")
+    return position
+
+
+def _order(
+    inquiry: Inquiry, meaning: Understanding, matches: Mask, odds: Scores | None, sort: Sort
+) -> NDArray[np.int64]:
+    """A key for each photo, highest first: matches, then the look-alikes that pass the most filters."""
+    corpus = inquiry.corpus
+    tier = matches.astype(np.int64)
+    for part in conjuncts(meaning.condition):
+        if not is_visual(part) and part not in meaning.loose:
+            tier += inquiry.matcher.photos(part)
+
+    def by_date() -> NDArray[np.int64]:
+        """The undated come last either way."""
+        moments = corpus.moments
+        return np.unique(
+            np.where(moments > 0, -moments if sort == "oldest" else moments, -(10**15)), return_inverse=True
+        )[1]
+
+    grades = None if odds is None else _graded(odds)
+    if grades is None or sort != "relevance":
+        dates = corpus.remember(("by date", sort == "oldest"), by_date)
+        grades = dates if grades is None else np.where(matches, dates, grades)
+    return _unique(tier << 28 | grades)
+
+
+def _graded(scores: Scores) -> NDArray[np.int64]:
+    """In the same order, in 28 bits."""
+    return ((np.clip(scores, -127, 127).astype(np.float64) + 128) * 2**20).astype(np.int64)
+
+
+def _unique(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """With no ties, so that pages neither overlap nor leave gaps."""
+    return keys << 26 | np.arange(len(keys))[::-1]
+
+
+def _page(keys: NDArray[np.int64], offset: int, limit: int) -> Positions:
+    end = min(offset + limit, len(keys))
+    if offset >= end:
+        return np.empty(0, np.intp)
+    page = np.argpartition(-keys, [offset, end - 1])[offset:end]
+    return page[np.argsort(-keys[page])]
+
+
+def _emptied(inquiry: Inquiry, meaning: Understanding) -> Emptied | None:
+    """A condition that no photo meets, or else the last one without which there would be matches."""
+    suspects = [
+        (inquiry.matcher.count(condition) == 0, Emptied(chip.label, chip.without, inquiry.count(chip.without)))
+        for chip, condition in reversed(meaning.chips)
+        if condition
+    ]
+    impossible = [emptied for unmet, emptied in reversed(suspects) if unmet]
+    others = [emptied for _, emptied in suspects]
+    return next((emptied for emptied in impossible + others if emptied.count), next(iter(impossible + others), None))
