@@ -128,7 +128,7 @@ class Likelihood:
             hints = corpus.postings("hinted-link", [f"{name} {kind}" for kind in kinds_of(target) for name in names])
         else:
             hints = corpus.postings("hinted-verb", names)
-        kept = np.isin(hints.a, corpus.term_ids("class", kinds_of(subject)), kind="table") if subject else True
+        kept = np.isin(hints.a, corpus.term_ids("class", kinds_of(subject))) if subject else True
         return corpus.best(hints.photo, hints.score * kept)
 
     def _count(self, entity: Entity, least: int, most: int | None) -> Scores:
