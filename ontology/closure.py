@@ -60,6 +60,11 @@ class Ontology:
         """A class, then every class that holds it."""
         return _reachable(kind, self.schema.superclasses)
 
+    def deeper_than(self, limit: int) -> str | None:
+        """A class or property with more ancestors than `limit`. The closure grows with the square of that number."""
+        tables = (self.schema.superclasses, self.schema.superproperties)
+        return next((term for table in tables for term in table if len(_reachable(term, table)) > limit + 1), None)
+
     @cached_property
     def closure(self) -> list[Triple]:
         """All that the thirteen RDFS rules entail, numbered as in W3C's RDF Semantics."""

@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Set
 from typing import Literal, NamedTuple
 
+from ontology.errors import TriptychError
 from ontology.schema import Chain, Schema
 from ontology.terms import TYPE, Triple, is_literal
 
-Origin = Literal["model", "file", "user", "ontology", "setting", "axiom", "definition", "rule"]
+Origin = Literal["model", "file", "user", "ontology", "axiom", "definition", "rule"]
+
+MAX_PHOTO_FACTS = 20_000
+MAX_ONTOLOGY_FACTS = 200_000
+
+
+class TooManyFacts(TriptychError):
+    """Inference ran past its limit."""
 
 
 class Reason(NamedTuple):
@@ -32,6 +40,7 @@ class Facts:
         self.scores: dict[Triple, float] = {}
         self.shared: tuple[Facts, ...] = (shared, *shared.shared) if shared else ()
         self._denied = denied
+        self._limit = MAX_PHOTO_FACTS if shared else MAX_ONTOLOGY_FACTS
         self._forward: dict[tuple[str, str], list[Triple]] = {}
         self._backward: dict[tuple[str, str], list[Triple]] = {}
 
@@ -60,7 +69,9 @@ class Facts:
                 if fact[1] in chains:
                     self._forward.setdefault(fact[:2], []).append(fact)
                     self._backward.setdefault(fact[1:], []).append(fact)
-                agenda.extend(self._consequences(fact))
+                agenda.extend(step for step in self._consequences(fact) if step[0] not in reasons)
+                if len(reasons) > self._limit:
+                    raise TooManyFacts(f"It leads to more than {self._limit:,} facts, which is the limit.")
 
     def _consequences(self, fact: Triple) -> Iterator[tuple[Triple, Reason]]:
         s, p, o = fact

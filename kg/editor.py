@@ -1,0 +1,270 @@
+"""Teaching a library: corrections, rules, classes, places and settings.
+
+Each edit is safe on disk before it is applied. A call waits a while for that, and its answer's `applied` says whether
+searches show the edit yet. If not, the work goes on in the background, or in the ingest that holds the lock.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from kg import inbox
+from kg.applier import Applier
+from kg.durable import write_text
+from kg.errors import InvalidInput, NotFound
+from kg.instructions import correction_for, number_from, term_from, text_from
+from kg.knowledge import Knowledge, knowledge_of
+from kg.preview import preview_rule
+from kg.reader import Reader
+from kg.settings import HEMISPHERES, Settings, write_settings
+from kg.status import list_corrections, teaching_state
+from kg.teachings import Source, read_source, read_teachings, source_paths
+from ontology.closure import builtin_ontology
+from ontology.errors import SourceError
+from ontology.namespaces import GEO, TR
+from ontology.rule import builtin_rules
+from ontology.terms import LABEL, literal, name, named, prefixed, text_of
+
+PREVIEW_SECONDS = 8
+_TRIAL_SECONDS = 0.5
+_RULE_NAME = re.compile(r"\w[\w .()-]{0,99}")
+
+
+class Editor:
+    def __init__(self, reader: Reader, *, patience: float = 5) -> None:
+        self._reader, self._layout, self._patience = reader, reader.layout, patience
+        self._applier = Applier(reader)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._applier.close()
+
+    def apply(self, patience: float | None = None) -> dict[str, Any]:
+        """Takes up whatever waits, such as files edited by hand. `problem` says why they were turned down."""
+        settled = self._applier.apply(self._applier.settled, self._patience if patience is None else patience)
+        problem = self.state()["problem"]
+        return {"applied": settled and not problem, "problem": problem}
+
+    def state(self) -> dict[str, Any]:
+        with self._reader.view() as view:
+            return teaching_state(self._layout, view.catalogue, view.teachings)
+
+    def correct(self, photo_id: str, request: Mapping[str, Any]) -> dict[str, Any]:
+        """`request` has an `action` and its fields, as listed in docs/library.md."""
+        with self._reader.view() as view:
+            record = view.record(photo_id)
+            for letter in inbox.letters(self._layout):
+                if letter.correction.photo == photo_id:
+                    record = record._replace(corrections=inbox.delivered(letter, record.corrections))
+            correction = correction_for(request, self._reader.derive(view, record), self._reader.gazetteer)
+        return correction.summary() | {"applied": self._deliver(inbox.post(self._layout, correction))}
+
+    def undo(self, correction_id: str) -> dict[str, Any]:
+        # The inbox first: a correction leaves it only after it is published.
+        known = [letter.correction for letter in inbox.letters(self._layout)]
+        with self._reader.view() as view:
+            if photo_id := view.catalogue.photo_corrected_by(correction_id):
+                known += view.record(photo_id).corrections
+        if (correction := next((c for c in known if c.id == correction_id), None)) is None:
+            raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
+        return correction.summary() | {"applied": self._deliver(inbox.post(self._layout, correction, undo=True))}
+
+    def corrections(self, photo_id: str | None = None) -> list[dict[str, Any]]:
+        with self._reader.view() as view:
+            return list_corrections(self._layout, view.catalogue, photo_id)
+
+    def _deliver(self, letter: Path) -> bool:
+        return self._applier.apply(lambda: not letter.exists(), self._patience)
+
+    def rules(self) -> list[dict[str, Any]]:
+        """The built-in rules and the user's. `origin` is "built-in", "replaced" (by the user's file) or "own"."""
+        problem = self.state()["problem"] or {}
+        builtin = {rule.file: rule.text for rule in builtin_rules()}
+        listed = {file: {"file": file, "text": text, "origin": "built-in"} for file, text in builtin.items()}
+        for path in source_paths(self._layout.rules, ".rq"):
+            try:
+                text = read_source(path).text
+            except SourceError:
+                text = ""  # `problem` says why.
+            replaces = path.name.lower() in builtin
+            entry = {"file": path.name, "text": text, "origin": "replaced" if replaces else "own"}
+            listed[path.name.lower() if replaces else path.name] = entry
+        return [
+            {"name": rule["file"][:-3], **rule, "problem": problem if problem.get("file") == rule["file"] else None}
+            for rule in listed.values()
+        ]
+
+    def preview_rule(self, text: str, rule_name: str | None = None) -> dict[str, Any]:
+        """Which photos a rule adds facts to, in place of any rule of that name."""
+        with self._reader.view() as view:
+            return preview_rule(view, self._rule(rule_name or "new rule", text), PREVIEW_SECONDS)
+
+    def save_rule(self, rule_name: str, text: str) -> dict[str, Any]:
+        """A rule that fails a short trial is not saved."""
+        rule = self._rule(rule_name, text)
+        with self._reader.view() as view:
+            preview_rule(view, rule, _TRIAL_SECONDS)
+        write_text(self._layout.rules / rule.file, rule.text)
+        return {"name": rule.file[:-3], "file": rule.file} | self.apply()
+
+    def delete_rule(self, rule_name: str) -> dict[str, Any]:
+        """Deleting the replacement of a built-in rule brings that back."""
+        path = self._layout.rules / self._rule_file(rule_name)
+        if not path.is_file():
+            raise NotFound(f"You have no rule called {path.name}. A built-in rule can be replaced, but not deleted.")
+        path.unlink()
+        return self.apply()
+
+    def _rule(self, rule_name: str, text: object) -> Source:
+        if not isinstance(text, str):
+            raise InvalidInput("Give the rule's text.")
+        return Source(self._rule_file(rule_name), re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+
+    def _rule_file(self, rule_name: str) -> str:
+        stem = re.sub(r"\.rq$", "", text_from(rule_name, "the rule's name", 255), flags=re.IGNORECASE)
+        # Names that differ only in case are one file on macOS and Windows, so they are here too.
+        for path in source_paths(self._layout.rules, ".rq"):
+            if path.stem.casefold() == stem.casefold():
+                return path.name
+        if not _RULE_NAME.fullmatch(stem):
+            raise InvalidInput("A rule's name is up to 100 letters, digits, spaces and hyphens.")
+        return f"{stem}.rq"
+
+    def classes(self) -> list[dict[str, Any]]:
+        """The user's own. One is `removable` if it was added here, rather than written in a file by hand."""
+        knowledge, builtin = self._as_written(), builtin_ontology().vocabulary.classes
+        by_sight = {term.name for term in knowledge.taught_classes()}
+        return [
+            {
+                "name": term.name,
+                "label": term.label,
+                "parents": [knowledge.label(parent) for parent in term.parents],
+                "by_sight": term.name in by_sight,
+                "removable": self._own_file("class", term.name).is_file(),
+            }
+            for term in knowledge.vocabulary.classes.values()
+            if term.name not in builtin
+        ]
+
+    def add_class(
+        self, label: str, parent: str = "Thing", plural: str | None = None, synonyms: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """The class is then looked for in every photo's stored embedding."""
+        label, knowledge = text_from(label, "the class's name", 60), self._as_written()
+        classes = knowledge.vocabulary.classes
+        if same := next((term for term in classes.values() if term.label.casefold() == label.casefold()), None):
+            raise InvalidInput(f"The ontology already has the class “{same.label}”.")
+        wider = term_from(parent, classes, "class")
+        term = self._new_name(knowledge, "class", "".join(word[0].upper() + word[1:] for word in _words(label)))
+        lines = [
+            f"{prefixed(named(term))} a owl:Class",
+            f"rdfs:subClassOf {prefixed(named(wider.name))}",
+            f"rdfs:label {_english(label)}",
+            f"tr:plural {_english(text_from(plural, 'the plural', 60) if plural else _plural(label))}",
+            *(f"skos:altLabel {_english(text_from(synonym, 'a synonym', 60))}" for synonym in synonyms),
+        ]
+        return {"name": term, "label": label} | self._write_own("class", term, lines)
+
+    def remove_class(self, class_name: str) -> dict[str, Any]:
+        return self._remove_own("class", class_name)
+
+    def places(self) -> list[dict[str, Any]]:
+        knowledge = self._as_written()
+
+        def first(place: str, predicate: object) -> str | None:
+            return next(map(text_of, knowledge.described(place, str(predicate))), None)
+
+        return [
+            {
+                "name": name(place),
+                "label": first(place, LABEL) or name(place),
+                "latitude": _number(first(place, GEO.lat)),
+                "longitude": _number(first(place, GEO.long)),
+                "radius": _number(text_of(radius)),
+                "removable": self._own_file("place", name(place)).is_file(),
+            }
+            for place, _, radius in knowledge.ontology.schema.stating(TR.radius)
+        ]
+
+    def add_place(self, label: str, latitude: float, longitude: float, radius: float = 200) -> dict[str, Any]:
+        """`radius` is in metres."""
+        label = text_from(label, "the place's name", 60)
+        north, east = number_from(latitude, "latitude", -90, 90), number_from(longitude, "longitude", -180, 180)
+        metres = number_from(radius, "radius in metres", 1, 1_000_000)
+        if any(place["label"].casefold() == label.casefold() for place in self.places()):
+            raise InvalidInput(f"You already have a place called “{label}”.")
+        term = self._new_name(self._as_written(), "place", "-".join(["my", *_words(label.lower())]))
+        lines = [
+            f"{prefixed(named(term))} a tr:Spot",
+            f"rdfs:label {_english(label)}",
+            f"geo:lat {north:.7f} ; geo:long {east:.7f} ; tr:radius {metres:.1f}",
+        ]
+        return {"name": term, "label": label} | self._write_own("place", term, lines)
+
+    def remove_place(self, place_name: str) -> dict[str, Any]:
+        return self._remove_own("place", place_name)
+
+    def settings(self) -> dict[str, Any]:
+        settings = self._as_written().teachings.settings
+        return {"home_hemisphere": settings.home_hemisphere, "source": settings.hemisphere_source}
+
+    def set_home_hemisphere(self, hemisphere: str) -> dict[str, Any]:
+        if hemisphere not in HEMISPHERES:
+            raise InvalidInput("The home hemisphere is “north” or “south”.")
+        write_settings(self._layout, Settings(hemisphere))
+        return self.apply() | self.settings()
+
+    def _as_written(self) -> Knowledge:
+        """With edits that are yet to be applied, unless the files are faulty."""
+        with self._reader.view() as view:
+            try:
+                return knowledge_of(read_teachings(self._layout))
+            except SourceError:
+                return view.knowledge
+
+    def _own_file(self, kind: str, term: str) -> Path:
+        return self._layout.ontology / f"{kind}-{re.sub(r'[^A-Za-z0-9-]', '_', term)[:120]}.ttl"
+
+    def _new_name(self, knowledge: Knowledge, kind: str, wanted: str) -> str:
+        taken = {s for s, _, _ in knowledge.ontology.stated}
+        term, number = wanted or kind.title(), 1
+        while named(term) in taken or self._own_file(kind, term).exists():
+            term = f"{wanted or kind.title()}{(number := number + 1)}"
+        return term
+
+    def _write_own(self, kind: str, term: str, lines: list[str]) -> dict[str, Any]:
+        write_text(self._own_file(kind, term), " ;\n    ".join(lines) + " .\n")
+        return self.apply()
+
+    def _remove_own(self, kind: str, term: str) -> dict[str, Any]:
+        if not (path := self._own_file(kind, term)).is_file():
+            raise NotFound(f"No {kind} called “{term[:60]}” was added here. Look in {self._layout.ontology}.")
+        path.unlink()
+        return self.apply()
+
+
+def _words(label: str) -> list[str]:
+    return re.findall("[A-Za-z0-9]+", unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode())
+
+
+def _english(text: str) -> str:
+    return literal(text, language="en")
+
+
+def _plural(noun: str) -> str:
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def _number(text: str | None) -> float | None:
+    return float(text) if text and re.fullmatch(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d\d?)?", text) else None

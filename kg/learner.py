@@ -1,0 +1,107 @@
+"""Keeps a draft in step with what the user has taught, and goes back to what worked when that proves faulty."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+
+from kg.draft import Draft
+from kg.knowledge import knowledge_of
+from kg.reasoner import Derivation, Reasoner
+from kg.records import Record
+from kg.services import TextEncoder
+from kg.settings import initial_settings, write_settings
+from kg.teachings import Teachings, read_teachings
+from ontology.errors import RuleError, SourceError, TriptychError
+
+
+class Learner:
+    def __init__(self, draft: Draft, encoder: TextEncoder | None) -> None:
+        self._draft, self._catalogue, self._encoder = draft, draft.catalogue, encoder
+        self._reasoner: Reasoner | None = None
+        self._written: Teachings | None = None
+        self.failure: TriptychError | None = None
+        """Why the user's files were turned down, if this writer found it out."""
+        if draft.from_scratch:
+            self.teachings = draft.records.teachings() or Teachings(settings=initial_settings())
+        else:
+            self.teachings = Teachings.from_json(self._catalogue.get("teachings"))
+        if not draft.layout.settings.exists():
+            write_settings(draft.layout, self.teachings.settings)
+        # A new release changes the stamp too. After a crash the records may hold teachings that were never published.
+        if self._catalogue.get("stamp") != self.teachings.stamp or draft.interrupted:
+            self._adopt(self.teachings)
+
+    @property
+    def reasoner(self) -> Reasoner:
+        if self._reasoner is None:
+            self._reasoner = Reasoner(knowledge_of(self.teachings))
+        return self._reasoner
+
+    def close(self) -> None:
+        reasoner, self._reasoner = self._reasoner, None
+        if reasoner:
+            reasoner.close()
+
+    def refresh(self, *, retry: bool = False) -> None:
+        """Takes up any change to the user's files. Files that failed before are tried again only if asked."""
+        before, self._written = self._written, None
+        try:
+            self._written = written = read_teachings(self._draft.layout)
+            if retry or (written != before and written.stamp != self._catalogue.get("refused")):
+                self._take_up(written)
+                self._report(None)
+        except TriptychError as error:
+            self._report(error)
+
+    def _take_up(self, written: Teachings) -> None:
+        if written == self.teachings and not written.ontology:
+            return
+        wanted = knowledge_of(written).with_detectors(self._encoder, self.teachings.detectors)
+        if wanted != self.teachings:
+            with Reasoner(knowledge_of(wanted)) as trial:
+                trial.check_rules()
+            if self._catalogue.get("fallback") is None:
+                self._catalogue.set("fallback", self.teachings.to_json())
+            self._adopt(wanted)
+
+    def derive(self, record: Record) -> Derivation:
+        while True:
+            try:
+                return self.reasoner.derive(*record)
+            except SourceError as error:
+                self._retreat(error)
+
+    def next_outdated(self) -> str | None:
+        photo_id = self._catalogue.next_outdated(self.teachings.stamp)
+        if photo_id is None and self._catalogue.get("fallback") is not None:
+            self._catalogue.set("fallback", None)  # Every photo has borne the new teachings.
+        return photo_id
+
+    def _retreat(self, error: SourceError) -> None:
+        """Photos that were built with the faulty teachings become outdated, and so are put back as they were."""
+        if (fallback := self._catalogue.get("fallback")) is not None:
+            self._catalogue.set("fallback", None)
+            safer = Teachings.from_json(fallback)
+        elif isinstance(error, RuleError):
+            safer = self.teachings.without_rule(error.file)
+        elif self.teachings.ontology:
+            safer = replace(self.teachings, ontology=(), detectors=())
+        else:
+            raise error
+        self._adopt(safer)
+        self._report(error)
+
+    def _adopt(self, teachings: Teachings) -> None:
+        self.close()
+        self.teachings = teachings
+        self._draft.install(knowledge_of(teachings))
+
+    def _report(self, error: TriptychError | None) -> None:
+        self.failure = error
+        fields = {field: getattr(error, field, None) for field in ("file", "line", "column")}
+        problem = json.dumps({"message": str(error), **fields}) if error else None
+        refused = self._written.stamp if error and self._written else None
+        for key, value in (("problem", problem), ("refused", refused)):
+            if self._catalogue.get(key) != value:
+                self._catalogue.set(key, value)

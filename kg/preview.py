@@ -1,0 +1,44 @@
+"""Trying teachings on the library's photos, without changing anything."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from kg.knowledge import Knowledge
+from kg.reader import View
+from kg.reasoner import Reasoner
+from kg.statements import SCORE
+from kg.teachings import Source
+from kg.wording import Wording
+
+_MOST_LISTED = 200
+_MOST_FACTS_A_PHOTO = 10
+
+
+def preview_rule(view: View, rule: Source, seconds: float) -> dict[str, Any]:
+    """Ids are hashes, so where time runs out the photos examined are a fair sample, and give an estimate."""
+    rules = sorted((*view.teachings.without_rule(rule.file).rules, rule))
+    photo_ids = view.catalogue.ids()
+    affected: list[dict[str, Any]] = []
+    examined = 0
+    with Reasoner(Knowledge(replace(view.teachings, rules=tuple(rules)))) as reasoner:
+        reasoner.check_rules()
+        deadline = time.monotonic() + seconds
+        for photo_id in photo_ids:
+            derivation = reasoner.derive(*view.record(photo_id))
+            reasons = derivation.facts.reasons
+            if added := [t for t in derivation.triples if reasons[t][:2] == ("rule", rule.file) and t[1] != SCORE]:
+                facts = list(map(Wording(derivation).sentence, added[:_MOST_FACTS_A_PHOTO]))
+                affected.append({"id": photo_id, "caption": derivation.graph.scene.analysis.caption, "adds": facts})
+            examined += 1
+            if time.monotonic() > deadline:
+                break
+    return {
+        "count": len(affected),
+        "photos": affected[:_MOST_LISTED],
+        "examined": examined,
+        "total": len(photo_ids),
+        "estimate": round(len(affected) * len(photo_ids) / examined) if examined else 0,
+    }

@@ -1,0 +1,171 @@
+"""Builds a photo's graph: what was observed and corrected, then the ontology and the rules until nothing follows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Self
+
+from kg.correction import Correction
+from kg.knowledge import Knowledge, place_term
+from kg.observation import Observation
+from kg.photo_graph import Depicted, PhotoGraph, Whereabouts, photo_iri
+from kg.rule_runners import BuiltinRules, OwnRules
+from kg.scene import Scene
+from kg.statements import DEPICTS, SCORE, TAKEN_IN, decimal, statements
+from ontology.closure import worth_storing
+from ontology.errors import RuleError, SourceError
+from ontology.facts import Facts, Reason, TooManyFacts
+from ontology.namespaces import SKOS
+from ontology.rule import Rule
+from ontology.terms import LABEL, TYPE, Triple, is_literal, name, text_of
+
+MAX_ROUNDS = 50
+
+
+@dataclass(frozen=True)
+class Derivation:
+    observation: Observation
+    facts: Facts
+
+    @property
+    def photo(self) -> str:
+        return f"<{photo_iri(self.observation.scene.id)}>"
+
+    @cached_property
+    def triples(self) -> list[Triple]:
+        return list(filter(worth_storing, self.facts.reasons))
+
+    def id_of(self, term: str) -> str:
+        """A thing's id, such as "t0", or a shared term's name."""
+        prefix = self.photo[:-1] + ":"
+        return term[len(prefix) : -1] if term.startswith(prefix) else name(term)
+
+    @cached_property
+    def graph(self) -> PhotoGraph:
+        vocabulary, scores, photo = self.observation.knowledge.vocabulary, self.facts.scores, self.photo
+        own: dict[str, list[str]] = defaultdict(list)
+        for s, p, o in self.triples:
+            if s == photo:
+                own[p].append(o)
+        ids = {term: self.id_of(term) for term in own[DEPICTS] if not is_literal(term)}
+        classes: dict[str, dict[str, float]] = {term: {} for term in ids}
+        relations = {}
+        for triple in self.triples:
+            s, p, o = triple
+            if s not in ids:
+                continue
+            if p == TYPE and (kind := name(o)) in vocabulary.classes:
+                classes[s][kind] = scores[triple]
+            elif o in ids and (relation := name(p)) in vocabulary.relations:
+                relations[ids[s], relation, ids[o]] = scores[triple]
+        return PhotoGraph(
+            self.observation.scene,
+            self._things(ids, classes),
+            relations,
+            self._places([term for term in own[TAKEN_IN] if not is_literal(term)]),
+            {p[1:-1]: texts for p, found in own.items() if (texts := tuple(map(text_of, filter(is_literal, found))))},
+        )
+
+    def _things(self, ids: dict[str, str], classes: dict[str, dict[str, float]]) -> tuple[Depicted, ...]:
+        knowledge = self.observation.knowledge
+        seen = {thing.term: thing for thing in self.observation.things}
+        things = [Depicted(t.id, t.term[1:-1], t.kind, t.box, classes[t.term]) for t in seen.values()]
+        for term in (term for term in ids if term not in seen):  # A rule put it there.
+            shared = map(name, knowledge.described(term, TYPE))
+            kinds = dict.fromkeys((k for k in shared if k in knowledge.vocabulary.classes), 1.0) | classes[term]
+            kind = max(kinds, key=lambda kind: len(knowledge.ancestors(kind)), default="Thing")
+            things.append(Depicted(ids[term], term[1:-1], kind, None, kinds))
+        return tuple(things)
+
+    def _places(self, terms: list[str]) -> tuple[Whereabouts, ...]:
+        knowledge = self.observation.knowledge
+        known = {place_term(place): place for place in self.observation.scene.metadata.places}
+        places = []
+        for term in (term for term in terms if term not in known):
+            labels = [*knowledge.described(term, LABEL), *knowledge.described(term, str(SKOS.altLabel))]
+            label, *others = [text_of(label) for label in labels] or [self.id_of(term)]
+            places.append(Whereabouts(term[1:-1], label, tuple(others), "spot"))
+        places += [Whereabouts(term[1:-1], p.name, p.other_names, p.kind) for term, p in known.items() if term in terms]
+        return tuple(places)
+
+
+class Reasoner:
+    """For one thread at a time. Close it, to end the child that runs the user's rules."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self._builtin = BuiltinRules(knowledge.builtin_rules, knowledge.ontology.facts.reasons)
+        self._own = OwnRules(knowledge.ontology.closure if knowledge.own_rules else ())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._own.close()
+
+    def check_rules(self) -> None:
+        """Raises what can be known without a photo, such as a syntax error."""
+        for rule in self.knowledge.own_rules:
+            self._own.begin(f"<{photo_iri('none')}>", ())
+            self._own.run(rule)
+
+    def derive(self, scene: Scene, corrections: Sequence[Correction] = ()) -> Derivation:
+        knowledge = self.knowledge
+        observation = Observation(scene, corrections, knowledge)
+        try:
+            places = knowledge.place_facts(observation.scene.metadata.places)
+            derivation = Derivation(observation, Facts(knowledge.ontology.schema, places, observation.denied))
+            for statement in statements(observation):
+                derivation.facts.state(*statement)
+            self._settle(derivation.facts)
+        except TooManyFacts as error:
+            raise SourceError(", ".join(source.file for source in knowledge.teachings.ontology), str(error)) from error
+        if knowledge.own_rules:
+            self._apply_own_rules(derivation)
+        return derivation
+
+    def _settle(self, facts: Facts, settled: int = 0) -> None:
+        """The ontology and the built-in rules, which have seen the first `settled` facts already."""
+        while True:
+            self.knowledge.ontology.definitions.apply(facts)
+            if not self._builtin.read_of(islice(facts.reasons, settled, None)):
+                return
+            settled = len(facts.reasons)
+            for rule, triple in self._builtin.run(self._builtin.read_of(facts.reasons)):
+                facts.conclude(triple, Reason("rule", rule.file))
+
+    def _apply_own_rules(self, derivation: Derivation) -> None:
+        """In order of name, round after round, until each has run once with nothing new."""
+        facts, rules = derivation.facts, self.knowledge.own_rules
+        self._own.begin(derivation.photo, filter(worth_storing, facts.shared[0].reasons))
+        sent = idle = 0
+        for rule in rules * MAX_ROUNDS:
+            self._own.add(filter(worth_storing, islice(facts.reasons, sent, None)))
+            sent = len(facts.reasons)
+            try:
+                self._conclude(derivation, rule, self._own.run(rule))
+                if len(facts.reasons) > sent:
+                    self._settle(facts, sent)
+            except TooManyFacts as error:
+                raise RuleError(rule.file, f"This rule was stopped. {error}") from error
+            if len(facts.reasons) > sent:
+                restless, idle = rule, 0
+            elif (idle := idle + 1) == len(rules):
+                return
+        raise RuleError(restless.file, f"This rule never ends: it was still adding facts after {MAX_ROUNDS} rounds.")
+
+    @staticmethod
+    def _conclude(derivation: Derivation, rule: Rule, triples: list[Triple]) -> None:
+        facts, reason = derivation.facts, Reason("rule", rule.file)
+        scores = {thing.term: thing.score for thing in derivation.observation.things}
+        for s, p, o in triples:
+            facts.conclude((s, p, o), reason, min(scores.get(s, 1.0), scores.get(o, 1.0)))
+            if p == DEPICTS and o not in scores:
+                facts.conclude((o, SCORE, decimal(1)), reason)

@@ -1,0 +1,72 @@
+"""Made-up scenes, and real libraries that hold them."""
+
+import hashlib
+
+import numpy as np
+
+from kg.scene import EMBEDDING_SIZE, Analysis, File, Metadata, Place, Relation, Scene, Thing
+from kg.writer import Writer
+
+MODELS = {stage: f"test-{stage}" for stage in ("detector", "embedder", "tagger", "predicates", "captioner")}
+
+ASIA = Place("continent/AS", "continent", "Asia")
+SEOUL = (Place("town/seoul", "town", "Seoul"), Place("country/KR", "country", "South Korea", ("Korea",)), ASIA)
+ADDO = (
+    Place("town/addo", "town", "Addo"),
+    Place("country/ZA", "country", "South Africa"),
+    Place("continent/AF", "continent", "Africa"),
+)
+
+
+def unit_vector(seed):
+    """The same for the same text or number."""
+    entropy = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:8])
+    vector = np.random.default_rng(entropy).standard_normal(EMBEDDING_SIZE)
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def photo_id(name):
+    return hashlib.sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+
+
+def make_scene(
+    name="photo",
+    things=(),
+    relations=(),
+    *,
+    hints=(),
+    caption="a photo",
+    embedding=None,
+    path=None,
+    models=MODELS,
+    **metadata,
+):
+    """`make_scene("ride", ["Person", "Horse"], [(0, "rides", 1)], taken="2021-07-04T10:15:00", places=SEOUL)`.
+
+    A thing is a `Thing`, or a class's name, which gets a box of its own: left to right, in the order given.
+    A relation is a `Relation`, or a tuple with or without a score. Other keywords are fields of `Metadata`.
+    """
+    width = 1 / max(len(things), 1)
+    vector = unit_vector(name) if embedding is None else embedding
+    return Scene(
+        photo_id(name),
+        (File(path or f"/photos/{name}.jpg", 1000, 1, photo_id(name) * 4),),
+        Metadata(**{"width": 640, "height": 480, **metadata}),
+        Analysis(
+            tuple(
+                thing if isinstance(thing, Thing) else Thing(thing, 0.9, (n * width, 0.25, width, 0.5))
+                for n, thing in enumerate(things)
+            ),
+            tuple(r if isinstance(r, Relation) else Relation(*(*r, 0.8)[:4]) for r in relations),
+            tuple(hints),
+            caption,
+            np.asarray(vector, "<f2").tobytes(),
+            models,
+        ),
+    )
+
+
+def write_library(root, scenes, encoder=None):
+    with Writer(root, encoder) as writer:
+        writer.put(scenes)
+    return root
