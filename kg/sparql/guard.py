@@ -7,6 +7,8 @@ reading the query as Oxigraph does: the text that it is given never holds those 
 from __future__ import annotations
 
 import re
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +36,7 @@ _TOKEN = re.compile(
 _SERVICE_INITIAL = re.compile("s(?=ervice)", re.IGNORECASE | re.ASCII)
 # Names cannot hold escapes, so there the letter gives way to a look-alike that names may hold.
 _STAND_INS = {"s": "\ua731", "S": "\ua7a8"}
+_GAP = " " * 16
 _FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _HINTS = {
@@ -53,35 +56,45 @@ class GuardedQuery:
     """"SELECT", "ASK", "CONSTRUCT" or "DESCRIBE"."""
     names_dataset: bool
     """It has a FROM clause."""
-    growth: tuple[tuple[int, int], ...]
-    """Where `text` is longer than `source`: the offset in `text` at which each such token ends, and by how much."""
 
     def run(self, store: Store, **options: Any) -> QuerySolutions | QueryBoolean | QueryTriples:
         """`Store.query` with the usual prefixes declared."""
         try:
             return store.query(self.text, prefixes=PREFIXES, **options)
-        except SyntaxError as error:
-            raise self._located(str(error)) from None
+        except SyntaxError:
+            raise self._syntax_error() from None
         except RuntimeError as error:
             raise QueryError(f"{error}.") from None
 
-    def _located(self, message: str) -> QuerySyntaxError:
-        found = re.match(r"error at (\d+):(\d+)", message)
-        if not found:
-            return QuerySyntaxError(message, 1, 1)
-        earlier_lines = self.text.split("\n")[: int(found[1]) - 1]
-        offset = sum(len(line) + 1 for line in earlier_lines) + int(found[2]) - 1
-        offset -= sum(extra for end, extra in self.growth if end <= offset)
-        # The parser reports the furthest that it looked, which is one character past the fault.
-        tokens = [t for t in _TOKEN.finditer(self.source) if t.start() < offset and t[0].strip()]
-        culprit = tokens[-1] if tokens else None
+    def _syntax_error(self) -> QuerySyntaxError:
+        """Oxigraph reports the furthest that it looked, which is up to a keyword's length past the fault.
+
+        With wider gaps than that between the tokens, the place that it reports belongs to the faulty one.
+        """
+        spaced, starts, tokens, message = "", [], [], ""
+        for token, piece in _disarmed_tokens(self.source):
+            if token.lastgroup == "comment" or piece.isspace():
+                spaced += _GAP
+                continue
+            gap = _GAP * (piece in "{}()[],;")
+            starts.append(len(spaced) + len(gap))
+            tokens.append(token)
+            spaced += gap + piece + gap
+        if not tokens:
+            return QuerySyntaxError("The query is empty.", 1, 1)
+        try:
+            Store().query(_escaped(spaced + _GAP + _GAP), prefixes=PREFIXES)
+        except SyntaxError as error:
+            message = str(error)
+        reported = re.match(r"error at (\d+):(\d+)", message)
+        line, column = map(int, reported.groups()) if reported else (1, 1)
+        offset = sum(len(earlier) + 1 for earlier in spaced.split("\n")[: line - 1]) + column - 1
+        culprit = tokens[max(bisect(starts, offset) - 1, 0)]
         problem = next((hint for sign, hint in _HINTS.items() if sign in message), None)
-        if problem is None and culprit:
-            at_end = offset >= len(self.source.rstrip())
-            problem = f"The query {'is unfinished or wrong' if at_end else 'is not valid'} near “{culprit[0][:40]}”."
-        return QuerySyntaxError(
-            problem or "The query is empty.", *_place(self.source, culprit.start() if culprit else 0)
-        )
+        if problem is None and offset >= len(spaced) + 2 * len(_GAP):
+            problem = f"The query is unfinished after “{culprit[0][:40]}”."
+        problem = problem or f"The query is not valid at “{culprit[0][:40]}”."
+        return QuerySyntaxError(problem, *_place(self.source, culprit.start()))
 
 
 def guard(source: str) -> GuardedQuery:
@@ -90,19 +103,15 @@ def guard(source: str) -> GuardedQuery:
         raise QueryTooLarge(f"The query has {len(source):,} characters. The limit is {MAX_CHARACTERS:,}.")
     if broken := re.search("[\ud800-\udfff]", source):
         raise QuerySyntaxError("This is not valid Unicode.", *_place(source, broken.start()))
-    pieces: list[str] = []
-    growth = []
-    namespaces = dict(PREFIXES)
-    words: set[str] = set()
-    form, depth, length = None, 0, 0
-    before = ("", "")
-    for token in _TOKEN.finditer(source):
-        kind, piece = token.lastgroup, token[0]
-        depth = max(0, depth + (kind == "open") - (kind == "close"))
+    pieces, words = [], set()
+    form, depth = None, 0
+    for token, piece in _disarmed_tokens(source):
+        pieces.append(piece)
+        depth = max(0, depth + (token.lastgroup == "open") - (token.lastgroup == "close"))
         if depth > MAX_NESTING:
             raise QueryTooLarge(f"The query nests brackets more than {MAX_NESTING} deep.")
-        if kind == "word":
-            word = piece.upper()
+        if token.lastgroup == "word":
+            word = token[0].upper()
             if "SERVICE" in word:
                 problem = "SERVICE is not allowed: a query never contacts another server."
                 raise QueryForbidden(problem, *_place(source, token.start()))
@@ -111,15 +120,7 @@ def guard(source: str) -> GuardedQuery:
                 raise QueryForbidden(problem, *_place(source, token.start()))
             form = form or (word if word in _FORMS else None)
             words.add(word)
-        elif kind == "iri" and before[0].upper() == "PREFIX":
-            namespaces[before[1].removesuffix(":")] = piece[1:-1]
-        if piece.strip() and kind != "comment":
-            before = (before[1], piece)
-        pieces.append(_disarmed(kind, piece, namespaces))
-        length += len(pieces[-1])
-        if extra := len(pieces[-1]) - len(piece):
-            growth.append((length, extra))
-    return GuardedQuery(source, _escaped("".join(pieces)), form, "FROM" in words, tuple(growth))
+    return GuardedQuery(source, _escaped("".join(pieces)), form, "FROM" in words)
 
 
 def restore_variables(text: str) -> str:
@@ -127,6 +128,16 @@ def restore_variables(text: str) -> str:
     for letter, stand_in in _STAND_INS.items():
         text = text.replace(stand_in, letter)
     return text
+
+
+def _disarmed_tokens(source: str) -> Iterator[tuple[re.Match[str], str]]:
+    namespaces, before = dict(PREFIXES), ("", "")
+    for token in _TOKEN.finditer(source):
+        if token.lastgroup == "iri" and before[0].upper() == "PREFIX":
+            namespaces[before[1].removesuffix(":")] = token[0][1:-1]
+        if token[0].strip() and token.lastgroup != "comment":
+            before = (before[1], token[0])
+        yield token, _disarmed(token.lastgroup, token[0], namespaces)
 
 
 def _disarmed(kind: str | None, piece: str, namespaces: dict[str, str]) -> str:
