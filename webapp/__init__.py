@@ -1,0 +1,1 @@
+"""The browser's view of a library: pages, a JSON API and a SPARQL endpoint."""

@@ -1,0 +1,1 @@
+"""The JSON API, which the pages use too. docs/api.md describes it."""

@@ -1,0 +1,62 @@
+"""One photo: its facts, their reasons, and corrections to them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flask import Blueprint, request
+from werkzeug.exceptions import BadRequest
+
+from webapp.api.parameters import body, whole_number
+from webapp.api.search import MOST_RESULTS
+from webapp.images import is_present
+from webapp.services import services
+
+routes = Blueprint("photos", __name__, url_prefix="/api")
+
+
+@routes.get("/photos/<photo_id>")
+def details(photo_id: str) -> dict[str, Any]:
+    photo = services().reader.photo(photo_id)
+    # The library knows what the last ingest found. A drive may have come or gone since.
+    files = [file | {"missing": not is_present(file["path"])} for file in photo["files"]]
+    path = next((file["path"] for file in files if not file["missing"]), None)
+    return photo | {"files": files, "path": path or photo["path"], "missing": path is None}
+
+
+@routes.get("/photos/<photo_id>/why")
+def why(photo_id: str) -> dict[str, Any]:
+    if not (fact := request.args.get("fact")):
+        raise BadRequest("Name a fact, such as ?fact=season. The photo's details give each fact's id.")
+    return services().reader.why(photo_id, fact)
+
+
+@routes.get("/photos/<photo_id>/evidence")
+def evidence(photo_id: str) -> dict[str, Any]:
+    found = services().searcher.evidence(photo_id, request.args.get("q", ""))
+    return {
+        "match": found.match,
+        "things": found.things,
+        "relations": found.relations,
+        "conditions": [{"label": label, "met": met} for label, met in found.conditions],
+    }
+
+
+@routes.get("/photos/<photo_id>/similar")
+def similar(photo_id: str) -> dict[str, Any]:
+    return {"results": services().searcher.similar(photo_id, whole_number("limit", 24, MOST_RESULTS))}
+
+
+@routes.post("/photos/<photo_id>/corrections")
+def correct(photo_id: str) -> tuple[dict[str, Any], int]:
+    return services().editor.correct(photo_id, body()), 201
+
+
+@routes.get("/corrections")
+def corrections() -> dict[str, Any]:
+    return {"corrections": services().editor.corrections()}
+
+
+@routes.delete("/corrections/<correction_id>")
+def undo(correction_id: str) -> dict[str, Any]:
+    return services().editor.undo(correction_id)

@@ -1,0 +1,72 @@
+"""Rules, and what the built-in ones depend on: the user's places and the home hemisphere."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flask import Blueprint
+from werkzeug.exceptions import Conflict
+
+from webapp.api.parameters import body, text_field
+from webapp.services import services
+
+routes = Blueprint("rules", __name__, url_prefix="/api")
+
+
+@routes.get("/rules")
+def rules() -> dict[str, Any]:
+    return {"rules": services().editor.rules()}
+
+
+@routes.post("/rules")
+def add_rule() -> tuple[dict[str, Any], int]:
+    fields, editor = body(), services().editor
+    name = text_field(fields, "name")
+    wanted = " ".join(name.split()).casefold().removesuffix(".rq")
+    if any(rule["name"].casefold() == wanted for rule in editor.rules()):
+        raise Conflict(f"There is already a rule called “{name}”. Edit that one, or choose another name.")
+    return editor.save_rule(name, text_field(fields, "text")), 201
+
+
+@routes.put("/rules/<name>")
+def save_rule(name: str) -> dict[str, Any]:
+    return services().editor.save_rule(name, text_field(body(), "text"))
+
+
+@routes.delete("/rules/<name>")
+def delete_rule(name: str) -> dict[str, Any]:
+    return services().editor.delete_rule(name)
+
+
+@routes.post("/rule-preview")
+def preview_rule() -> dict[str, Any]:
+    fields = body()
+    return services().editor.preview_rule(text_field(fields, "text"), text_field(fields, "name", "").strip())
+
+
+@routes.get("/places")
+def places() -> dict[str, Any]:
+    return {"places": services().editor.places()}
+
+
+@routes.post("/places")
+def add_place() -> tuple[dict[str, Any], int]:
+    """The editor checks each value."""
+    fields: dict[str, Any] = {"latitude": None, "longitude": None, "radius": 200} | body()
+    label = text_field(fields, "label")
+    return services().editor.add_place(label, fields["latitude"], fields["longitude"], fields["radius"]), 201
+
+
+@routes.delete("/places/<name>")
+def remove_place(name: str) -> dict[str, Any]:
+    return services().editor.remove_place(name)
+
+
+@routes.get("/settings")
+def settings() -> dict[str, Any]:
+    return services().editor.settings()
+
+
+@routes.put("/settings")
+def change_settings() -> dict[str, Any]:
+    return services().editor.set_home_hemisphere(text_field(body(), "home_hemisphere"))

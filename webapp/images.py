@@ -1,0 +1,102 @@
+"""A photo's pixels. They are asked for by id, so no request ever names a file."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+
+from flask import Blueprint, Response, request, send_file
+from werkzeug.wrappers import Response as AnyResponse
+
+from kg.errors import NotFound
+from kg.scene import File, Scene
+from ontology.errors import TriptychError
+from webapp.names import content_disposition
+from webapp.services import services
+
+PREVIEW_SIDE = 2400
+THUMBNAIL_SIDE = 480
+# Any other file is only ever offered as a download, so a browser cannot take it for a page.
+SHOWN_TYPES = {
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".png": "image/png",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+}
+
+routes = Blueprint("images", __name__, url_prefix="/photos/<photo_id>")
+_decoders = threading.BoundedSemaphore(3)
+
+
+@routes.get("/thumbnail")
+def thumbnail(photo_id: str) -> AnyResponse:
+    scene = _scene(photo_id)
+    try:
+        response = Response(services().reader.layout.thumbnail(scene.id).read_bytes(), mimetype="image/webp")
+    except FileNotFoundError:
+        response = Response(_rendered(_file_of(scene), THUMBNAIL_SIDE), mimetype="image/jpeg")
+    response.headers["Cache-Control"] = "private, max-age=300"
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+@routes.get("/preview")
+def preview(photo_id: str) -> AnyResponse:
+    file = _file_of(_scene(photo_id))
+    version = "-".join(map(str, _size_and_time(file)))
+    unchanged = version in request.if_none_match
+    response = Response(status=304) if unchanged else Response(_rendered(file, PREVIEW_SIDE), mimetype="image/jpeg")
+    response.headers["Cache-Control"] = "private, no-cache"
+    response.set_etag(version)
+    return response
+
+
+@routes.get("/original")
+def original(photo_id: str) -> AnyResponse:
+    file = _file_of(_scene(photo_id))
+    if _size_and_time(file) != (file.size, file.modified_ns):
+        _rendered(file, THUMBNAIL_SIDE)  # Whatever has taken the ingested file's place must at least be a photo.
+    path = Path(file.path)
+    shown_as = SHOWN_TYPES.get(path.suffix.lower())
+    try:
+        response = send_file(path, shown_as or "application/octet-stream", download_name="photo", etag=False)
+    except OSError as error:
+        raise NotFound(f"The photo's file cannot be read: {error.strerror}.") from None
+    response.headers["Content-Disposition"] = content_disposition("inline" if shown_as else "attachment", path.name)
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def is_present(path: str) -> bool:
+    try:
+        return Path(path).is_file()
+    except OSError:  # A folder that may not be entered, or a network drive that is gone.
+        return False
+
+
+def _scene(photo_id: str) -> Scene:
+    return services().reader.scene(photo_id).scene
+
+
+def _file_of(scene: Scene) -> File:
+    for file in sorted(scene.files, key=lambda file: (file.missing, -file.seen_ns)):
+        if is_present(file.path):
+            return file
+    raise NotFound(
+        "The photo's file is not where it was. If it is on a drive, plug that in; if it moved, ingest again."
+    )
+
+
+def _size_and_time(file: File) -> tuple[int, int]:
+    status = Path(file.path).stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _rendered(file: File, longest_side: int) -> bytes:
+    try:
+        with _decoders:
+            return services().render_photo(file.path, longest_side)
+    except TriptychError as error:
+        raise NotFound(str(error)) from None

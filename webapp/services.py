@@ -1,0 +1,33 @@
+"""The open library that every request of one app shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flask import Flask, current_app
+
+from kg.editor import Editor
+from kg.reader import Reader
+from kg.search.searcher import Searcher
+from kg.sparql.console import Console
+
+RenderPhoto = Callable[[str, int], bytes]
+"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels."""
+
+
+@dataclass(frozen=True)
+class Services:
+    reader: Reader
+    editor: Editor
+    searcher: Searcher
+    console: Console
+    render_photo: RenderPhoto
+
+    def close(self) -> None:
+        self.editor.close()
+        self.reader.close()
+
+
+def services(app: Flask | None = None) -> Services:
+    return (app or current_app).extensions["triptych"]

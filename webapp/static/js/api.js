@@ -1,0 +1,44 @@
+// Talks to the server. Every failure becomes an Error whose message can be shown as it is.
+
+/** A path with its query string; empty parameters are left out. */
+export function url(path, parameters = {}) {
+  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const wasCancelled = (error) => error.name === "AbortError";
+
+export async function request(address, options) {
+  let response;
+  try {
+    response = await fetch(address, options);
+  } catch (error) {
+    throw wasCancelled(error) ? error : new Error("Triptych is not answering. Is “triptych serve” still running?");
+  }
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({ error: `The server answered: ${response.statusText}.` }));
+  throw Object.assign(new Error(problem.error), problem);
+}
+
+export async function get(path, parameters, signal) {
+  return (await request(url(path, parameters), { signal })).json();
+}
+
+export async function send(method, path, body = {}, signal = undefined) {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method, headers, body: JSON.stringify(body), signal })).json();
+}
+
+/** Returns a function that gives a fresh signal and cancels the last, so that a slow answer never replaces a newer one. */
+export function newestOnly() {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return controller.signal;
+  };
+}
+
+export const searchUrl = (q, sort) => url("/", { q, sort });
+export const photoUrl = (id, context) => url(`/photos/${id}`, context);
+export const thumbnailUrl = (id) => `/photos/${id}/thumbnail`;

@@ -1,0 +1,30 @@
+// Numbers, dates and durations as people read them.
+
+export const number = (value) => value.toLocaleString("en");
+
+export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+
+export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
+
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A photo's local clock time, with no more precision than it has and no time zone applied. */
+export function date(taken, finest = "minute") {
+  const [year, month, day, hour, minute] = taken.split(/[-T:]/);
+  if (!month) return year;
+  const withDay = day && finest !== "month";
+  const parts = { timeZone: "UTC", year: "numeric", month: "long", day: withDay ? "numeric" : undefined };
+  const text = new Date(Date.UTC(year, month - 1, day ?? 1)).toLocaleDateString("en-GB", parts);
+  return hour && finest === "minute" ? `${text}, ${hour}:${minute}` : text;
+}
+
+export function duration(seconds) {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
+  return `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function bytes(size) {
+  return size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`;
+}

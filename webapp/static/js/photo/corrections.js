@@ -1,0 +1,107 @@
+// Every way to correct a photo. Each is saved at once and can be undone.
+
+import { send } from "../api.js";
+import { ask, field } from "../dialog.js";
+import { html } from "../dom.js";
+import { termField } from "../term-field.js";
+import { toast } from "../toast.js";
+import { sketch } from "./sketch.js";
+
+export class Corrections {
+  constructor(photo, onChange) {
+    Object.assign(this, { photo, onChange });
+  }
+
+  async #save(action, fields) {
+    const correction = await send("POST", `/api/photos/${this.photo.id}/corrections`, { action, ...fields });
+    await this.onChange();
+    const delay = correction.applied ? "" : " It is saved, and will show in a moment.";
+    toast(correction.sentence + delay, { label: "Undo", run: () => this.undo(correction) });
+  }
+
+  #saveNow(action, fields) {
+    return this.#save(action, fields).catch((error) => toast(error.message));
+  }
+
+  async undo({ id }) {
+    try {
+      await send("DELETE", `/api/corrections/${id}`);
+      await this.onChange();
+      toast("Undone.");
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+
+  rejectThing(thing) {
+    this.#saveNow("reject-thing", { thing: thing.id });
+  }
+
+  rejectClass(thing, { name }) {
+    this.#saveNow("reject-class", { thing: thing.id, kind: name });
+  }
+
+  rejectRelation({ subject_id: subject, name, object_id: object }) {
+    this.#saveNow("reject-relation", { subject, predicate: name, object });
+  }
+
+  addThing() {
+    let box = null;
+    const hint = html("p", { class: "faint" }, "Drag a box around it if you like, so that searches know where it is.");
+    ask({
+      title: "Add a thing", action: "Add",
+      body: [termField("What is it?", "classes", { name: "kind", placeholder: "dog" }), sketch(this.photo, (drawn) => (box = drawn)), hint],
+      submit: ({ kind }) => this.#save("add-thing", { kind, box }),
+    });
+  }
+
+  addClass(thing) {
+    ask({
+      title: `Say more of the ${thing.numbered}`, action: "Add",
+      body: termField("It is also a", "classes", { name: "kind" }),
+      submit: ({ kind }) => this.#save("add-class", { thing: thing.id, kind }),
+    });
+  }
+
+  addRelation() {
+    const choice = (name, chosen) =>
+      html("select", { name }, this.photo.things.map((thing, at) => html("option", { value: thing.id, selected: at === chosen }, thing.shown)));
+    ask({
+      title: "Add a relation", action: "Add",
+      body: [
+        field("Who or what", choice("subject", 0)),
+        termField("Does what", "relations", { name: "predicate", placeholder: "holds" }),
+        field("To whom or what", choice("object", 1)),
+      ],
+      submit: (fields) => this.#save("add-relation", fields),
+    });
+  }
+
+  setCaption() {
+    ask({
+      title: "Correct the caption", action: "Save",
+      body: field("Caption", html("textarea", { name: "caption", rows: 3, required: true }, this.photo.caption)),
+      submit: (fields) => this.#save("set-caption", fields),
+    });
+  }
+
+  setDate() {
+    const input = html("input", { name: "taken", value: this.photo.taken?.replace("T", " "), placeholder: "1987-06-21" });
+    ask({
+      title: "Correct the date", action: "Save",
+      body: field("Date", input, "As much as you know: 1987, 1987-06, 1987-06-21 or 1987-06-21 14:30. Empty means unknown."),
+      submit: ({ taken }) => this.#save("set-date", { taken: taken.trim() || null }),
+    });
+  }
+
+  setPlace() {
+    const { latitude, longitude, places } = this.photo;
+    const now = latitude == null ? places.slice(0, -1).join(", ") : `${latitude.toFixed(6)}, ${longitude.toFixed(6)}`;
+    const input = html("input", { name: "place", value: now, placeholder: "Paris, France" });
+    ask({
+      title: "Correct the place", action: "Save",
+      body: field("Place", input, "A town, a country, a place of your own, or a position such as 48.858, 2.294. Empty means unknown."),
+      submit: ({ place }) => this.#save("set-place", { place: place.trim() || null }),
+    });
+  }
+}

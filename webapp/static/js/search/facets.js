@@ -1,0 +1,50 @@
+// The sidebar: a timeline, and the things, relations, places and seasons among the matches.
+
+import { html } from "../dom.js";
+import { counted, number } from "../format.js";
+
+const HEADINGS = { year: "When", thing: "Things", relation: "Relations", place: "Places", season: "Seasons" };
+const SHOWN_AT_FIRST = { year: 3, thing: 7, relation: 5, place: 5, season: 4 };
+const opened = new Set();
+
+function timeline(years, link) {
+  const byYear = new Map(years.map((year) => [Number(year.label), year]));
+  const [first, last] = [Math.min(...byYear.keys()), Math.max(...byYear.keys())];
+  const most = Math.max(...years.map((year) => year.count));
+  const bars = Array.from({ length: last - first + 1 }, (_, step) => {
+    const year = byYear.get(first + step);
+    if (!year) return html("span");
+    const title = `${year.label}: ${counted(year.count, "photo")}`;
+    return html("a", { href: link(year.query), title, tabindex: -1, style: { "--share": year.count / most } });
+  });
+  return html("div", { class: "timeline", "aria-hidden": "true" },
+    html("div", { class: "timeline-bars", style: { "--years": bars.length } }, bars),
+    html("div", { class: "timeline-ends count" }, html("span", {}, first), html("span", {}, last)));
+}
+
+function facet(kind, options, link) {
+  const listed = kind === "year" ? options.toReversed() : options;
+  const entries = listed.map(({ label, count, query }) =>
+    html("a", { class: "entry", href: link(query), title: label }, html("span", {}, label), html("span", { class: "count" }, number(count))));
+  const toggle = html("button", { type: "button", class: "entry all", hidden: entries.length <= SHOWN_AT_FIRST[kind] + 1 });
+
+  function fold() {
+    const all = toggle.hidden || opened.has(kind);
+    entries.forEach((entry, index) => (entry.hidden = !all && index >= SHOWN_AT_FIRST[kind]));
+    toggle.textContent = all ? "Fewer" : `${entries.length - SHOWN_AT_FIRST[kind]} more`;
+  }
+
+  toggle.addEventListener("click", () => {
+    if (!opened.delete(kind)) opened.add(kind);
+    fold();
+  });
+  fold();
+  const chart = kind === "year" && options.length > 1 && timeline(options, link);
+  return html("section", { "aria-label": HEADINGS[kind] }, html("h2", { class: "eyebrow" }, HEADINGS[kind]), chart, entries, toggle);
+}
+
+/** `link(query)` gives a search's address. */
+export function facetSections(facets, link) {
+  const sections = Object.keys(HEADINGS).filter((kind) => facets[kind]?.length).map((kind) => facet(kind, facets[kind], link));
+  return sections.length ? sections : html("p", { class: "entry all" }, "Nothing to narrow down");
+}

@@ -1,0 +1,192 @@
+// The search page. Its whole state is in the address; the history entry adds only the place in the grid.
+
+import { watching } from "../activity.js";
+import { get, newestOnly, photoUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { byId, fill, html, isPlainClick } from "../dom.js";
+import { capitalised, counted, date } from "../format.js";
+import { toast } from "../toast.js";
+import { Builder } from "./builder.js";
+import { facetSections } from "./facets.js";
+import { BLOCK, Grid } from "./grid.js";
+import { steerByKeys } from "./grid-keys.js";
+import { chips, remarks } from "./understanding.js";
+
+const AT_TOP_PX = 120;
+const freshSignal = newestOnly();
+let shown = null;
+
+function asked() {
+  const parameters = new URLSearchParams(location.search);
+  return { q: (parameters.get("q") ?? "").trim(), sort: parameters.get("sort") ?? "" };
+}
+
+const link = (q) => searchUrl(q, asked().sort);
+
+function tile(photo, index) {
+  const text = photo.description || photo.caption;
+  const href = photoUrl(photo.id, { ...shown.search, at: index });
+  return html("a", { class: "tile", href, tabindex: -1, "data-id": photo.id, "data-index": index, "data-match": String(photo.match) },
+    html("img", { loading: "lazy", decoding: "async", alt: text, src: thumbnailUrl(photo.id) }),
+    html("div", { class: "tile-text", "aria-hidden": "true" }, html("span", {}, text), photo.taken && html("small", {}, date(photo.taken, "day"))));
+}
+
+const grid = new Grid(byId("grid"), { tile, onError: (error) => toast(error.message) });
+const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
+
+async function part(search, offset, limit, signal) {
+  return (await get("/api/search", { ...search, offset, limit }, signal)).results;
+}
+
+function addLookAlikes(photos) {
+  if (photos.length && grid.length === shown.total) {
+    grid.element.append(html("div", { class: "divider" },
+      html("h2", {}, "Look-alikes"),
+      html("p", { class: "soft" }, "Not matches: these only look like what you asked for, likeliest first.")));
+  }
+  const more = photos.length === BLOCK && grid.length + BLOCK < shown.photos;
+  grid.extend(photos.length, photos, !more);
+  byId("more").hidden = !more;
+}
+
+async function moreLookAlikes() {
+  const [list, offset] = [shown, grid.length];
+  const photos = await part(list.search, offset, BLOCK).catch((error) => toast(error.message));
+  const stillWanted = photos?.length && list === shown && offset === grid.length;
+  if (stillWanted) addLookAlikes(photos);
+  return stillWanted;
+}
+
+function suggestion({ label, query, count, photo }) {
+  return html("a", { href: link(query) },
+    photo && html("img", { src: thumbnailUrl(photo), alt: "" }),
+    html("div", {}, html("strong", {}, capitalised(label)), html("small", {}, counted(count, "photo"))));
+}
+
+function headline({ search, total, chips: conditions }) {
+  if (!search.q) return counted(total, "photo");
+  if (total) return counted(total, "match", "matches");
+  return conditions.every(({ kind }) => kind === "words") ? "By appearance" : "No matches";
+}
+
+function draw(found, suggestions) {
+  const { q, sort } = found.search;
+  shown = found;
+  byId("welcome").hidden = found.photos > 0;
+  byId("library").hidden = !found.photos;
+  byId("fresh").hidden = true;
+  byId("count").textContent = headline(found);
+  byId("sort").options[0].hidden = !q;
+  byId("sort").value = sort || (q ? "relevance" : "newest");
+  byId("to-console").href = `/console?${new URLSearchParams({ search: q })}`;
+  fill(byId("suggestions"), suggestions.map(suggestion)).hidden = !suggestions.length;
+  fill(byId("chips"), chips(found, link));
+  fill(byId("remarks"), remarks(found, link));
+  fill(byId("facets"), facetSections(found.facets, link));
+  builder.follow(q);
+  grid.reset((offset, limit, signal) => part(found.search, offset, limit, signal));
+  grid.extend(found.total, found.results);
+  byId("more").hidden = true;
+  if (found.total <= BLOCK) addLookAlikes(found.results.slice(found.total, found.total + BLOCK));
+}
+
+const lookAlikesAwaited = () => shown?.total > BLOCK && grid.length === shown.total && shown.total < shown.photos;
+
+async function returnTo(place, viewed) {
+  const furthest = Math.max(place?.index ?? 0, viewed ?? 0);
+  while (furthest >= grid.length && (lookAlikesAwaited() || !byId("more").hidden)) if (!(await moreLookAlikes())) break;
+  if (place) await grid.reveal(place.index, place.top);
+  if (viewed != null) (await grid.reveal(viewed))?.focus({ preventScroll: true });
+}
+
+/** With `quietly`, the library changed under the same search, so the page is redrawn where it stands. */
+async function show({ quietly = false } = {}) {
+  const [search, signal] = [asked(), freshSignal()];
+  const place = history.state?.place;
+  if (!quietly) {
+    byId("search").value = search.q;
+    document.title = search.q ? `${search.q} · Triptych` : "Triptych";
+    byId("library").ariaBusy = true;
+  }
+  try {
+    const [found, suggestions] = await Promise.all([
+      get("/api/search", { ...search, limit: 2 * BLOCK, facets: true }, signal),
+      search.q ? [] : get("/api/suggestions", {}, signal).then((answer) => answer.suggestions),
+    ]);
+    const [scrolled, focused] = [window.scrollY, document.activeElement.dataset.index];
+    byId("problem").textContent = "";
+    draw({ ...found, search }, suggestions);
+    window.scrollTo(0, quietly ? scrolled : 0);
+    await (quietly ? returnTo(null, focused && Number(focused)) : returnTo(place, lastViewed()));
+    if (!signal.aborted && lookAlikesAwaited()) moreLookAlikes();
+  } catch (error) {
+    if (wasCancelled(error)) return;
+    byId("problem").textContent = error.message;
+    byId("library").hidden = !quietly;
+  }
+  byId("library").ariaBusy = false;
+}
+
+/** The position of the photo that the user has just come back from. */
+function lastViewed() {
+  const viewed = JSON.parse(sessionStorage.getItem("viewed"));
+  sessionStorage.removeItem("viewed");
+  return history.state && viewed?.search === link(asked().q) ? viewed.at : null;
+}
+
+function rememberPlace() {
+  const { index, top } = (window.scrollY > 0 && grid.place()) || {};
+  history.replaceState({ place: index === undefined ? null : { index, top } }, "");
+}
+
+function go(address) {
+  rememberPlace();
+  if (address === location.pathname + location.search) history.replaceState(null, "");
+  else history.pushState(null, "", address);
+  show();
+}
+
+async function onLibraryChange() {
+  if (byId("library").ariaBusy === "true") return setTimeout(onLibraryChange, 500);
+  if (!shown || window.scrollY < AT_TOP_PX) return show({ quietly: true });
+  const list = shown;
+  const now = await get("/api/search", { ...list.search, limit: 0 }).catch(() => list);
+  if (list !== shown || now.total <= list.total) return;
+  byId("fresh").textContent = `Show ${counted(now.total - list.total, "new photo")}`;
+  byId("fresh").hidden = false;
+}
+
+let resting;
+function onScroll() {
+  const label = byId("whereabouts");
+  const photo = window.scrollY > AT_TOP_PX && byId("sort").value !== "relevance" && grid.place()?.photo;
+  if (photo?.match) label.textContent = photo.taken ? date(photo.taken, "month") : "No date";
+  label.classList.toggle("shown", Boolean(photo?.match));
+  clearTimeout(resting);
+  resting = setTimeout(() => {
+    label.classList.remove("shown");
+    if (byId("library").ariaBusy !== "true") rememberPlace();
+  }, 900);
+}
+
+document.addEventListener("click", (event) => {
+  const anchor = event.target.closest("a[href]");
+  if (!anchor || !isPlainClick(event)) return;
+  if (anchor.pathname !== "/" || anchor.hash) return rememberPlace();
+  event.preventDefault();
+  go(anchor.pathname + anchor.search);
+});
+byId("search-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  go(link(byId("search").value.trim()));
+  byId("main").focus({ preventScroll: true });
+});
+byId("sort").addEventListener("change", ({ target }) => go(searchUrl(asked().q, target.value === "relevance" ? "" : target.value)));
+byId("more").addEventListener("click", moreLookAlikes);
+byId("fresh").addEventListener("click", () => go(location.pathname + location.search));
+grid.element.addEventListener("moved", onScroll);
+document.addEventListener("librarychange", onLibraryChange);
+window.addEventListener("popstate", () => show());
+window.addEventListener("pageshow", (event) => event.persisted && show());
+history.scrollRestoration = "manual";
+steerByKeys(grid);
+watching.then(() => show());

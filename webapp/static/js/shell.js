@@ -1,0 +1,59 @@
+// What every page has: the search box, the theme, the phone's sheet and the keyboard's shortcuts.
+
+import "./activity.js";
+import { get } from "./api.js";
+import { byId, shortcuts } from "./dom.js";
+import { combobox } from "./options.js";
+
+// These leave the sentence unfinished, so choosing one does not search yet.
+const OPEN_ENDED = ["absence", "count", "position"];
+
+const search = byId("search");
+
+combobox(search, {
+  async suggest(q, signal) {
+    const { completions } = q.trim() ? await get("/api/complete", { q }, signal) : { completions: [] };
+    return completions.map(({ query, kind, count }) => ({ label: query, note: kind, count }));
+  },
+  choose({ label, note }) {
+    search.value = OPEN_ENDED.includes(note) ? `${label} ` : label;
+    if (OPEN_ENDED.includes(note)) search.dispatchEvent(new Event("input"));
+    else search.form.requestSubmit();
+  },
+});
+
+byId("theme").addEventListener("click", () => {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  // Switching back to the system's theme means following the system again.
+  if (root.dataset.theme !== system) return localStorage.setItem("theme", root.dataset.theme);
+  localStorage.removeItem("theme");
+  delete root.dataset.theme;
+});
+
+function raiseSheet(raised) {
+  const sheet = byId("sidebar");
+  sheet.classList.toggle("raised", raised);
+  document.querySelector(`[data-sheet="${raised ? "close" : "open"}"]`).focus({ preventScroll: true });
+}
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const sheet = document.querySelector(".sidebar.raised");
+  if (!sheet) return target.closest('[data-sheet="open"]') && raiseSheet(true);
+  const outside = !sheet.contains(target);
+  if (outside || target.closest('a, [data-sheet="close"]')) raiseSheet(false);
+  if (!outside) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+document.addEventListener("keydown", ({ key }) => key === "Escape" && document.querySelector(".sidebar.raised") && raiseSheet(false));
+
+shortcuts({
+  "/": () => {
+    search.focus();
+    search.select();
+  },
+  "?": () => byId("keys").showModal(),
+});
