@@ -1,5 +1,4 @@
 import json
-import os
 from datetime import UTC, datetime
 
 import pytest
@@ -19,7 +18,7 @@ NOON_UTC = {"timestamp": "1625400000"}
 
 def read(path):
     photo = decode(str(path))
-    sidecars = [str(path.parent / name) for name in Sidecars(os.listdir(path.parent)).of(path.name)]
+    sidecars = [str(path.parent / name) for name in Sidecars(p.name for p in path.parent.iterdir()).of(path.name)]
     return read_metadata((photo.width, photo.height), photo.embedded, [str(path)], sidecars)
 
 

@@ -1,0 +1,104 @@
+"""Decides what each new or changed file is: a move, a copy, half of a pair, an edit or a new photo."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+
+from ingest.decode import read_embedded
+from ingest.decode.formats import HEAD_BYTES, UnreadablePhoto, container
+from ingest.drives import is_gone, on_absent_drive
+from ingest.ledger import Ledger, Photo, same_kind
+from ingest.metadata import capture_time
+from ingest.scan import Found
+from kg.scene import File
+
+
+def fingerprint(found: Found) -> str | UnreadablePhoto:
+    """The content's hash. Of a video, or anything else that is no photo, only the first bytes are read."""
+    try:
+        with open(found.path, "rb") as file:
+            container(file.read(HEAD_BYTES), found.size, found.path)
+            file.seek(0)
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return UnreadablePhoto.from_system(error)
+    except UnreadablePhoto as refusal:
+        return refusal.with_traceback(None)
+
+
+class Identifier:
+    def __init__(self, ledger: Ledger, stored_time: Callable[[str], str | None]) -> None:
+        """`stored_time` gives the time at which the library says that a photo was taken."""
+        self._ledger = ledger
+        self._stored_time = stored_time
+        self._edited: dict[str, tuple[Found, str]] = {}
+        self.edited_copies: dict[str, str] = {}
+        """New photos that began as a copy of another, by id, each with that other's id."""
+
+    def identify(self, hashed: Iterable[tuple[Found, str]]) -> Iterator[Photo]:
+        """The photo of each file. Give the files at known paths first.
+
+        Those with unknown content wait until the end: only then is it clear whether what was there before
+        has been edited, or has moved and left its name to another picture.
+        """
+        edited_content: set[str] = set()
+        copies_of_edits: list[tuple[Found, str]] = []
+        for found, sha256 in hashed:
+            if self._ledger.owner(found.path) and not self._ledger.with_content(sha256):
+                self._edited[found.path] = (found, sha256)
+                edited_content.add(sha256)
+            elif sha256 in edited_content:
+                copies_of_edits.append((found, sha256))
+            else:
+                yield self._settle(found, sha256)
+        for found, sha256 in [*self._edited.values(), *copies_of_edits]:
+            self._edited.pop(found.path, None)
+            yield self._settle(found, sha256)
+
+    def _settle(self, found: Found, sha256: str) -> Photo:
+        before = self._ledger.owner(found.path)
+        photo = self._ledger.with_content(sha256) or self._edited_in_place(found, before) or self._other_half(found)
+        if photo is None:
+            photo = self._ledger.new_photo(sha256)
+            if before and _agree(self._stored_time(before.id), _time_of(found.path), unknown=False):
+                self.edited_copies[photo.id] = before.id
+        self._ledger.assign(found, sha256, photo)
+        return photo
+
+    def _edited_in_place(self, found: Found, photo: Photo | None) -> Photo | None:
+        if photo is None:
+            return None
+        # Another memory card may bring the same name to the same place.
+        if photo.files[found.path].missing and not _agree(self._stored_time(photo.id), _time_of(found.path)):
+            return None
+        copies = same_kind(found.path, photo.files.values())
+        if any(self._still_holds(file, photo) for file in copies):
+            return None
+        for file in copies:
+            if file.path not in self._edited:
+                self._ledger.detach(photo, file.path)
+        return photo
+
+    def _still_holds(self, file: File, photo: Photo) -> bool:
+        if file.path in self._edited or self._ledger.owner(file.path) is not photo:
+            return False
+        return not is_gone(file.path) or on_absent_drive(file.path)
+
+    def _other_half(self, found: Found) -> Photo | None:
+        photo = self._ledger.owner(found.partner) if found.partner else None
+        if photo is None or not found.partner or same_kind(found.path, photo.files.values()):
+            return None
+        # Two cameras may both have written an IMG_0001.
+        return photo if _agree(_time_of(found.partner), _time_of(found.path)) else None
+
+
+def _time_of(path: str) -> str | None:
+    try:
+        return capture_time(read_embedded(path))
+    except UnreadablePhoto:
+        return None
+
+
+def _agree(first: str | None, second: str | None, unknown: bool = True) -> bool:
+    return first == second if first and second else unknown

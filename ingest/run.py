@@ -1,0 +1,195 @@
+"""One ingest, from folders to a library."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from itertools import chain
+
+from ingest.decode import decode, thumbnail_webp
+from ingest.decode.formats import UnreadablePhoto
+from ingest.drives import Drives, check_roots, within
+from ingest.identify import Identifier, fingerprint
+from ingest.ledger import Ledger, Photo, best_first, picture
+from ingest.recorder import Recorder
+from ingest.scan import Found, Scanner
+from ingest.summary import Summary
+from ingest.threads import in_threads, uninterrupted
+from ingest.worker import Analyse, Job
+from kg.progress import Progress
+from kg.writer import Writer
+from ontology.errors import SourceError
+
+_PULSE_SECONDS = 0.2
+_READING_THREADS = 2
+
+
+class Run:
+    def __init__(
+        self,
+        writer: Writer,
+        analyse: Analyse,
+        current_models: Sequence[Mapping[str, str]],
+        exclude: Sequence[str],
+        on_progress: Callable[[Progress], None],
+    ) -> None:
+        """A photo that was analysed by none of `current_models` is analysed again."""
+        self.summary = Summary()
+        self._writer, self._analyse = writer, analyse
+        self._current_models, self._on_progress = current_models, on_progress
+        self._scanner = Scanner(exclude, self._pulse)
+        self._ledger = Ledger((entry.photo_id, entry.file, entry.models) for entry in writer.catalogue())
+        self._recorder = Recorder(writer, self._ledger, self.summary)
+        self._identifier = Identifier(self._ledger, self._recorder.stored_time)
+        self._found: dict[str, Found] = {}
+        self._in_scope: dict[str, Photo] = {}
+        self._queued: dict[str, str] = {}
+        """For each photo sent to the models, the content that was sent."""
+        self._task, self._done, self._total = "scan", 0, 0
+        self._started = self._task_started = time.monotonic()
+        self._last_pulse = 0.0
+
+    def ingest(self, roots: list[str]) -> Summary:
+        """`roots` are absolute paths."""
+        self._check(roots)
+        self._scan(roots)
+        unknown = self._recognise()
+        self._analyse_what_is_new(unknown)
+        self._mark_missing(roots)
+        self._update_the_rest()
+        self._recorder.finish(self._in_scope.values(), within(roots).match)
+        self._apply_changed_rules()
+        self.summary.seconds = round(time.monotonic() - self._started, 2)
+        return self.summary
+
+    def _check(self, roots: list[str]) -> None:
+        for root in check_roots(roots, self._writer.layout.root, list(self._ledger.paths())):
+            self.summary.warnings.append(f"{root} is not there. Its photos stay in the library, marked missing.")
+        Drives(self._writer.layout.root).remember(roots)
+
+    def _scan(self, roots: list[str]) -> None:
+        self._begin("scan", 0)
+        for found in self._scanner.scan(roots):
+            self._found[found.path] = found
+            self._done += 1
+        for path, error in self._scanner.unreadable.items():
+            if not (isinstance(error, FileNotFoundError) and self._ledger.owner(path)):  # Else it is missing.
+                self._recorder.skip(path, UnreadablePhoto.from_system(error).reason)
+
+    def _recognise(self) -> list[Found]:
+        """Settle the files whose size and time are unchanged. Return the others, those at known paths first."""
+        unknown = []
+        for found in self._found.values():
+            if photo := self._ledger.recognise(found):
+                self._in_scope[photo.id] = photo
+            elif not self._recorder.was_skipped(found):
+                unknown.append(found)
+        return sorted(unknown, key=lambda found: self._ledger.owner(found.path) is None)
+
+    def _analyse_what_is_new(self, unknown: list[Found]) -> None:
+        stale = {photo.id for photo in self._in_scope.values() if photo.models not in self._current_models}
+        self._begin("ingest", len(unknown) + len(stale))
+
+        def jobs() -> Iterator[Job]:
+            for photo in self._identifier.identify(self._hashed(unknown)):
+                self._in_scope[photo.id] = photo
+                if self._needs_models(photo):
+                    yield self._job(photo)
+                else:
+                    self._done += 1
+            for photo in filter(self._needs_models, self._in_scope.values()):
+                self._total += photo.id not in stale
+                yield self._job(photo)
+
+        with closing(self._analyse(jobs(), self._pulse)) as outcomes:
+            for outcome in outcomes:
+                self._recorder.record(outcome, self._identifier.edited_copies.get(outcome.job.photo_id))
+                self._done += 1
+        self._total = self._done
+        self._report()
+
+    def _hashed(self, files: list[Found]) -> Iterator[tuple[Found, str]]:
+        for found, result in in_threads(fingerprint, files, _READING_THREADS, self._pulse, ahead=4):
+            if isinstance(result, str):
+                yield found, result
+            else:
+                self._recorder.skip(found.path, result.reason, found if result.lasting else None)
+                self._done += 1
+
+    def _needs_models(self, photo: Photo) -> bool:
+        if all(file.missing for file in photo.files.values()):
+            return False
+        if photo.id in self._queued:
+            return self._queued[photo.id] != picture(photo.files.values()) and not self._is_analysed(photo)
+        return not self._is_analysed(photo)
+
+    def _is_analysed(self, photo: Photo) -> bool:
+        return photo.models in self._current_models and (
+            not photo.changed or picture(photo.stored) == picture(photo.files.values())
+        )
+
+    def _job(self, photo: Photo) -> Job:
+        self._queued[photo.id] = picture(photo.files.values())
+        return Job(photo.id, tuple(best_first(photo.files.values())), self._sidecars(photo))
+
+    def _sidecars(self, photo: Photo) -> tuple[str, ...]:
+        paths = (file.path for file in best_first(photo.files.values()) if file.sidecars and not file.missing)
+        each = (
+            self._found[path].sidecars if path in self._found else self._scanner.sidecars_of(path) for path in paths
+        )
+        return tuple(dict.fromkeys(chain.from_iterable(each)))
+
+    def _mark_missing(self, roots: list[str]) -> None:
+        scanned = within(roots).match
+        unseen = [path for path in self._ledger.paths() if path not in self._found and scanned(path)]
+        self.summary.missing = self._ledger.mark_missing(unseen)
+
+    def _update_the_rest(self) -> None:
+        """Whatever needs no model: paths, sidecars and lost thumbnails."""
+        changed = [photo for photo in self._ledger.photos.values() if photo.stored and photo.changed]
+        bare = self._recorder.without_thumbnail(self._in_scope.values())
+        if not changed and not bare:
+            return
+        self._begin("update", len(changed) + len(bare))
+        for photo in changed:
+            self._recorder.update(photo, self._sidecars)
+            self._done += 1
+            self._pulse()
+        for photo, thumbnail in in_threads(_thumbnail_of, bare, _READING_THREADS, self._pulse):
+            if thumbnail:
+                self._recorder.save_thumbnail(photo.id, thumbnail)
+            self._done += 1
+        self._report()
+
+    def _apply_changed_rules(self) -> None:
+        if self._writer.outdated and not self._writer.problem:
+            with suppress(SourceError):  # The writer then has it as its `problem`.
+                self._writer.reason(self._on_progress)
+        if self._writer.problem:
+            self.summary.warnings.append(self._writer.problem)
+
+    def _begin(self, task: str, total: int) -> None:
+        self._task, self._done, self._total, self._task_started = task, 0, total, time.monotonic()
+        self._report()
+
+    def _pulse(self) -> None:
+        if time.monotonic() - self._last_pulse >= _PULSE_SECONDS:
+            with uninterrupted():
+                self._writer.tick()
+            self._report()
+
+    def _report(self) -> None:
+        self._last_pulse = time.monotonic()
+        rate = self._done / max(self._last_pulse - self._task_started, _PULSE_SECONDS)
+        progress = Progress(self._task, self._done, None if self._task == "scan" else self._total, rate)
+        self._writer.report_progress(progress)
+        self._on_progress(progress)
+
+
+def _thumbnail_of(photo: Photo) -> bytes | None:
+    for file in best_first(photo.files.values()):
+        if not file.missing:
+            with suppress(UnreadablePhoto):
+                return thumbnail_webp(decode(file.path).image)
+    return None

@@ -1,0 +1,24 @@
+"""What a run did."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Summary:
+    added: int = 0
+    """Photos that are new to the library."""
+    reanalysed: int = 0
+    """Photos that were edited, or that older models had analysed."""
+    updated: int = 0
+    """Photos that were moved or copied, came back, or have a changed sidecar. No model ran on them."""
+    unchanged: int = 0
+    duplicates: int = 0
+    """Further files of the added photos: copies, and the RAW halves of pairs."""
+    missing: int = 0
+    """Files that were in these folders once and are not now. Their photos stay searchable."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Path to reason."""
+    warnings: list[str] = field(default_factory=list)
+    seconds: float = 0.0

@@ -1,0 +1,1 @@
+from tests.ingest.analysed import analysed, folder, library  # noqa: F401

@@ -1,0 +1,71 @@
+"""What the commands share: options, and the one handler that turns an expected error into a sentence."""
+
+from __future__ import annotations
+
+import errno
+import io
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ontology.errors import TriptychError
+from triptych.terminal import say, say_lines
+
+if TYPE_CHECKING:
+    from triptych.library import Library
+
+INTERRUPTED = 130
+
+library_option = click.option(
+    "--library",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="The library's folder. Default: TRIPTYCH_LIBRARY, or else your user data folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    port = click.option("--port", metavar="N", type=click.IntRange(0, 65535), help="Default: 8747. 0 takes a free one.")
+    host = click.option("--host", default="127.0.0.1", help="The address to serve on. Any but loopback needs --token.")
+    token = click.option(
+        "--token", envvar="TRIPTYCH_TOKEN", help="A secret that browsers must give. Or TRIPTYCH_TOKEN."
+    )
+    return port(host(token(command)))
+
+
+def open_library(path: str | None, announce: Callable[[str], None] = lambda line: say(line, err=True)) -> Library:
+    """It is closed when the command ends."""
+    from triptych.library import Library
+
+    return click.get_current_context().with_resource(Library(path, announce=announce))
+
+
+class Command(click.Command):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.context_settings["help_option_names"] = ["-h", "--help"]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not stop a command.
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say("Stopped. What was finished is saved: run the same command to go on.", err=True)
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # Click ends quietly on this, as `| head` expects.
+        except (TriptychError, OSError) as error:
+            say_lines(f"Error: {_sentence(error)}", err=True)
+            ctx.exit(1)
+
+
+def _sentence(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space and run this again. Nothing that was saved is lost."
+    return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."

@@ -1,0 +1,176 @@
+"""Results in words."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from triptych.terminal import count, say, say_lines, say_table
+
+if TYPE_CHECKING:
+    from ingest.prune import Pruning
+    from ingest.summary import Summary
+    from kg.search.results import Results
+    from kg.sparql.answers import Answer
+    from kg.xmp_export import SidecarReport
+
+_EXAMPLES = 5
+
+
+def ingest_summary(summary: Summary) -> None:
+    for warning in summary.warnings[:_EXAMPLES]:
+        say(warning, err=True, fg="yellow")
+    if len(summary.warnings) > _EXAMPLES:
+        say(f"... and {len(summary.warnings) - _EXAMPLES:,} more warnings, which --json lists.", err=True, fg="yellow")
+    parts = [f"Added {count(summary.added, 'photo')}"]
+    if summary.duplicates:
+        parts[0] += f" from {count(summary.added + summary.duplicates, 'file')}"
+    parts += [
+        *([f"{summary.reanalysed:,} analysed again"] if summary.reanalysed else []),
+        *([f"{summary.updated:,} moved or updated"] if summary.updated else []),
+        f"{summary.unchanged:,} unchanged",
+        f"{len(summary.skipped):,} skipped",
+    ]
+    say(f"{', '.join(parts)}, in {_duration(summary.seconds)}.", bold=True)
+    _skipped(summary.skipped, _EXAMPLES)
+    if summary.missing:
+        say(f"{count(summary.missing, 'file')} missing, and still searchable. Only `triptych prune` removes photos.")
+
+
+def search_results(results: Results, offset: int) -> None:
+    say(f"{results.understood or 'All photos'}: {count(results.total, 'photo')} of {results.photos:,}", bold=True)
+    for note in results.notes:
+        say(note)
+    if emptied := results.emptied:
+        say(f"Without “{emptied.label}” there would be {emptied.count:,}.")
+    for matches in (True, False):
+        hits = [hit for hit in results.results if hit.match == matches]
+        if hits and not matches:
+            say("Look-alikes, which the graph does not confirm:", bold=True)
+        say_table([(hit.id, f"{hit.score:.2f}", hit.path, hit.caption) for hit in hits])
+    if (shown := offset + len(results.results)) < results.total:
+        say(f"For the next {results.total - shown:,}, add --offset {shown} or a higher --limit.")
+
+
+def sparql_answer(answer: Answer) -> None:
+    if answer.format != "json":
+        return say_lines(answer.body.decode())
+    result = json.loads(answer.body)
+    if "boolean" in result:
+        return say(json.dumps(result["boolean"]))
+    names = result["head"]["vars"]
+    rows = ([row[name]["value"] if name in row else "" for name in names] for row in result["results"]["bindings"])
+    return say_table([names, *rows])
+
+
+def photo(details: Mapping[str, Any]) -> None:
+    say(details["caption"], bold=True)
+    position = None if details["latitude"] is None else f"{details['latitude']:.5f}, {details['longitude']:.5f}"
+    values = {**details, "position": position, "size": f"{details['width']} × {details['height']}"}
+    rows = [("id", details["id"], "")]
+    rows += [("file", file["path"], "missing" if file["missing"] else "") for file in details["files"]]
+    fields = "size title description taken season time_of_day position places camera rating keywords people tags"
+    for field in fields.split():
+        if value := values[field]:
+            shown = ", ".join(value) if isinstance(value, list) else value
+            rows.append((field.replace("_", " "), shown, details["sources"].get(field, "")))
+    say_table(rows)
+    _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"])) for t in details["things"]])
+    relations = details["relations"]
+    _section("Relations", [(f"{r['subject']} {r['predicate']} {r['object']}", f"{r['score']:.2f}") for r in relations])
+    _section("Corrections", [(correction["id"], correction["sentence"]) for correction in details["corrections"]])
+
+
+def status(state: Mapping[str, Any], everything: bool) -> None:
+    limit = None if everything else _EXAMPLES
+    say(f"{count(state['photos'], 'photo')} in {count(state['files'], 'file')}", bold=True)
+    say_table(
+        [
+            ("library", f"{state['library']} (format {state['format']})"),
+            ("corrections", f"{state['corrections']:,}"),
+            ("your rules", ", ".join(state["rules"]) or "none"),
+            ("home hemisphere", state["home_hemisphere"]),
+            *(("models", f"{count(m['photos'], 'photo')}: {', '.join(m['models'].values())}") for m in state["models"]),
+        ]
+    )
+    if progress := state["progress"]:
+        say(f"Running now: {progress['task']}, {progress['done']:,} of {progress['total'] or '?'}")
+    say(f"{count(state['rejected_relations'], 'relation')} rejected by the ontology", bold=True)
+    say_table([(f"{r['count']:,}", r["relation"]) for r in state["rejections"][:limit]], "  ")
+    say(f"{count(len(state['missing']), 'file')} missing", bold=True)
+    _paths(state["missing"], limit, "  ")
+    say(f"{count(len(state['skipped']), 'file')} skipped", bold=True)
+    _skipped({file["path"]: file["reason"] for file in state["skipped"]}, limit)
+    if state["problem"]:
+        say(state["problem"]["message"], fg="yellow")
+    elif state["needs_reason"]:
+        say("The rules or ontology have changed. Apply them with `triptych reason`.", fg="yellow")
+
+
+def sidecars(report: SidecarReport) -> None:
+    say(f"Wrote {count(report.written, 'XMP sidecar')}.")
+    if report.existing:
+        say(f"Left {count(len(report.existing), 'existing file')} unchanged.")
+    for path in report.too_long:
+        say(f"Could not write {path}: the name is too long.", err=True, fg="yellow")
+
+
+def pruning_plan(plan: Pruning) -> None:
+    """On standard error, with the question that follows it."""
+    if plan.photos:
+        say(f"{count(len(plan.photos), 'photo')} to remove, with all facts and corrections:", err=True, bold=True)
+        _folders(plan.photos.values())
+        say("If you only moved them, ingest their new folder instead.", err=True)
+    if plan.spare_paths:
+        say(f"{count(len(plan.spare_paths), 'path')} to forget, of photos that have other files.", err=True)
+
+
+def pruning_result(plan: Pruning) -> None:
+    say(f"Removed {count(len(plan.photos) if plan.removed else 0, 'photo')}.")
+    if plan.unplugged:
+        say(
+            f"Kept {count(len(plan.unplugged), 'photo')} whose whole folder is absent or empty, as on a drive that is "
+            "not plugged in. To remove those too, add --unplugged."
+        )
+
+
+def _section(title: str, rows: Iterable[tuple[str, ...]]) -> None:
+    if rows := list(rows):
+        say(title, bold=True)
+        say_table(rows, "  ")
+
+
+def _box(box: list[float] | None) -> str:
+    return "x {:.2f}  y {:.2f}  width {:.2f}  height {:.2f}".format(*box) if box else ""
+
+
+def _skipped(reasons: Mapping[str, str], limit: int | None) -> None:
+    by_reason = defaultdict(list)
+    for path, reason in reasons.items():
+        by_reason[reason].append(path)
+    for reason, paths in sorted(by_reason.items()):
+        say(f"  {reason}: {len(paths):,}")
+        _paths(sorted(paths), limit, "    ")
+
+
+def _paths(paths: list[str], limit: int | None, indent: str) -> None:
+    for path in paths[:limit]:
+        say(indent + path, dim=True)
+    if limit and len(paths) > limit:
+        say(f"{indent}... and {len(paths) - limit:,} more, which `triptych status --all` lists", dim=True)
+
+
+def _folders(paths: Iterable[str]) -> None:
+    folders = Counter(str(PurePath(path).parent) for path in paths)
+    for folder, photos in folders.most_common(2 * _EXAMPLES):
+        say(f"  {photos:,} in {folder}", err=True)
+    if len(folders) > 2 * _EXAMPLES:
+        say(f"  ... and {count(len(folders) - 2 * _EXAMPLES, 'more folder')}", err=True)
+
+
+def _duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    return f"{seconds:.1f} s" if seconds < 120 else f"{minutes} min" if minutes < 120 else f"{seconds / 3600:.1f} h"
