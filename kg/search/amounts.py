@@ -32,7 +32,7 @@ _FORMS = {
     "group": rf"(?:(?:{_GROUPS})s? of(?! {NUMBER})|several|many|few)\b",
 }
 _PATTERNS = {name: re.compile(form.replace(" ", r"\s+"), re.IGNORECASE | re.ASCII) for name, form in _FORMS.items()}
-_AGE = re.compile(rf"{NUMBER}[\s-]+(?:year|month|week|day)s?[\s-]+old\b", re.IGNORECASE | re.ASCII)
+AGE = re.compile(rf"{NUMBER}[\s-]+(?:year|month|week|day)s?[\s-]+old\b", re.IGNORECASE | re.ASCII)
 _STARS = re.compile(r"[\s-]*stars?\b(?P<up>\s+(?:or more|and up|or better)\b)?", re.IGNORECASE | re.ASCII)
 _RATED = re.compile(r"rat(?:ed|ing)\s+", re.IGNORECASE | re.ASCII)
 
@@ -43,8 +43,6 @@ def number_of(text: str) -> int:
 
 def read_amount(text: str, at: int) -> tuple[int, Amount] | None:
     """Where the amount that starts at `at` ends, and what it is."""
-    if _AGE.match(text, at):
-        return None
     for form, pattern in _PATTERNS.items():
         if found := pattern.match(text, at):
             n, m = (number_of(found.groupdict().get(name) or "0") for name in "nm")

@@ -3,109 +3,149 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
+import numpy as np
 import regex
 
 from kg.search.builder import photo_counts
-from kg.search.english import GRAMMAR, TIMES
+from kg.search.english import TIMES
 from kg.search.errors import SearchError
 from kg.search.facets import common_values
 from kg.search.holdings import NAMED_FIELDS, PlaceName, forced
+from kg.search.inflection import with_article
 from kg.search.inquiry import Inquiry
+from kg.search.phrases import Phrase
 from kg.search.results import Option
+from kg.search.understanding import check_length
 from kg.search.words import LETTERS, key_of, split
 from ontology.vocabulary import Term
 
 _LONGEST_FRAGMENT = 4
 """In words."""
-_TRIED = 40
-_PHRASES = {
-    "without": "absence",
-    "exactly": "count",
-    "at least": "count",
-    "to the left of": "position",
-    "to the right of": "position",
-}
+_SHORTEST_FOR_SYNONYMS = 3
+_TRIED = 24
+_OPENINGS = {"without": "absence", "exactly": "count", "at least": "count"} | dict.fromkeys(
+    ["to the left of", "to the right of"], "position"
+)
+_PREFIXED = regex.compile(rf"""(?ai:({"|".join(NAMED_FIELDS)}|place)):["“]?([^"“”:]*)$""")
+_INDEFINITE = regex.compile(r"\ban?\s+$", regex.IGNORECASE)
 
-Ending = tuple[str, str]
-"""Text and kind."""
+Ending = tuple[str, str, str]
+"""The whole sentence, what to show of it, and its kind."""
 
 
 def complete(inquiry: Inquiry, text: str, limit: int) -> list[Option]:
-    inquiry.understand(text[: text.rfind(" ") + 1])  # Refuses one that is too long.
-    starts = [word.start() for word in regex.finditer(f"[{LETTERS}]+", text)][-_LONGEST_FRAGMENT:]
+    check_length(text)
     found: dict[object, Option] = {}
-    for start in [*starts, len(text)] if text[-1:].isspace() else starts:
-        head, fragment = text[:start], key_of(text[start:]) + " " * (text[-1].isspace() and start < len(text))
-        tried = _following(inquiry, head) if not fragment else _endings(inquiry, fragment)
+    for endings in _groups(inquiry, text):
         options = []
-        for (ending, kind), _ in zip(tried, range(_TRIED), strict=False):
+        for sentence, label, kind in islice(endings, _TRIED):
             try:
-                meaning = inquiry.understand(head + ending).condition
+                meaning = inquiry.understand(sentence).condition
             except SearchError:
                 continue
-            # A relation or "without" still awaits its object, so it counts as far as it goes.
-            if count := inquiry.matcher.count(meaning):
-                options.append(
-                    ((meaning, kind if ending in _PHRASES else ""), Option(ending, kind, head + ending, count))
-                )
-        for meaning, option in sorted(options, key=lambda pair: (pair[1].label in _PHRASES, -pair[1].count)):
-            found.setdefault(meaning, option)
-        if len(found) >= limit:
-            break
+            if count := inquiry.count(sentence):
+                # "Without" still awaits its object, so it means no more than the words before it.
+                options.append(((meaning, label in _OPENINGS and label), Option(label, kind, sentence, count)))
+        for key, option in sorted(options, key=lambda pair: -pair[1].count):
+            found.setdefault(key, option)
     return list(found.values())[:limit]
 
 
-def _endings(inquiry: Inquiry, fragment: str) -> Iterator[Ending]:
-    lexicon = inquiry.lexicon
-    for key, kind, value in inquiry.corpus.named_like(fragment, _TRIED // 2):
-        if kind == "place-name" and key == key_of((place := PlaceName.of(value)).label):
-            yield inquiry.place_phrase(place).removeprefix("in "), "place"
-        elif kind in NAMED_FIELDS and (kind != "folder" or key == key_of(value)):
-            plain = kind in ("person", "keyword", "tag") and " ".join(split(value)) == value
-            yield value if plain else forced(kind, value), "keyword" if kind == "tag" else kind
-    yield from (
-        (key, "season" if has.field == "season" else "time") for key, has in TIMES.items() if key.startswith(fragment)
-    )
-    if fragment.isdigit():
-        years = inquiry.corpus.remember(
-            "year names", lambda: sorted(map(str, set((inquiry.corpus.moments // 10**10).tolist())))
-        )
-        yield from ((year, "date") for year in years if year.startswith(fragment) and year != "0")
-    yield from ((phrase, kind) for phrase, kind in _PHRASES.items() if phrase.startswith(fragment))
-    relations = _spellings(lexicon.verbs, fragment, photo_counts(inquiry, "relation", lexicon.relations))
-    things = _spellings(lexicon.nouns, fragment, photo_counts(inquiry, "class", lexicon.classes))
-    yield from ((word, "relation") for word in relations[:6] if word not in GRAMMAR)
-    yield from ((word, "thing") for word in things)
+def _groups(inquiry: Inquiry, text: str) -> Iterator[Iterator[Ending]]:
+    """Endings for the longest fragment that has any, and after a space for what may come next."""
+    if prefixed := _PREFIXED.search(text):
+        yield _own_names(inquiry, text[: prefixed.start()], key_of(prefixed[2]), prefixed[1].lower())
+        return
+    if sum(map(text.count, '"“”')) % 2:
+        return
+    spaced = text[-1:].isspace()
+    try:
+        if spaced and (last := inquiry.understand(text).last):
+            yield _following(inquiry, text, last)
+        for word in list(regex.finditer(f"[{LETTERS}]+", text))[-_LONGEST_FRAGMENT:]:
+            head, fragment = text[: word.start()], key_of(text[word.start() :]) + " " * spaced
+            if fragment.strip() and (endings := list(islice(_endings(inquiry, head, fragment), _TRIED))):
+                yield iter(endings)
+                if " " in fragment:
+                    return
+    except SearchError:  # What is half typed, such as "31 Feb 2019", need not make sense yet.
+        return
 
 
-def _spellings(phrases: dict[str, Term], fragment: str, counts: dict[str, int]) -> list[str]:
+def _endings(inquiry: Inquiry, head: str, fragment: str) -> Iterator[Ending]:
+    lexicon, last = inquiry.lexicon, inquiry.understand(head).last
+    after = last.role if last else "stop"
+    if after in ("noun", "nobody", "filter", "who", "and", "no", "filler"):
+        counts = photo_counts(inquiry, "relation", lexicon.relations.keys() - {"relatedTo"})
+        for word, _ in _spellings(lexicon.verbs, fragment, counts)[:6]:
+            yield head + word, word, "relation"
+    if after not in ("article", "number"):
+        yield from ((head + words, words, kind) for words, kind in _OPENINGS.items() if words.startswith(fragment))
+    if after != "number" and not _INDEFINITE.search(head):
+        yield from islice(_own_names(inquiry, head, fragment), _TRIED // 3)
+        for key, has in TIMES.items():
+            if key.startswith(fragment):
+                yield head + key, key, "season" if has.field == "season" else "time"
+        if fragment.isdigit():
+            years = inquiry.corpus.remember("held years", lambda: np.unique(inquiry.corpus.years()))
+            yield from (
+                (f"{head}{year}", str(year), "date") for year in years if year and str(year).startswith(fragment)
+            )
+    counts = photo_counts(inquiry, "class", lexicon.classes.keys() - {"Thing"})
+    for word, kind in _spellings(lexicon.nouns, fragment, counts):
+        yield _with_noun(head, last, kind, word)
+
+
+def _with_noun(head: str, last: Phrase | None, kind: Term, word: str) -> Ending:
+    if word == kind.label and last and last.amount not in (None, (1, 1)):
+        word = kind.plural or word
+    elif word == kind.label and _INDEFINITE.search(head):
+        return _INDEFINITE.sub("", head) + with_article(kind), word, "thing"
+    return head + word, word, "thing"
+
+
+def _own_names(inquiry: Inquiry, head: str, fragment: str, field: str | None = None) -> Iterator[Ending]:
+    kinds = [name.replace("place", "place-name") for name in ([field] if field else ["place", *NAMED_FIELDS[:-1]])]
+    for key, kind, value in inquiry.corpus.named_like(fragment, kinds, 4 * _TRIED):
+        if kind == "place-name":
+            place = PlaceName.of(value)
+            if key == key_of(place.label):
+                yield (
+                    head + (place.forced if field else inquiry.place_phrase(place).removeprefix("in ")),
+                    place.full_name,
+                    "place",
+                )
+        elif kind != "folder" or field or key == key_of(value):
+            plain = not field and kind in ("person", "keyword", "tag") and " ".join(split(value)) == value
+            yield head + (value if plain else forced(kind, value)), value, "keyword" if kind == "tag" else kind
+
+
+def _spellings(phrases: dict[str, Term], fragment: str, counts: dict[str, int]) -> list[tuple[str, Term]]:
     """One way to write each held term that starts so, commonest first."""
-    best: dict[str, str] = {}
+    best: dict[str, tuple[str, Term]] = {}
     for key, term in phrases.items():
         if key.startswith(fragment) and term.name in counts and term.name not in best:
             usual = term.participle or term.label
-            best[term.name] = usual if key_of(usual).startswith(fragment) else key
+            if key_of(usual).startswith(fragment):
+                best[term.name] = usual, term
+            elif len(fragment) >= _SHORTEST_FOR_SYNONYMS:
+                best[term.name] = key, term
     return [best[name] for name in sorted(best, key=lambda name: -counts[name])]
 
 
-def _following(inquiry: Inquiry, head: str) -> Iterator[Ending]:
-    """After a space: what the photos found so far have most of."""
-    words = key_of(head).split()
-    common = common_values(inquiry, inquiry.photos(head), {"thing": 12, "relation": 24, "place": 4})
-    if not words:
-        return
-    last_words = [" ".join(words[-length:]) for length in (1, 2, 3)]
-    if any(key in inquiry.lexicon.nouns for key in last_words):
-        for _, phrase in common["relation"]:
-            _, found, rest = phrase.partition(
-                f"{inquiry.lexicon.nouns[next(k for k in last_words[::-1] if k in inquiry.lexicon.nouns)].label} "
-            )
-            if found:
-                yield rest, "relation"
-        yield from ((phrase, "place") for _, phrase in common["place"])
-    else:
-        has_article = GRAMMAR.get(words[-1]) == "article"
-        yield from ((label if has_article else phrase, "thing") for label, phrase in common["thing"])
-        if words[-1] == "in":
-            yield from ((phrase.removeprefix("in "), "place") for _, phrase in common["place"])
+def _following(inquiry: Inquiry, head: str, last: Phrase) -> Iterator[Ending]:
+    """What the photos found so far have most of."""
+    common = common_values(inquiry, inquiry.photos(head), {"thing": 12, "relation": 40, "place": 4})
+    if last.role in ("noun", "filter"):
+        subject = f"{inquiry.thing_phrase(last.term)} " if last.term else None
+        tails = [p.removeprefix(subject) for _, p in common["relation"] if subject and p.startswith(subject)]
+        yield from ((head + tail, tail, "relation") for tail in tails[:8])
+        yield from ((head + phrase, phrase, "place") for _, phrase in common["place"])
+    elif last.role != "loose":
+        for label, phrase in common["thing"]:
+            kind = inquiry.lexicon.nouns[key_of(label)]
+            yield _with_noun(head, last, kind, label if last.role in ("article", "number") else phrase)
+        if last.key == "in":
+            yield from ((head + phrase.removeprefix("in "), label, "place") for label, phrase in common["place"])

@@ -102,6 +102,10 @@ class Corpus:
                 state.memo[key] = value
         return value
 
+    def years(self) -> NDArray[np.int64]:
+        """0 where there is no date."""
+        return self.remember("years", lambda: self.moments // 10**10)
+
     def term_ids(self, kind: str, values: Iterable[str]) -> list[int]:
         query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
         return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
@@ -118,10 +122,10 @@ class Corpus:
         query = f"SELECT key, kind, value FROM search_name JOIN search_term ON id = term WHERE key {_IN_LIST}"
         return sorted(map(tuple, self._db.execute(query, (json.dumps(list(keys)),))))
 
-    def named_like(self, prefix: str, limit: int) -> list[tuple[str, str, str]]:
-        query = """SELECT key, kind, value FROM search_name JOIN search_term ON id = term
-            WHERE key >= ? AND key < ? AND kind NOT IN ('word', 'file') LIMIT ?"""
-        return list(map(tuple, self._db.execute(query, (prefix, prefix + "\U0010ffff", limit))))
+    def named_like(self, prefix: str, kinds: list[str], limit: int) -> list[tuple[str, str, str]]:
+        query = f"""SELECT key, kind, value FROM search_name CROSS JOIN search_term ON id = term
+            WHERE key >= ? AND key < ? AND kind {_IN_LIST} LIMIT ?"""
+        return list(map(tuple, self._db.execute(query, (prefix, prefix + "\U0010ffff", json.dumps(kinds), limit))))
 
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
         state, ids = self._state, self.term_ids(kind, values)

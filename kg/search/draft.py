@@ -18,6 +18,8 @@ class Noun:
     span: Span | None
     """None where the sentence only implies it, as in "riding a horse"."""
     words: list[Phrase] = field(default_factory=list)
+    core: int = 0
+    """Where its own words start, after any such as "and" or "without"."""
     amount: Amount | None = None
     negated: bool = False
     ties: list[Tie] = field(default_factory=list)

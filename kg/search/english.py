@@ -44,6 +44,9 @@ _ROLES: dict[Role, str] = {
         on her own, on their own, on my own""",
     "it": "it, them, him",
     "each other": "each other, one another",
+    "loose": """black and white, close up, at the camera, into the camera, looking at the camera, upside down, from above,
+        from behind, from below, on the left, on the right, in the middle, in the distance, in the air, in mid air,
+        holding hands, at work, hot spring, hot springs""",
 }
 GRAMMAR: dict[str, Role] = {phrase: role for role, phrases in _ROLES.items() for phrase in _listed(phrases)}
 
@@ -69,7 +72,7 @@ MODIFIERS = frozenset(
 )
 """Nouns that, just before another noun, say what sort it is: a baby elephant is no baby."""
 
-PLACE_PREPOSITIONS = frozenset(_listed("in, from, at, near, to, around, across, over, of"))
+PLACE_PREPOSITIONS = frozenset(_listed("in, from, at, near, to, around, across"))
 
 
 def _named(field: str, label: str, phrases: str, *values: str) -> dict[str, Has]:

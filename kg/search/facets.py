@@ -37,8 +37,7 @@ def facets_of(inquiry: Inquiry, sentence: str, matches: Mask) -> dict[str, tuple
             if 0 < count < total and len(refined(phrase)) <= MAX_CHARACTERS
         ]
         found[kind] = tuple(sorted(options, key=lambda option: -option.count))
-    years = inquiry.corpus.remember("years", lambda: inquiry.corpus.moments // 10**10)
-    by_year = np.bincount(years[matches])
+    by_year = np.bincount(inquiry.corpus.years()[matches])
     found["year"] = tuple(
         Option(str(year), "year", refined(f"in {year}"), int(by_year[year])) for year in np.flatnonzero(by_year) if year
     )

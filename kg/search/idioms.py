@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kg.search.lexicon import Lexicon, is_a
+from kg.search.lexicon import Lexicon, is_a, is_preposition
 from kg.search.tree import Entity, Link
 from ontology.vocabulary import Term
 
@@ -30,6 +30,9 @@ def link_for(subject: tuple[Term, ...], predicate: Term, target: Entity, lexicon
     name, kinds = predicate.name, target.kinds
     if says_where(predicate) and (is_scene(kinds) or (name == "at" and is_a(kinds, "Water", "Building"))):
         return link(name, *_WHEREABOUTS, assumed=True)
+    spatial = is_preposition(predicate) and name != "relatedTo" and bool(kinds)
+    if (spatial and (is_scene(subject) or is_a(kinds, "Sky"))) or (name == "covers" and is_scene(kinds)):
+        return link(name, assumed=True)
     if name == "plays" and is_a(kinds, "Event"):
         return link("at", "plays", assumed=True)
     if name == "in" and is_a(kinds, "Wearable") and is_animate(subject):

@@ -117,7 +117,7 @@ class Matcher:
         return self.corpus.best(found.photo[kept], found.score[kept])
 
     def lead(self, side: Side, subjects: Individuals) -> NDArray[np.int32]:
-        """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if there is none."""
+        """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if none."""
         targets, sign = self.individuals(side.target).boxed(), np.int32(1 if side.side == "left" else -1)
         furthest = np.full(self.corpus.size, -2 * NO_BOX, np.int32)
         np.maximum.at(furthest, targets.photo, sign * targets.x)

@@ -33,9 +33,10 @@ class Parser:
     def parse(self) -> Draft:
         while self._at < len(self._phrases):
             start = self._peek().start
-            joints = set()
+            joints: set[Role] = set()
             while self._at < len(self._phrases) and (self._peek().role in _JOINTS or self._leads_to_filter()):
-                joints.add(self._take().role)
+                joint = self._take().role
+                joints = {joint} if joint in ("comma", "stop") and "stop" not in joints else joints | {joint}
             if "stop" in joints:
                 self._subjects, self._latest = [], None
             if self._at == len(self._phrases):
@@ -107,7 +108,7 @@ class Parser:
 
     def _noun_phrase(self, start: int) -> tuple[Noun | None, Phrase | None]:
         """The noun, or else the unknown word that stands in its place."""
-        noun, loose = Noun((), None), []
+        noun, loose = Noun((), None, core=self._peek().start), []
         while self._peek().role in ("article", "number", "loose"):
             phrase = self._take()
             noun.amount = phrase.amount if phrase.role == "number" else noun.amount
@@ -123,7 +124,9 @@ class Parser:
             noun.amount, noun.negated = None, True
         for phrase in loose:
             if phrase.key in ("empty", "deserted") and is_a(noun.kinds, "Setting", "Surface"):
-                nobody = Noun((self._lexicon.classes["Person"],), (phrase.start, phrase.end), negated=True)
+                nobody = Noun(
+                    (self._lexicon.classes["Person"],), (phrase.start, phrase.end), core=phrase.start, negated=True
+                )
                 self._draft.clauses.append(Clause(nobody, (phrase.start, phrase.end), negated=True))
             else:
                 self._draft.loose.append(phrase)
@@ -176,7 +179,7 @@ class Parser:
             del self._draft.loose[loose_before:]
         holders = self._holders("wears", joints) if "with" in joints else []
         if is_a(noun.kinds, "Wearable") and not noun.negated and holders and is_animate(holders[0].kinds):
-            has = Phrase("relation", start, start, term=self._lexicon.relations["has"])
+            has = Phrase("with", start, start, term=self._lexicon.relations["has"])
             self._attach(holders, Tie([has], noun, self._since(start)))
             return
         self._add(Clause(noun, self._since(start), noun.negated), joints)

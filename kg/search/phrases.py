@@ -8,7 +8,7 @@ from datetime import date
 
 import regex
 
-from kg.search.amounts import Amount, rating, read_amount, read_rating
+from kg.search.amounts import AGE, Amount, rating, read_amount, read_rating
 from kg.search.dates import read_date
 from kg.search.english import ADJECTIVES, AMBIGUOUS_TIMES, GRAMMAR, PLACE_PREPOSITIONS, TIMES, Role
 from kg.search.errors import SearchError
@@ -16,7 +16,7 @@ from kg.search.holdings import NAMED_FIELDS, PLACE_KINDS, Holdings, PlaceName, f
 from kg.search.index import LONGEST_NAME
 from kg.search.inflection import with_article
 from kg.search.lexicon import Lexicon, is_a
-from kg.search.tree import Condition, Entity, Has, Shows, any_of
+from kg.search.tree import Condition, Entity, Has, Not, Shows, any_of
 from kg.search.words import LETTERS, key_of
 from ontology.vocabulary import Term
 
@@ -119,11 +119,11 @@ class Scanner:
     def _after(self, phrase: Phrase) -> int:
         return next((at for at, token in enumerate(self._tokens) if token.start >= phrase.end), len(self._tokens))
 
-    def _phrase(self, at: int, before: list[Phrase]) -> Phrase:
+    def _phrase(self, at: int, before: list[Phrase], look_ahead: bool = True) -> Phrase:
         token = self._tokens[at]
         if token.settled:
             return token
-        runs = (self._sense(Phrase("loose", token.start, end, key), before) for end, key in self._runs(at))
+        runs = (self._sense(Phrase("loose", token.start, end, key), before, look_ahead) for end, key in self._runs(at))
         senses = [*self._figures(token), next(filter(None, runs), token)]
         return max(senses, key=lambda sense: (sense.end, sense.role != "loose"))
 
@@ -136,10 +136,12 @@ class Scanner:
         if dated := read_date(self._sentence, token.start, self._today):
             phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
             yield replace(phrase, readings=(dated.other,) if dated.other else self._readings(phrase.key, "time"))
+        if age := AGE.match(self._sentence, token.start):
+            yield replace(reaching(age.end()), settled=True)
         if amount := read_amount(self._sentence, token.start):
             yield replace(reaching(amount[0]), role="number", amount=amount[1])
 
-    def _sense(self, run: Phrase, before: list[Phrase]) -> Phrase | None:
+    def _sense(self, run: Phrase, before: list[Phrase], look_ahead: bool) -> Phrase | None:
         key, lexicon = run.key, self._lexicon
         places = self._holdings.places(key)
         if regex.search("[,&+]", self._sentence[run.start : run.end]):
@@ -147,20 +149,23 @@ class Scanner:
         if places and self._is_place(run, places[0], before):
             return self._place(run, places[0], key)
         if key in GRAMMAR:
-            return replace(run, role=GRAMMAR[key])
+            return replace(run, role=GRAMMAR[key], settled=GRAMMAR[key] == "loose")
         if key in TIMES:
             return replace(run, role="filter", condition=TIMES[key], readings=self._readings(key, "time"))
         relation = lexicon.verbs.get(key) or lexicon.passives.get(key)
-        if relation and (key not in lexicon.nouns or self._is_verb(run, before)):
-            if not self._overreaches(run, relation, before):
-                return replace(run, role="relation", term=relation, inverse=key not in lexicon.verbs)
+        is_verb = relation and (key not in lexicon.nouns or self._is_verb(run, before))
+        if relation and is_verb and not (look_ahead and self._overreaches(run, relation)):
+            return replace(run, role="relation", term=relation, inverse=key not in lexicon.verbs)
         return self._noun(run, key) if key in lexicon.nouns else None
 
     def _noun(self, phrase: Phrase, key: str) -> Phrase:
         return replace(phrase, role="noun", term=self._lexicon.nouns[key], readings=self._readings(key, "thing"))
 
     def _place(self, phrase: Phrase, place: PlaceName, key: str) -> Phrase:
-        return replace(phrase, role="filter", condition=place.condition, readings=self._readings(key, place))
+        readings = self._readings(key, place)
+        has_namesake = any(text.startswith(PLACE_KINDS) for _, text in readings)
+        condition = replace(place.condition, label=f"in {place.full_name}") if has_namesake else place.condition
+        return replace(phrase, role="filter", condition=condition, readings=readings)
 
     def _is_place(self, run: Phrase, place: PlaceName, before: list[Phrase]) -> bool:
         """Decides for "Turkey", "Reading" or "Nice", without going by capitals."""
@@ -170,13 +175,15 @@ class Scanner:
             return False
         if key in GRAMMAR:
             return words_before[-1:] == ["in"] or words_before[-1:] == ["the"]
-        if words_before and words_before[-1] in PLACE_PREPOSITIONS - {"of", "over"}:
-            return key not in ADJECTIVES or self._next_key(run) not in lexicon.nouns
+        kind = lexicon.nouns.get(key)
+        commoner = not kind or holdings.count(place.condition) > holdings.count(Shows(Entity((kind,))))
+        if words_before and words_before[-1] in PLACE_PREPOSITIONS:
+            describes = key in ADJECTIVES and self._next_key(run) in lexicon.nouns
+            return not describes and (commoner or place.kind == "country")
         if before and before[-1].role in ("and", "or") and len(before) > 1 and before[-2].role == "filter":
             return True
-        if key in lexicon.nouns:
-            alone = not before or before[-1].role in ("filter", "comma", "stop", "filler", "of", "noun")
-            return alone and holdings.count(place.condition) > holdings.count(Shows(Entity((lexicon.nouns[key],))))
+        if kind:
+            return commoner and (not before or before[-1].role in ("filter", "comma", "stop", "filler", "of", "noun"))
         if key in ADJECTIVES or key in lexicon.verbs:
             return len(self._tokens) == 1
         return len(key) > 2 or not key.isascii() or place.kind == "country"
@@ -197,7 +204,7 @@ class Scanner:
             not following and self._next_key(run) not in self._lexicon.verbs
         )
 
-    def _overreaches(self, run: Phrase, relation: Term, before: list[Phrase]) -> bool:
+    def _overreaches(self, run: Phrase, relation: Term) -> bool:
         """Its last word belongs to what follows, as in "walking in Paris" and "riding on a beach"."""
         *verb, last = run.key.split()
         at = self._after(run)
@@ -205,7 +212,7 @@ class Scanner:
             at += 1
         if not verb or last not in ("in", "on", "at", "from") or at == len(self._tokens):
             return False
-        following = self._phrase(at, [*before, replace(run, role="relation")])
+        following = self._phrase(at, [replace(run, role="relation")], look_ahead=False)
         if following.role == "filter":
             return True
         same_verb = self._lexicon.verbs.get(" ".join(verb)) == relation
@@ -224,7 +231,7 @@ class Scanner:
         for name in ("person", "folder"):
             if chosen != name and (found := holdings.field(name, key, whole=name == "folder")):
                 readings.append((found.label, forced(name, key)))
-        if key in AMBIGUOUS_TIMES or key in ADJECTIVES:
+        if chosen != "word" and (key in AMBIGUOUS_TIMES or key in ADJECTIVES):
             readings.append((f"“{key}” (as a description)", forced("word", key)))
         return tuple(readings)
 
@@ -235,9 +242,7 @@ class Scanner:
             runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
             phrase = next(filter(None, map(self._own_name, runs)), phrases[at])
             if phrase.role == "loose" and not phrase.settled:
-                phrase = replace(
-                    phrase, readings=self._readings(phrase.key, "word")[: -(phrase.key in ADJECTIVES) or None]
-                )
+                phrase = replace(phrase, readings=self._readings(phrase.key, "word"))
             yield phrase
             at += sum(later.start < phrase.end for later in phrases[at:])
 
@@ -253,7 +258,9 @@ class Scanner:
             return replace(joined, condition=person, readings=readings)
         if not unexplained or (len(run) == 1 and key.endswith("ing")):
             return None
-        fields = [holdings.field("folder", key, whole=True), holdings.field("file", key)]
+        # A folder that holds every photo, such as /home, tells none apart.
+        folder = holdings.field("folder", key, whole=True)
+        fields = [folder if folder and holdings.count(Not(folder)) else None, holdings.field("file", key)]
         if len(key) > 2:
             fields.append(holdings.field("camera", key))
         if not any(fields) and not holdings.labelled([key]):

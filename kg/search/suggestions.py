@@ -47,7 +47,7 @@ def _sentences(inquiry: Inquiry) -> Iterator[tuple[str, str]]:
     for _, phrase in common["relation"]:
         by_verb.setdefault(phrase.split()[2], phrase)
     with_filters = []
-    for kind, (_, where) in [(kind, value) for kind in ("place", "season") for value in common[kind]]:
+    for kind, (_, where) in [(name, value) for name in ("place", "season") for value in common[name]]:
         there = inquiry.photos(where)
         unused = [phrase for _, phrase in things[:8] if not any(phrase in used for _, used in with_filters)]
         best = max(unused, key=lambda phrase: np.count_nonzero(inquiry.photos(phrase) & there), default="")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ontology.namespaces import DCTERMS, SCHEMA, TR
@@ -38,7 +38,7 @@ class Entity:
     links: tuple[Link | Side, ...] = ()
 
     def noun(self, plural: bool = False) -> str:
-        names = [plural and kind.plural or kind.label for kind in self.kinds]
+        names = [kind.plural if plural and kind.plural else kind.label for kind in self.kinds]
         return " or ".join(names) or ("things" if plural else "something")
 
     def describe(self, plural: bool = False, nested: bool = False) -> str:
@@ -108,7 +108,7 @@ class Count:
 class Filter:
     """A condition on what is recorded about a photo, not on what it shows."""
 
-    label: str
+    label: str = field(compare=False)
 
     def describe(self) -> str:
         return self.label
@@ -165,7 +165,7 @@ class Or:
     parts: tuple[Condition, ...]
 
     def describe(self) -> str:
-        return " or ".join(part.describe() for part in self.parts)
+        return " or ".join(f"({part.describe()})" if isinstance(part, And) else part.describe() for part in self.parts)
 
 
 Condition = Shows | Count | Has | TakenIn | Dated | Says | Not | And | Or

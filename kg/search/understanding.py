@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
+from kg.search.chips import Part, chips_of, kind_of
 from kg.search.draft import Clause, Draft, Noun, Span, Tie
 from kg.search.english import GRAMMAR
 from kg.search.errors import SearchError
-from kg.search.holdings import Holdings, forced, quoted
+from kg.search.holdings import Holdings, forced
 from kg.search.idioms import link_for
 from kg.search.lexicon import Lexicon, is_a, is_preposition
 from kg.search.parser import Parser
@@ -23,7 +24,6 @@ from kg.search.tree import (
     Has,
     Link,
     Not,
-    Or,
     Says,
     Shows,
     Side,
@@ -32,22 +32,14 @@ from kg.search.tree import (
     any_of,
     conjuncts,
     is_visual,
-    leaves,
 )
-from kg.search.words import POSSESSIVE, key_of, printable, split
+from kg.search.words import POSSESSIVE, key_of, printable
+from ontology.vocabulary import Term
 
 MAX_CHARACTERS = 500
 MAX_RELATIONS = 12
-
-_FIELD_KINDS = {
-    "weekday": "time",
-    "daytype": "time",
-    "month": "date",
-    "day": "date",
-    "tag": "keyword",
-    "file": "folder",
-}
-_JOINT = r"(?:[,;&+|]|\b(?:and|or|but|with|of)\b(?!['’:-]))"
+MAX_DEPTH = 3
+"""Of relations within relations: "a dog chasing a man riding a bike" has 2."""
 
 
 @dataclass(frozen=True)
@@ -63,60 +55,90 @@ class Understanding:
     """The part of the sentence that says what the photo looks like."""
     extensible: str
     """The sentence, written so that it keeps its meaning when more is added after a comma."""
+    last: Phrase | None
+    """Its last phrase, by which completion knows what may follow."""
+
+
+def check_length(sentence: str) -> None:
+    if len(sentence) > MAX_CHARACTERS:
+        raise SearchError(f"The search has {len(sentence):,} characters. The limit is {MAX_CHARACTERS}.")
 
 
 def understand(sentence: str, lexicon: Lexicon, holdings: Holdings, today: date) -> Understanding:
-    if len(sentence) > MAX_CHARACTERS:
-        raise SearchError(f"The search has {len(sentence):,} characters. The limit is {MAX_CHARACTERS}.")
+    check_length(sentence)
     sentence = " ".join(printable(sentence).split())
     phrases = Scanner(sentence, lexicon, holdings, today).phrases()
     if sum(phrase.role in ("relation", "left", "right") for phrase in phrases) > MAX_RELATIONS:
         raise SearchError(f"A search can hold {MAX_RELATIONS} relations and prepositions at most.")
-    return _Interpreter(sentence, lexicon, holdings).interpret(Parser(phrases, lexicon).parse())
+    return _Interpreter(sentence, lexicon, holdings).interpret(
+        Parser(phrases, lexicon).parse(), phrases[-1] if phrases else None
+    )
 
 
 class _Interpreter:
     def __init__(self, sentence: str, lexicon: Lexicon, holdings: Holdings) -> None:
         self._sentence, self._lexicon, self._holdings = sentence, lexicon, holdings
-        self._chips: dict[Span, tuple[Chip, Condition | None]] = {}
+        self._parts: list[Part] = []
         self._notes: list[str] = []
         self._also: list[Condition] = []
         """What the clause in hand says besides, such as how many of its object there are."""
 
-    def interpret(self, draft: Draft) -> Understanding:
+    def interpret(self, draft: Draft, last: Phrase | None) -> Understanding:
         condition = self._joined(draft.clauses)
         named = [c.subject for c in draft.clauses if isinstance(c.subject, Phrase) and c.subject.role == "loose"]
         loose = sorted(draft.loose, key=lambda phrase: phrase.start)
         texts = [self._says(phrase) for phrase in loose]
         # With no thing to find, the words are all that says which photos are wanted.
         required = not any(is_visual(part) and not isinstance(part, Not) for part in conjuncts(condition))
-        for phrase, says in zip(loose, texts, strict=True):
-            span = (phrase.start, phrase.end)
-            self._chip(span, f"“{phrase.text}”", "text" if required else "words", says if required else None, [phrase])
-        if loose and required:
+        extensible = self._sentence
+        for phrase, says in reversed(list(zip(loose, texts, strict=True))):
+            span, kind = (phrase.start, phrase.end), "text" if required else "words"
+            self._parts.append(
+                Part(span, phrase.start, f"“{phrase.text}”", kind, says if required else None, (phrase,))
+            )
+            if required:
+                extensible = extensible[: phrase.start] + forced("text", phrase.text) + extensible[phrase.end :]
+        if required:
             condition = all_of([condition, *texts])
         if unknown := named + loose * required:
-            self._note(unknown, "so a photo matches only where its caption, title or keywords say so")
+            self._note(unknown, "only photos whose caption, title or keywords say so can match")
         if loose and not required:
-            self._note(loose, "so it orders the photos, by their look and their text, and rules none out")
-        whole = self._holdings.labelled([key_of(self._sentence)]) if len(draft.clauses) + len(loose) > 1 else None
+            self._note(loose, "the photos are ordered by how they look and by their text, and none is ruled out")
         return Understanding(
             self._sentence,
-            any_of([condition, whole]) if whole else condition,
-            tuple(self._chips[span] for span in sorted(self._chips)),
+            self._or_verbatim(condition, bool(loose or named)) if len(self._parts) > 1 else condition,
+            self._chips(),
             tuple(texts + [self._says(phrase) for phrase in named]),
             tuple(phrase.text for phrase in sorted(named + loose, key=lambda phrase: phrase.start)),
             tuple(dict.fromkeys(self._notes)),
             self._visual(draft) if loose or named or any(isinstance(c.subject, Noun) for c in draft.clauses) else "",
-            self._replacing([((p.start, p.end), quoted(p.text)) for p in loose if required]),
+            extensible,
+            last,
         )
+
+    def _or_verbatim(self, condition: Condition, has_loose_words: bool) -> Condition:
+        """Whoever types a photo's keyword or title in full should find it, whatever the words mean one by one."""
+        holdings = self._holdings
+        verbatim = holdings.labelled([key_of(self._sentence)])
+        if has_loose_words and not verbatim:
+            verbatim = holdings.says(self._sentence, exact=True)
+        adds_photos = verbatim and holdings.count(verbatim) and holdings.count(all_of([verbatim, Not(condition)]))
+        return any_of([condition, verbatim]) if verbatim and adds_photos else condition
+
+    def _chips(self) -> tuple[tuple[Chip, Condition | None], ...]:
+        chips = chips_of(self._sentence, self._parts)
+        if len(chips) > 1 and (folder := self._holdings.field("folder", key_of(self._sentence), whole=True)):
+            first, condition = chips[0]
+            reading = Reading(folder.label, forced("folder", self._sentence))
+            chips[0] = replace(first, readings=(*first.readings, reading)), condition
+        return tuple(chips)
 
     def _says(self, phrase: Phrase) -> Says:
         return self._holdings.says(POSSESSIVE.sub("", phrase.text))
 
     def _note(self, phrases: list[Phrase], consequence: str) -> None:
         words = ", ".join(dict.fromkeys(f"“{phrase.text}”" for phrase in phrases))
-        self._notes.append(f"The graph has no term for {words} here, {consequence}.")
+        self._notes.append(f"Triptych has no fact for {words}, so {consequence}.")
 
     def _joined(self, clauses: list[Clause]) -> Condition:
         """Commas bind loosest, then "else", then "and", then "or"."""
@@ -141,7 +163,7 @@ class _Interpreter:
         if not isinstance(first.subject, Phrase) or not isinstance(second.subject, Phrase):
             return False
         one, other = first.subject.condition, second.subject.condition
-        if not one or not other or first.negated or second.negated or _kind(one) != _kind(other):
+        if not one or not other or first.negated or second.negated or kind_of(one) != kind_of(other):
             return False
         joined_by_and = re.match(r"\s*(and\b|&|,.*\band\b)", self._sentence[first.subject.end :], re.IGNORECASE)
         if isinstance(one, Dated) and isinstance(other, Dated):
@@ -150,7 +172,7 @@ class _Interpreter:
             isinstance(one, Has)
             and isinstance(other, Has)
             and one.field == other.field
-            and _kind(one) in ("season", "time", "date", "camera")
+            and kind_of(one) in ("season", "time", "date", "camera")
         )
         return bool(joined_by_and) and single and not self._holdings.count(all_of([one, other]))
 
@@ -162,10 +184,10 @@ class _Interpreter:
         condition = subject.condition or self._says(subject)
         if clause.negated:
             condition = Not(condition)
-        label, kind = condition.describe(), _kind(condition)
+        shown = condition
         if isinstance(condition, TakenIn | Has) and not subject.settled:
             condition = self._or_labelled(condition, [subject.key])
-        self._chip(clause.span, label, kind, condition, [subject])
+        self._part(clause.span, subject.start, condition, [subject], shown)
         return condition
 
     def _or_labelled(self, condition: Condition, keys: list[str]) -> Condition:
@@ -179,13 +201,12 @@ class _Interpreter:
             return Not(found) if noun.negated else found
 
         amount = self._amount(noun)
-        bare = quantified(Entity(noun.kinds))
-        label, kind = bare.describe(), _kind(bare)
+        bare = shown = quantified(Entity(noun.kinds))
         if isinstance(bare, Shows) and not noun.ties:
             names = [name for term in noun.kinds for name in (term.label, term.plural or term.label)]
             bare = self._or_labelled(bare, [*(word.key for word in noun.words), *map(key_of, names)])
         if noun.span:
-            self._chip(noun.span, label, kind, bare, noun.words)
+            self._part(noun.span, noun.core, bare, noun.words, shown)
         if noun.alone:
             self._alone(noun, noun.alone)
         if not noun.ties:
@@ -200,20 +221,20 @@ class _Interpreter:
         else:
             countable = not noun.amount and all(map(self._lexicon.has_boxes, noun.kinds))
             condition = all_of([Count(Entity(noun.kinds), 1, 1)] * countable + [Not(Shows(people))])
-        self._chip(span, "alone", "count", condition, [])
+        self._parts.append(Part(span, span[0], "alone", "count", condition))
         self._also.append(condition)
 
     def _amount(self, noun: Noun) -> tuple[int, int | None] | None:
         if noun.amount is None or noun.amount == (1, None) or (noun.amount == (2, 2) and self._comes_in_pairs(noun)):
             return None
-        return noun.amount if self._has_boxes(noun, "counted, so the number") else None
+        return noun.amount if self._has_boxes(noun.kinds, "counted, so the number") else None
 
     def _comes_in_pairs(self, noun: Noun) -> bool:
         said_pair = noun.span is not None and "pair" in self._sentence[slice(*noun.span)].lower()
         return said_pair and all(kind.plural == kind.label or is_a([kind], "Wearable") for kind in noun.kinds)
 
-    def _has_boxes(self, noun: Noun, wanted: str) -> bool:
-        unboxed = [kind for kind in noun.kinds if not self._lexicon.has_boxes(kind)]
+    def _has_boxes(self, kinds: tuple[Term, ...], wanted: str) -> bool:
+        unboxed = [kind for kind in kinds if not self._lexicon.has_boxes(kind)]
         for kind in unboxed:
             self._notes.append(f"“{kind.label}” is found without a box and cannot be {wanted} only orders the photos.")
         return not unboxed
@@ -229,14 +250,15 @@ class _Interpreter:
         return ways
 
     def _link(self, noun: Noun, tie: Tie) -> Link | Side | None:
+        span, core = (tie.span[0], _end_of(tie)), tie.target.core if tie.target.span else tie.span[0]
         target, verb = Entity(tie.target.kinds, self._links(tie.target)[0]), tie.verbs[0]
         bare = Entity(target.kinds)
         negated = tie.negated or tie.target.negated
         link: Link | Side
         if verb.term is None:
-            if not all([self._has_boxes(end, "placed, so left or right") for end in (noun, tie.target)]):
+            if not self._has_boxes(noun.kinds + target.kinds, "placed, so left or right"):
                 self._also.append(Shows(target))
-                self._chip(tie.span, bare.describe(), "thing", Shows(bare), tie.target.words)
+                self._part(span, core, Shows(bare), tie.target.words)
                 return None
             link = Side("left" if verb.role == "left" else "right", target, negated)
         elif verb.inverse:
@@ -247,63 +269,21 @@ class _Interpreter:
             link = replace(meant[0], predicates=predicates, negated=negated)
             if noun.negated and not negated and is_preposition(verb.term):
                 self._also.append(Shows(bare))  # "No cars on the street" still wants a street.
-        label = replace(link, target=bare).describe(finite=False)
+        label = replace(link, target=bare).describe(finite=False) if verb.role != "with" else f"with {bare.noun()}"
         alone: Condition = Shows(_active(Entity(noun.kinds, (replace(link, target=bare),))))
         alone = Not(alone) if noun.negated else alone
         if not negated and not noun.negated and (amount := self._amount(tie.target)):
             self._also.append(Count(bare, *amount))
             label, alone = f"{label} ({self._also[-1].describe()})", all_of([alone, self._also[-1]])
         kind = "absence" if negated else "position" if isinstance(link, Side) else "relation"
-        self._chip(tie.span, label, kind, alone, tie.target.words)
+        self._parts.append(Part(span, core, label, kind, alone, tuple(tie.target.words)))
         return link
 
-    def _chip(self, span: Span, label: str, kind: str, condition: Condition | None, words: list[Phrase]) -> None:
-        readings = [
-            Reading(name, self._replacing([((word.start, word.end), text)]))
-            for word in words
-            for name, text in word.readings
-        ]
-        if not self._chips and (folder := self._holdings.field("folder", key_of(self._sentence), whole=True)):
-            if all(reading.label != folder.label for reading in readings) and folder.label not in label:
-                readings.append(Reading(folder.label, forced("folder", self._sentence)))
-        if span in self._chips and condition and (shared := self._chips[span][1]):
-            condition = all_of([shared, condition])
-        self._chips[span] = Chip(label, kind, self._without(span), tuple(readings)), condition
-
-    def _replacing(self, edits: list[tuple[Span, str]]) -> str:
-        text = self._sentence
-        for (start, end), new in sorted(edits, reverse=True):
-            text = text[:start] + new + text[end:]
-        return text
-
-    def _without(self, span: Span) -> str:
-        before, removed, after = self._sentence[: span[0]], self._sentence[slice(*span)], self._sentence[span[1] :]
-        joint = re.match(rf"\s*{_JOINT}", after, re.IGNORECASE)
-        negation = re.search(r"\b(without|no|not)\b", removed, re.IGNORECASE)
-        if (
-            joint
-            and joint[0].strip().lower() in ("and", "or")
-            and negation
-            and re.match(r"\s*(?!no|without)\w", after[joint.end() :])
-        ):
-            after = f" {negation[0]}{after[joint.end() :]}"
-        elif (
-            joint
-            and (not before.strip() or not re.match(_JOINT, removed, re.IGNORECASE))
-            and self._carries_on(before, after[joint.end() :], joint[0])
-        ):
-            after = after[joint.end() :]
-        text = re.sub(r"\s+([,;])", r"\1", " ".join(f"{before} {after}".split())).strip(" ,;")
-        return (
-            ""
-            if all(key_of(word) in GRAMMAR and key_of(word) not in ("nobody", "alone") for word in split(text))
-            else text
-        )
-
-    def _carries_on(self, before: str, after: str, joint: str) -> bool:
-        """Whether what follows a removed part reads well without the joint that led to it."""
-        following = key_of(after).partition(" ")[0]
-        return not before.strip() or (joint.strip().lower() in ("and", "or") and following.endswith("ing"))
+    def _part(
+        self, span: Span, core: int, condition: Condition, words: list[Phrase], shown: Condition | None = None
+    ) -> None:
+        shown = shown or condition
+        self._parts.append(Part(span, core, shown.describe(), kind_of(shown), condition, tuple(words)))
 
     def _visual(self, draft: Draft) -> str:
         kept = list(self._sentence)
@@ -325,12 +305,8 @@ def _active(entity: Entity) -> Entity:
     return entity
 
 
-def _kind(condition: Condition) -> str:
-    if isinstance(condition, Not):
-        return "absence"
-    leaf = next(leaves(condition))
-    if isinstance(leaf, Has):
-        return _FIELD_KINDS.get(leaf.field, leaf.field)
-    if isinstance(leaf, Shows):
-        return "either" if isinstance(condition, Or) or len(leaf.entity.kinds) > 1 else "thing"
-    return {Count: "count", TakenIn: "place", Dated: "date", Says: "text"}[type(leaf)]
+def _end_of(tie: Tie, depth: int = 1) -> int:
+    """Where it ends in the sentence, with all that is said of its target."""
+    if depth > MAX_DEPTH:
+        raise SearchError(f"A search can nest relations {MAX_DEPTH} deep at most.")
+    return max([tie.span[1], *(_end_of(inner, depth + 1) for inner in tie.target.ties)])

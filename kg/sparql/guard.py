@@ -36,7 +36,7 @@ _TOKEN = re.compile(
 _SERVICE_INITIAL = re.compile("s(?=ervice)", re.IGNORECASE | re.ASCII)
 # Names cannot hold escapes, so there the letter gives way to a look-alike that names may hold.
 _STAND_INS = {"s": "\ua731", "S": "\ua7a8"}
-_GAP = " " * 16
+_GAP = " " * 16 + "\n"
 _FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _HINTS = {
@@ -83,7 +83,7 @@ class GuardedQuery:
         if not tokens:
             return QuerySyntaxError("The query is empty.", 1, 1)
         try:
-            Store().query(_escaped(spaced + _GAP + _GAP), prefixes=PREFIXES)
+            Store().query(_escaped(spaced + _GAP * 2), prefixes=PREFIXES)
         except SyntaxError as error:
             message = str(error)
         reported = re.match(r"error at (\d+):(\d+)", message)
@@ -91,7 +91,7 @@ class GuardedQuery:
         offset = sum(len(earlier) + 1 for earlier in spaced.split("\n")[: line - 1]) + column - 1
         culprit = tokens[max(bisect(starts, offset) - 1, 0)]
         problem = next((hint for sign, hint in _HINTS.items() if sign in message), None)
-        if problem is None and offset >= len(spaced) + 2 * len(_GAP):
+        if problem is None and offset >= len(spaced) and "[_]" in message:
             problem = f"The query is unfinished after “{culprit[0][:40]}”."
         problem = problem or f"The query is not valid at “{culprit[0][:40]}”."
         return QuerySyntaxError(problem, *_place(self.source, culprit.start()))
