@@ -1,10 +1,11 @@
-"""Writes a made-up library of any size through the real writer and reasoner. The same seed gives the same photos.
+"""Writes a made-up library of any size through the real writer and reasoner. It is seeded.
 
 python -m benchmarks.synthetic_library FOLDER --photos 10000
 """
 
 from __future__ import annotations
 
+import argparse
 import hashlib
 import itertools
 import random
@@ -13,7 +14,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import click
 import numpy as np
 from rich.progress import track
 
@@ -151,7 +151,7 @@ class World:
 
     def _relations(self, rng: random.Random, things: tuple[Thing, ...]) -> tuple[Relation, ...]:
         found = {}
-        for _ in range(rng.randint(6, 21)):
+        for _ in range(rng.randint(7, 24)):
             subject, predicate, target = self._triple(rng, things)
             if subject != target:
                 found[subject, predicate, target] = Relation(subject, predicate, target, rng.uniform(0.3, 1))
@@ -199,21 +199,22 @@ def _town(rng: random.Random, number: int, country: str, continent: str) -> tupl
     return places, rng.uniform(10, 55) * (-1 if country in _SOUTHERN else 1), rng.uniform(-170, 170)
 
 
-def fill(root: Path, photos: int, seed: int = 0) -> None:
+def fill(root: Path, photos: int) -> None:
     """Adds photos until the library has that many, so a run that was stopped can go on."""
     with Writer(root) as writer:
         present = writer.count()
         missing = max(0, photos - present)
-        for scene in track(World(seed).scenes(present, missing), f"Writing {missing:,} photos", missing):
+        for scene in track(World().scenes(present, missing), f"Writing {missing:,} photos", missing):
             writer.put([scene])
+            writer.tick()
 
 
-@click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--photos", default=10_000, show_default=True)
-@click.option("--seed", default=0, show_default=True)
-def main(folder: Path, photos: int, seed: int) -> None:
-    fill(folder, photos, seed)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--photos", type=int, default=10_000)
+    options = parser.parse_args()
+    fill(options.folder, options.photos)
 
 
 if __name__ == "__main__":
