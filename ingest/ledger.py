@@ -90,10 +90,9 @@ class Ledger:
             if other is not photo:
                 self._displace(other, found.path)
         before = photo.files.get(found.path)
-        if before and not before.missing:
-            seen_ns = before.seen_ns
-        else:  # The most recently seen path is the one shown, and that should not be a RAW file.
-            seen_ns = 1 if is_raw(found.path) else time.time_ns()
+        # The most recently seen path is the one shown, and that should not be a RAW file.
+        now = 1 if is_raw(found.path) else time.time_ns()
+        seen_ns = before.seen_ns if before and not before.missing else now
         self._attach(photo, File(found.path, found.size, found.modified_ns, sha256, found.stamp, seen_ns))
         if before is None and photo.stored and sha256 not in self._checked_for_moves:
             self._checked_for_moves.add(sha256)

@@ -113,9 +113,7 @@ def reason(library: str | None, everything: bool, as_json: bool) -> None:
     if as_json:
         say_json(report)
     elif report.photos:
-        say(
-            f"Reasoned {count(report.photos, 'photo')} in {report.seconds:.1f} s. The facts of {report.changed:,} changed."
-        )
+        say(f"Reasoned {count(report.photos, 'photo')} in {report.seconds:.1f} s: {report.changed:,} changed.")
     else:
         say("Every photo is up to date with the rules and the ontology.")
 

@@ -1,0 +1,44 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.scenes import make_scene, photo_id, write_library
+from triptych import TriptychError
+
+
+def test_the_documented_example_runs(analysed, sample_photos, tmp_path, capsys):
+    (tmp_path / "Pictures").mkdir()
+    shutil.copy(sample_photos / "cat.jpg", tmp_path / "Pictures")
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1].replace("~", tmp_path.as_posix()), {})
+    first, hit, last = capsys.readouterr().out.splitlines()
+    assert (first, last) == ("1 {}", "1")
+    assert "cat.jpg" in hit
+
+
+def test_answers_are_python_values(library):
+    write_library(library.path, [make_scene("dog", ["Dog"], taken="2021-07-04", latitude=1.5, longitude=2.5)])
+    query = "SELECT ?photo ?year ?north ?unbound { ?photo tr:year ?year ; geo:lat ?north }"
+    iri = f"urn:triptych:photo:{photo_id('dog')}"
+    assert library.sparql(query) == [{"photo": iri, "year": 2021, "north": 1.5, "unbound": None}]
+    assert library.sparql("ASK { ?x a tr:Cat }") is False
+    assert library.why(iri, "season")["origin"] == "inferred"
+
+
+def test_corrections_can_be_listed_and_undone(library):
+    write_library(library.path, [make_scene("dog", ["Dog"]), make_scene("cat", ["Cat"])])
+    assert [hit.id for hit in library.similar(photo_id("dog"))] == [photo_id("cat")]
+    correction = library.correct(photo_id("dog"), "reject-thing", thing="t0")
+    assert [each["id"] for each in library.corrections()] == [correction["id"]]
+    assert library.photo(photo_id("dog"))["things"] == []
+    library.undo(correction["id"])
+    library.close()
+    assert library.photo(photo_id("dog"))["things"][0]["label"] == "dog"
+
+
+@pytest.mark.parametrize("wrong", [{"device": "tpu"}, {"precision": "fp8"}, {"captioner": "other"}])
+def test_a_wrong_setting_names_the_choices(library, folder, wrong):
+    with pytest.raises(TriptychError, match="Choose from"):
+        library.ingest(folder, **wrong)
