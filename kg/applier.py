@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable
 
-from kg import inbox
 from kg.errors import LibraryBusy
 from kg.reader import Reader
 from kg.status import teaching_state
@@ -76,6 +75,6 @@ class Applier:
                         writer.reason(stop=self._closing.is_set)
                 return
             except LibraryBusy:
-                if not inbox.waiting(self._reader.layout) and self.settled():
+                if self.settled():
                     return
                 self._closing.wait(_RETRY_SECONDS)

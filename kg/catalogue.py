@@ -15,17 +15,19 @@ from kg.scene import File
 from kg.search import index
 from ontology.terms import readable
 
-VERSION = f"1.{index.VERSION}"
+VERSION = f"2.{index.VERSION}"
 
 _TABLES = """
 CREATE TABLE library (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE catalogue_photos (
-    id TEXT PRIMARY KEY, stamp TEXT, graph_digest BLOB, index_digest BLOB, models TEXT, places INTEGER);
+    id TEXT PRIMARY KEY, stamp TEXT, photo_digest BLOB, things_digest BLOB, index_digest BLOB, models TEXT,
+    places INTEGER);
 CREATE INDEX catalogue_photos_by_stamp ON catalogue_photos (stamp);
 CREATE INDEX catalogue_photos_by_places ON catalogue_photos (places);
 CREATE TABLE catalogue_places (number INTEGER PRIMARY KEY, chain TEXT UNIQUE);
 CREATE TABLE catalogue_files (
-    photo TEXT, path BLOB, size INTEGER, modified_ns TEXT, sha256 TEXT, sidecars TEXT, seen_ns INTEGER, missing INTEGER);
+    photo TEXT, path BLOB, size INTEGER, modified_ns TEXT, sha256 TEXT, sidecars BLOB, seen_ns INTEGER,
+    missing INTEGER);
 CREATE INDEX catalogue_files_by_photo ON catalogue_files (photo);
 CREATE INDEX catalogue_files_by_path ON catalogue_files (path);
 CREATE TABLE catalogue_rejections (photo TEXT, relation TEXT);
@@ -57,8 +59,10 @@ class SkippedFile:
 class PhotoRow(NamedTuple):
     stamp: str
     """Of the teachings that the photo was last reasoned with."""
-    graph_digest: bytes
+    photo_digest: bytes
+    things_digest: bytes
     index_digest: bytes
+    """Of the triples about the photo itself, of the rest, and of scores and labels. What is equal is not written."""
     models: str
     places: int
 
@@ -127,7 +131,7 @@ class Catalogue:
         return PhotoRow(*row[1:]) if row else None
 
     def put_photo(self, photo_id: str, row: PhotoRow, rejections: Iterable[str]) -> None:
-        self.db.execute("INSERT OR REPLACE INTO catalogue_photos VALUES (?, ?, ?, ?, ?, ?)", (photo_id, *row))
+        self.db.execute("INSERT OR REPLACE INTO catalogue_photos VALUES (?, ?, ?, ?, ?, ?, ?)", (photo_id, *row))
         self._replace_rows("catalogue_rejections", photo_id, [(photo_id, relation) for relation in rejections])
 
     def put_files(self, photo_id: str, files: Iterable[File]) -> None:

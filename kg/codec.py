@@ -82,11 +82,11 @@ def load_corrections(text: str) -> tuple[Correction, ...]:
 
 
 def _places(rows: list[dict[str, Any]]) -> tuple[Place, ...]:
-    return tuple(Place(**row | {"other_names": tuple(row["other_names"])}) for row in rows)
+    return tuple(Place(row["id"], row["kind"], row["name"], tuple(row["other_names"])) for row in rows)
 
 
 def _anchor(fields: dict[str, Any] | None) -> Anchor | None:
-    return Anchor(**fields | {"box": _box(fields["box"])}) if fields else None
+    return Anchor(fields["kind"], _box(fields["box"]), fields["added_by"]) if fields else None
 
 
 def _box(sides: list[float] | None) -> Box | None:

@@ -116,20 +116,27 @@ class Draft:
         self.records.put_teachings(teachings)
         self.catalogue.set("teachings", teachings.to_json())
         self.catalogue.set("stamp", teachings.stamp)
-        self._graph.replace(_ONTOLOGY, knowledge.ontology.closure)
-        self._stale_places = knowledge
+        digest = _digest_of(knowledge.ontology.closure).hex()
+        if digest != self.catalogue.get("ontology"):
+            self.catalogue.set("ontology", digest)
+            self._graph.clear(_ONTOLOGY)  # Loading renames blank nodes, so old and new cannot be compared.
+            self._graph.replace(_ONTOLOGY, knowledge.ontology.closure)
+            self._stale_places = knowledge
         self.unpublished += 1
 
-    def store(self, derivation: Derivation, corrections: Sequence[Correction]) -> bool:
+    def store(self, derivation: Derivation, corrections: Sequence[Correction], *, same_record: bool) -> bool:
         """Brings the graph and the index into line with a photo. Says whether its facts changed."""
-        observation, catalogue = derivation.observation, self.catalogue
-        scene, knowledge = observation.scene, observation.knowledge
+        observation, catalogue, graph = derivation.observation, self.catalogue, derivation.graph
+        scene, knowledge, photo = observation.scene, observation.knowledge, derivation.photo
         old = catalogue.photo(scene.id)
         places, new_places = catalogue.number_places(codec.dump_places(scene.metadata.places))
         row = PhotoRow(
             knowledge.teachings.stamp,
-            _digest(" ".join(sorted(map(" ".join, derivation.triples)))),
-            _digest(repr(derivation.graph)),
+            _digest_of([triple for triple in derivation.triples if triple[0] == photo]),
+            _digest_of([triple for triple in derivation.triples if triple[0] != photo]),
+            _digest(
+                repr(([t.classes for t in graph.things], graph.relations, graph.places, len(scene.analysis.hints)))
+            ),
             json.dumps(dict(scene.analysis.models)),
             places,
         )
@@ -138,12 +145,14 @@ class Draft:
             for link, _ in observation.contradicted
         )
         catalogue.put_photo(scene.id, row, rejections)
-        catalogue.put_files(scene.id, scene.files)
-        if not old or old.index_digest != row.index_digest:
-            index.put(catalogue.db, derivation.graph)
-        changed = not old or old.graph_digest != row.graph_digest
+        same_things = old is not None and old.things_digest == row.things_digest
+        changed = not (old and same_things and old.photo_digest == row.photo_digest)
+        if not same_record:
+            catalogue.put_files(scene.id, scene.files)
+        if changed or not (old and same_record and old.index_digest == row.index_digest):
+            index.put(catalogue.db, graph)
         if changed:
-            self._graph.replace(derivation.photo, derivation.triples)
+            self._graph.replace(photo, derivation.triples, only_of_itself=same_things)
             if self._graph.waiting >= MOST_WAITING:
                 self._graph.flush()
         if new_places:
@@ -183,6 +192,7 @@ class Draft:
             staged, target = snapshots.scratch_path(self.layout), snapshots.snapshot_path(self.layout, self.revision)
             staged.mkdir()
             self._graph.save(staged / "graph")
+            self.records.forget_changes(self.revision - 1)
             self.records.store.backup(staged / "records")
             snapshots.discard(self.layout, target)  # A writer may have died just before its commit.
             staged.rename(target)
@@ -192,7 +202,6 @@ class Draft:
         if self.unpublished:
             self.revision += 1
             self.unpublished, self._stale_places, self.from_scratch = 0, None, False
-            self.records.forget_changes(self.revision - 1)
             while self._removed:
                 self.layout.thumbnail(self._removed.pop()).unlink(missing_ok=True)
             snapshots.remove_older(self.layout, self.revision - 1)
@@ -215,3 +224,7 @@ def _place_triples(knowledge: Knowledge, places: tuple[Place, ...]) -> list[Trip
 
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()[:16]
+
+
+def _digest_of(triples: list[Triple]) -> bytes:
+    return _digest("\n".join(sorted(map(" ".join, triples))))

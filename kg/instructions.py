@@ -26,7 +26,7 @@ _DATE_LENGTHS = {1: 4, 2: 7, 3: 10}
 
 
 def correction_for(request: Mapping[str, Any], derivation: Derivation, gazetteer: Gazetteer | None) -> Correction:
-    action = request.get("action")
+    action: Any = request.get("action")
     if action not in get_args(Action):
         raise InvalidInput(f"A correction's action is one of {', '.join(get_args(Action))}.")
     fields = getattr(_Request(request, derivation, gazetteer), action.replace("-", "_"))()

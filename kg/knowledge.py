@@ -20,14 +20,12 @@ from ontology.errors import SourceError
 from ontology.facts import Facts, Reason, TooManyFacts
 from ontology.namespaces import OWL, SKOS, TR
 from ontology.rule import Rule, builtin_rules
-from ontology.terms import LABEL, TYPE, Triple, is_blank, literal, named, readable
+from ontology.terms import LABEL, TYPE, Triple, is_blank, literal, name, named, readable, text_of
 from ontology.turtle import builtin_statements, read_turtle
-from ontology.vocabulary import Term, Vocabulary
+from ontology.vocabulary import Term, Vocabulary, spelled_out
 
 TAUGHT_THRESHOLD = 0.5
 MAX_ANCESTORS = 100
-
-_NOT_THINGS = {str(TR.Photo), str(TR.Place)}
 
 
 class Knowledge:
@@ -39,20 +37,29 @@ class Knowledge:
         if own:
             self._refuse_excess()
         self.contradictions = Contradictions(self.ontology)
-        self.own_rules = tuple(Rule(*source) for source in teachings.rules)
-        replaced = {rule.file.lower() for rule in self.own_rules}
+        self.own_rules = tuple(Rule(*rule) for rule in teachings.rules if re.sub("#.*", "", rule.text).strip())
+        replaced = {rule.file.lower() for rule in teachings.rules}
         self.builtin_rules = tuple(rule for rule in builtin_rules() if rule.file not in replaced)
         self.place_facts = lru_cache(maxsize=1024)(self._place_facts)
         self.ancestors = lru_cache(maxsize=None)(self._ancestors)
+        self.tag_for = lru_cache(maxsize=4096)(self._tag_for)
         self.implied_links = lru_cache(maxsize=None)(self._implied_links)
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self.ontology.vocabulary
 
-    def label(self, name: str) -> str:
-        term = self.vocabulary.classes.get(name) or self.vocabulary.relations.get(name)
-        return term.label if term else name
+    def label(self, term_name: str) -> str:
+        term = self.vocabulary.classes.get(term_name) or self.vocabulary.relations.get(term_name)
+        return term.label if term else spelled_out(term_name)
+
+    def _tag_for(self, kind: str) -> str | None:
+        """Search knows only kinds of thing. Any other class of the user's, such as a kind of photo, becomes a tag."""
+        if is_blank(kind) or name(kind) in self.vocabulary.classes or "www.w3.org" in kind:
+            return None
+        if self.described(kind, str(TR.structural)):
+            return None
+        return literal(next(map(text_of, self.described(kind, LABEL)), spelled_out(kind[1:-1])))
 
     def described(self, term: str, predicate: str) -> list[str]:
         """The ontology's values for one of its terms."""
@@ -72,7 +79,7 @@ class Knowledge:
         schema, builtin = self.ontology.schema, builtin_ontology().vocabulary.classes
         inferred = {s for s, _, o in schema.stating(TR.abstract) if o.startswith('"true"')}
         for kind, parents in schema.superclasses.items():
-            if is_blank(kind) or kind[1:-1].removeprefix(TR.iri) in builtin:
+            if is_blank(kind) or name(kind) in builtin:
                 inferred.update(self.ontology.ancestors(kind)[1:] if parents else ())
         for predicate in (OWL.intersectionOf, OWL.oneOf, OWL.onProperty):
             inferred.update(s for s, _, _ in schema.stating(predicate))
@@ -80,11 +87,10 @@ class Knowledge:
         templates = " ".join(_template(rule) for rule in self.own_rules)
         return [
             term
-            for name, term in self.vocabulary.classes.items()
-            if name not in builtin
-            and named(name) not in inferred
-            and _NOT_THINGS.isdisjoint(self.ontology.ancestors(named(name)))
-            and not re.search(rf"[:/#]{re.escape(re.split('[:/#]', name)[-1])}(?![\w-])", templates)
+            for term in self.vocabulary.classes.values()
+            if term.name not in builtin
+            and named(term.name) not in inferred
+            and not re.search(rf"[:/#]{re.escape(re.split('[:/#]', term.iri)[-1])}(?![\w-])", templates)
         ]
 
     def with_detectors(self, encoder: TextEncoder | None, known: tuple[Detector, ...]) -> Teachings:
@@ -119,7 +125,7 @@ class Knowledge:
         for position, place in enumerate(places):
             node = place_term(place)
             triples += [(node, TYPE, named(place.kind.title())), (node, LABEL, literal(place.name, language="en"))]
-            triples += [(node, str(SKOS.altLabel), literal(name, language="en")) for name in place.other_names]
+            triples += [(node, str(SKOS.altLabel), literal(other, language="en")) for other in place.other_names]
             triples += [(node, str(TR.partOf), place_term(larger)) for larger in places[position + 1 : position + 2]]
         return self.ontology.expand(triples, Reason("ontology", "gazetteer"))
 

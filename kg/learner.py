@@ -43,8 +43,12 @@ class Learner:
         if reasoner:
             reasoner.close()
 
-    def refresh(self, *, retry: bool = False) -> None:
-        """Takes up any change to the user's files. Files that failed before are tried again only if asked."""
+    def refresh(self, *, retry: bool = False) -> bool:
+        """Takes up any change to the user's files, and says whether there is news for readers.
+
+        Files that failed before are tried again only if asked.
+        """
+        changes = self._catalogue.db.total_changes
         before, self._written = self._written, None
         try:
             self._written = written = read_teachings(self._draft.layout)
@@ -53,6 +57,7 @@ class Learner:
                 self._report(None)
         except TriptychError as error:
             self._report(error)
+        return self._catalogue.db.total_changes > changes
 
     def _take_up(self, written: Teachings) -> None:
         if written == self.teachings and not written.ontology:
@@ -64,6 +69,7 @@ class Learner:
             if self._catalogue.get("fallback") is None:
                 self._catalogue.set("fallback", self.teachings.to_json())
             self._adopt(wanted)
+            self.next_outdated()  # An empty library needs no fallback.
 
     def derive(self, record: Record) -> Derivation:
         while True:

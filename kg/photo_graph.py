@@ -48,4 +48,4 @@ class PhotoGraph:
     places: tuple[Whereabouts, ...]
     """Every value of tr:takenIn, smallest first."""
     values: Mapping[str, tuple[str, ...]]
-    """The text of each literal that the photo itself has, by the property's IRI: tr:season, tr:tag, schema:keywords..."""
+    """The text of each literal that the photo itself has, by the property's IRI, such as tr:season's."""

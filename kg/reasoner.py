@@ -13,13 +13,13 @@ from kg.correction import Correction
 from kg.knowledge import Knowledge, place_term
 from kg.observation import Observation
 from kg.photo_graph import Depicted, PhotoGraph, Whereabouts, photo_iri
-from kg.rule_runners import BuiltinRules, OwnRules
+from kg.rule_runners import BuiltinRule, OwnRules, read_by
 from kg.scene import Scene
 from kg.statements import DEPICTS, SCORE, TAKEN_IN, decimal, statements
 from ontology.closure import worth_storing
 from ontology.errors import RuleError, SourceError
 from ontology.facts import Facts, Reason, TooManyFacts
-from ontology.namespaces import SKOS
+from ontology.namespaces import SKOS, TR
 from ontology.rule import Rule
 from ontology.terms import LABEL, TYPE, Triple, is_literal, name, text_of
 
@@ -31,7 +31,7 @@ class Derivation:
     observation: Observation
     facts: Facts
 
-    @property
+    @cached_property
     def photo(self) -> str:
         return f"<{photo_iri(self.observation.scene.id)}>"
 
@@ -98,7 +98,8 @@ class Reasoner:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
-        self._builtin = BuiltinRules(knowledge.builtin_rules, knowledge.ontology.facts.reasons)
+        self._builtin = [BuiltinRule(rule, knowledge.ontology.facts.reasons) for rule in knowledge.builtin_rules]
+        self._named = {term for builtin in self._builtin for term in builtin.named}
         self._own = OwnRules(knowledge.ontology.closure if knowledge.own_rules else ())
 
     def __enter__(self) -> Self:
@@ -124,22 +125,34 @@ class Reasoner:
             derivation = Derivation(observation, Facts(knowledge.ontology.schema, places, observation.denied))
             for statement in statements(observation):
                 derivation.facts.state(*statement)
-            self._settle(derivation.facts)
+            self._settle(derivation)
         except TooManyFacts as error:
             raise SourceError(", ".join(source.file for source in knowledge.teachings.ontology), str(error)) from error
         if knowledge.own_rules:
             self._apply_own_rules(derivation)
         return derivation
 
-    def _settle(self, facts: Facts, settled: int = 0) -> None:
+    def _settle(self, derivation: Derivation, settled: int = 0) -> None:
         """The ontology and the built-in rules, which have seen the first `settled` facts already."""
+        facts = derivation.facts
         while True:
             self.knowledge.ontology.definitions.apply(facts)
-            if not self._builtin.read_of(islice(facts.reasons, settled, None)):
+            if self.knowledge.teachings.ontology or self.knowledge.own_rules:
+                self._tag_own_classes(derivation, settled)
+            if not read_by(self._named, islice(facts.reasons, settled, None)):
                 return
-            settled = len(facts.reasons)
-            for rule, triple in self._builtin.run(self._builtin.read_of(facts.reasons)):
-                facts.conclude(triple, Reason("rule", rule.file))
+            settled, given = len(facts.reasons), read_by(self._named, facts.reasons)
+            for builtin in self._builtin:
+                for triple in builtin.run(derivation.photo, given):
+                    facts.conclude(triple, Reason("rule", builtin.rule.file))
+
+    def _tag_own_classes(self, derivation: Derivation, settled: int) -> None:
+        facts = derivation.facts
+        for triple in [t for t in islice(facts.reasons, settled, None) if t[1] == TYPE and not is_literal(t[2])]:
+            if facts.reasons[triple].origin not in ("model", "user") and (tag := self.knowledge.tag_for(triple[2])):
+                facts.conclude(
+                    (derivation.photo, str(TR.tag), tag), Reason("axiom", "", (triple[2], LABEL, tag), (triple,))
+                )
 
     def _apply_own_rules(self, derivation: Derivation) -> None:
         """In order of name, round after round, until each has run once with nothing new."""
@@ -152,7 +165,7 @@ class Reasoner:
             try:
                 self._conclude(derivation, rule, self._own.run(rule))
                 if len(facts.reasons) > sent:
-                    self._settle(facts, sent)
+                    self._settle(derivation, sent)
             except TooManyFacts as error:
                 raise RuleError(rule.file, f"This rule was stopped. {error}") from error
             if len(facts.reasons) > sent:

@@ -6,13 +6,14 @@ import base64
 import os
 import shutil
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import Literal, Quad, RdfFormat, Store, parse
 
 from kg import snapshots
 from kg.durable import write_text
-from kg.errors import InvalidInput
+from kg.errors import InvalidInput, StorageError
 from kg.export import FORMATS
 from kg.knowledge import knowledge_of
 from kg.layout import Layout, refuse_newer
@@ -28,6 +29,8 @@ from ontology.namespaces import TR
 from ontology.terms import as_lines
 
 _KEPT = {*PARTS, TR.teachingsRecord}
+_BATCH = 20_000
+"""Records. The bulk loader would hold a million in memory."""
 
 
 def import_library(
@@ -57,12 +60,16 @@ class _Import:
         records = Records(Store(store_path))
         try:
             self._pictures.mkdir()
-            records.store.bulk_extend(self._read())
+            quads = self._read()
+            while batch := list(islice(quads, _BATCH)):
+                records.store.bulk_extend(batch)
             self._write_files(self._checked(records))
         except SyntaxError as error:
             raise InvalidInput(f"{self._path} is not valid N-Quads. {error.msg}.") from error
         except (ValueError, LookupError, TypeError, AssertionError, AttributeError) as error:
             raise InvalidInput(f"A record in {self._path} is damaged ({error!r}). Nothing was imported.") from error
+        except OSError as error:
+            raise StorageError(f"Could not import {self._path}: {error}. Nothing was imported.") from error
         finally:
             del records.store
             shutil.rmtree(self._pictures, ignore_errors=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from pyoxigraph import QueryTriples, RdfFormat, Store
@@ -23,29 +23,33 @@ LIMITS = Limits(seconds=10, megabytes=512)
 MAX_TRIPLES = 10_000
 MAX_TERM_CHARACTERS = 10_000
 
+_ANY_PHOTO = "<urn:probe:photo>"
 
-class BuiltinRules:
-    """Each is given only the triples whose property or class it names, which is a tenth of a photo's graph."""
 
-    def __init__(self, rules: Sequence[Rule], ontology: Iterable[Triple]) -> None:
-        self._rules = rules
-        bodies = " ".join(rule.text.partition("WHERE")[2] for rule in rules)
-        names = re.findall(r"(\w+):(\w+)", bodies)
-        self._named = {f"<{PREFIXES[prefix]}{local}>" for prefix, local in names if prefix in PREFIXES}
-        self._ontology = as_lines(self.read_of(ontology))
+class BuiltinRule:
+    """It is given only the triples whose property or class it names, so that photos alike in those share one answer."""
 
-    def read_of(self, triples: Iterable[Triple]) -> list[Triple]:
-        return [t for t in triples if (t[2] if t[1] == TYPE else t[1]) in self._named]
+    def __init__(self, rule: Rule, ontology: Iterable[Triple]) -> None:
+        self.rule = rule
+        names = re.findall(r"(\w+):(\w+)", rule.text.partition("WHERE")[2])
+        self.named = {f"<{PREFIXES[prefix]}{local}>" for prefix, local in names if prefix in PREFIXES}
+        self._ontology = as_lines(read_by(self.named, ontology))
+        self._answer = lru_cache(maxsize=4096)(self._query)
 
-    def run(self, triples: Iterable[Triple]) -> list[tuple[Rule, Triple]]:
+    def run(self, photo: str, triples: Iterable[Triple]) -> list[Triple]:
+        given = tuple((_ANY_PHOTO if s == photo else s, p, o) for s, p, o in read_by(self.named, triples))
+        return [(photo if s == _ANY_PHOTO else s, p, o) for s, p, o in self._answer(given)]
+
+    def _query(self, triples: tuple[Triple, ...]) -> list[Triple]:
         store = Store()
         store.load(self._ontology + as_lines(triples), RdfFormat.N_TRIPLES, lenient=True)
-        found = []
-        for rule in self._rules:
-            result = store.query(rule.text, prefixes=PREFIXES, custom_functions=FUNCTIONS)
-            assert isinstance(result, QueryTriples)
-            found += [(rule, (str(t.subject), str(t.predicate), str(t.object))) for t in result]
-        return found
+        result = store.query(self.rule.text, prefixes=PREFIXES, custom_functions=FUNCTIONS)
+        assert isinstance(result, QueryTriples)
+        return [(str(triple.subject), str(triple.predicate), str(triple.object)) for triple in result]
+
+
+def read_by(named: set[str], triples: Iterable[Triple]) -> list[Triple]:
+    return [triple for triple in triples if triple[2 if triple[1] == TYPE else 1] in named]
 
 
 class OwnRules:

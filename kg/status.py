@@ -42,7 +42,7 @@ def status_of(layout: Layout, catalogue: Catalogue, teachings: Teachings) -> dic
 
 
 def teaching_state(layout: Layout, catalogue: Catalogue, teachings: Teachings) -> dict[str, Any]:
-    """`needs_reason` is true while the user's files, or a new release's, have yet to reach some photo."""
+    """`needs_reason` is true while corrections, the user's files or a new release's have yet to reach some photo."""
     problem = json.loads(catalogue.get("problem") or "null")
     outdated = catalogue.count_outdated(teachings.stamp)
     try:
@@ -53,7 +53,11 @@ def teaching_state(layout: Layout, catalogue: Catalogue, teachings: Teachings) -
         if written.stamp != catalogue.get("refused"):
             problem = None
         edited = written != teachings.as_written() and not problem
-    return {"outdated": outdated, "needs_reason": edited or outdated > 0, "problem": problem}
+    return {
+        "outdated": outdated,
+        "needs_reason": edited or outdated > 0 or bool(inbox.waiting(layout)),
+        "problem": problem,
+    }
 
 
 def list_corrections(layout: Layout, catalogue: Catalogue, photo_id: str | None) -> list[dict[str, Any]]:

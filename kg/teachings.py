@@ -70,6 +70,8 @@ class Teachings:
 
 
 def read_teachings(layout: Layout) -> Teachings:
+    for misnamed in (*layout.rules.glob("*.rq.txt"), *layout.ontology.glob("*.ttl.txt")):
+        raise SourceError(misnamed.name, f"Your editor added .txt to this file's name. Rename it to {misnamed.stem}.")
     return Teachings(
         tuple(read_source(path) for path in source_paths(layout.rules, ".rq")),
         tuple(read_source(path) for path in source_paths(layout.ontology, ".ttl")),

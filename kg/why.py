@@ -10,7 +10,7 @@ from typing import Any
 from kg.correction import Correction
 from kg.errors import NotFound
 from kg.reasoner import Derivation
-from kg.rule_runners import BuiltinRules, OwnRules
+from kg.rule_runners import BuiltinRule, OwnRules
 from kg.wording import SINGLE_VALUES, Wording, origin_of
 from ontology.closure import worth_storing
 from ontology.facts import Reason
@@ -124,11 +124,11 @@ class _Explainer:
         """Found by running the rule on less and less, so it works for any SPARQL at all."""
         earlier = list(filter(worth_storing, takewhile(lambda known: known != triple, self._facts.reasons)))
         own = next((rule for rule in self._knowledge.own_rules if rule.file == file), None)
-        builtin = BuiltinRules([rule for rule in self._knowledge.builtin_rules if rule.file == file], ())
+        builtin = [BuiltinRule(rule, ()) for rule in self._knowledge.builtin_rules if rule.file == file]
 
         def follows(shared: list[Triple], of_photo: list[Triple]) -> bool:
             if own is None:
-                return any(found == triple for _, found in builtin.run(builtin.read_of(shared + of_photo)))
+                return triple in builtin[0].run(self._derivation.photo, shared + of_photo)
             self.own_rules.begin(self._derivation.photo, shared)
             self.own_rules.add(of_photo)
             return triple in self.own_rules.run(own)

@@ -9,6 +9,7 @@ from kg.statements import DEPICTS, TAKEN_IN
 from ontology.facts import Reason
 from ontology.namespaces import DCTERMS, GEO, OWL, RDFS, SCHEMA, TR
 from ontology.terms import LABEL, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, is_blank, is_literal, prefixed, text_of
+from ontology.vocabulary import spelled_out
 
 SINGLE_VALUES = {
     "caption": str(SCHEMA.caption),
@@ -28,6 +29,7 @@ SINGLE_VALUES = {
 """Each of these names is also an id, for the photo's first value of that property."""
 
 _AXIOMS = {
+    LABEL: "your class “{s}” is searched as a tag",
     SUBCLASS_OF: "{s} is a kind of {o}",
     SUBPROPERTY_OF: "“{s}” is a kind of “{o}”",
     str(OWL.equivalentClass): "{s} is the same as {o}",
@@ -68,7 +70,7 @@ class Wording:
         if is_blank(term):
             return "a class that your ontology defines"
         labels = self._knowledge.described(term, LABEL)
-        return self._names.get(term) or (text_of(labels[0]) if labels else prefixed(term))
+        return self._names.get(term) or (text_of(labels[0]) if labels else spelled_out(term[1:-1]))
 
     def id(self, triple: Triple) -> str:
         """Such as "t0 rides t1", "t0 a Animal" or "photo tag safari"."""

@@ -149,8 +149,9 @@ class Writer:
         """Call it at least each second. It applies corrections and changed teachings, and publishes when due."""
         if time.monotonic() - self._ticked >= _TICK_SECONDS:
             self._safely(self._take_mail)
-            self._safely(lambda: self._learner.refresh())
-            self._catch_up(_CATCH_UP_SECONDS)
+            news = self._safely(lambda: self._learner.refresh())
+            if not self._catch_up(_CATCH_UP_SECONDS) and news:
+                self.publish()
             self._publish_if_due()
             self._ticked = time.monotonic()
 
@@ -214,6 +215,11 @@ class Writer:
                     f"Could not write to the library in {self.layout.root}: {error}. If the disk is full, free some "
                     "space and run this again. Nothing that was saved is lost."
                 ) from error
+            elif isinstance(error, RuntimeError) and "Corruption" in str(error):
+                raise StorageError(
+                    f"A store is damaged ({error}). If it is a graph, delete {self.layout.index} and both are "
+                    "rebuilt. If it is the records, restore the library from a backup."
+                ) from error
             else:
                 raise
         return self._safely(work, mend=False)
@@ -246,15 +252,14 @@ class Writer:
     def _record(self, photo_id: str) -> Record | None:
         return self._draft.records.get(photo_id) if self._draft.catalogue.photo(photo_id) else None
 
-    def _build(self, record: Record) -> bool:
-        return self._draft.store(self._learner.derive(record), record.corrections)
+    def _build(self, record: Record, *, same_record: bool = False) -> bool:
+        return self._draft.store(self._learner.derive(record), record.corrections, same_record=same_record)
 
     def _put(self, scene: Scene) -> None:
         draft = self._draft
         corrections = draft.records.corrections(scene.id) if draft.catalogue.correction_ids(scene.id) else ()
-        # Derived first: a scene that cannot be built must not reach the records, where it would fail at each start.
-        derivation = self._learner.derive(Record(scene, corrections))
-        draft.store(derivation, corrections)
+        # Built first: a scene that cannot be must not reach the records, where it would fail at each start.
+        self._build(Record(scene, corrections))
         draft.records.put_scene(scene, draft.revision)
 
     def _put_files(self, photo_id: str, files: tuple[File, ...]) -> None:
@@ -301,7 +306,7 @@ class Writer:
             return None
         if (record := self._draft.records.get(photo_id)) is None:
             raise StorageError(f"The index lists photo {photo_id}, which has no record. Delete {self.layout.index}.")
-        return self._build(record)
+        return self._build(record, same_record=True)
 
     def _publish(self) -> None:
         self._draft.publish()

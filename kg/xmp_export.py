@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -38,7 +39,8 @@ def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarRe
     """Writes `photo.jpg.xmp` for each file, in the same tree of folders as the photos."""
     report, folder = SidecarReport(), Path(folder).expanduser()
     with reader.view() as view:
-        shared = len(os.path.commonprefix([_parts(entry.file.path)[:-1] for entry in view.catalogue.entries()]))
+        trees = {tuple(_parts(entry.file.path)[:-1]) for entry in view.catalogue.entries()}
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*trees, strict=False))))
         for photo_id in view.catalogue.ids():
             record = view.record(photo_id)
             packet = _packet(reader.derive(view, record))

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import Literal, NamedNode, Quad
 
 from ontology.definitions import Definitions
 from ontology.facts import Facts, Reason
-from ontology.namespaces import OWL, RDF, RDFS
+from ontology.namespaces import OWL, RDF, RDFS, TR
 from ontology.schema import Schema
 from ontology.terms import SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, as_triple, is_blank, is_literal
 from ontology.turtle import builtin_statements
@@ -18,6 +18,7 @@ from ontology.vocabulary import Vocabulary
 _RESOURCE, _PROPERTY = str(RDFS.Resource), str(RDF.Property)
 _CLASSES = {str(RDFS.Class), str(OWL.Class)}
 _PROPERTIES = {_PROPERTY, str(OWL.ObjectProperty), str(OWL.DatatypeProperty), str(OWL.AnnotationProperty)}
+_NO_THINGS = {str(TR.Photo), str(TR.Place)}
 _EVERYTHING = {_RESOURCE, str(OWL.Thing)}
 
 
@@ -37,7 +38,12 @@ class Ontology:
             if not is_blank(kind) and any(axiom[1] != SUBCLASS_OF or is_blank(axiom[2]) for _, axiom in parents)
             for parent in self._named_parents(kind)
         ]
-        return Vocabulary(dict.fromkeys([*self._statements, *implied]))
+        no_things = [
+            Quad(NamedNode(kind[1:-1]), TR.structural, Literal(True))
+            for kind in self.schema.superclasses
+            if not is_blank(kind) and not _NO_THINGS.isdisjoint(self.ancestors(kind))
+        ]
+        return Vocabulary(dict.fromkeys([*self._statements, *implied, *no_things]))
 
     @cached_property
     def facts(self) -> Facts:

@@ -39,7 +39,7 @@ class Definitions:
         self._needed = bool(axioms or schema.stating(SAME_AS))
 
     def apply(self, facts: Facts) -> None:
-        if not self._needed and not any(p == SAME_AS for _, p, _ in facts.reasons):
+        if not self._needed and SAME_AS not in [p for _, p, _ in facts.reasons]:
             return
         closed: set[Triple] | None = None
         while True:

@@ -11,8 +11,9 @@ from ontology.terms import TYPE, Triple, is_literal
 
 Origin = Literal["model", "file", "user", "ontology", "axiom", "definition", "rule"]
 
-MAX_PHOTO_FACTS = 20_000
-MAX_ONTOLOGY_FACTS = 200_000
+# Steps rather than facts: a transitive property takes n³ of them to reach n² facts. A photo needs a few hundred.
+MAX_PHOTO_STEPS = 100_000
+MAX_ONTOLOGY_STEPS = 1_000_000
 
 
 class TooManyFacts(TriptychError):
@@ -40,7 +41,7 @@ class Facts:
         self.scores: dict[Triple, float] = {}
         self.shared: tuple[Facts, ...] = (shared, *shared.shared) if shared else ()
         self._denied = denied
-        self._limit = MAX_PHOTO_FACTS if shared else MAX_ONTOLOGY_FACTS
+        self._steps, self._limit = 0, MAX_PHOTO_STEPS if shared else MAX_ONTOLOGY_STEPS
         self._forward: dict[tuple[str, str], list[Triple]] = {}
         self._backward: dict[tuple[str, str], list[Triple]] = {}
 
@@ -57,7 +58,7 @@ class Facts:
     def conclude(self, triple: Triple, reason: Reason, score: float = 1.0) -> None:
         """Add a fact and all that follows, unless it is known already."""
         reasons, scores, shared, chains = self.reasons, self.scores, self.shared, self.schema.chains
-        agenda = [(triple, reason)]
+        agenda, productive = [(triple, reason)], self.schema.productive
         for fact, why in agenda:
             if fact in reasons or fact in self._denied or is_literal(fact[0]):
                 continue
@@ -69,9 +70,12 @@ class Facts:
                 if fact[1] in chains:
                     self._forward.setdefault(fact[:2], []).append(fact)
                     self._backward.setdefault(fact[1:], []).append(fact)
-                agenda.extend(step for step in self._consequences(fact) if step[0] not in reasons)
-                if len(reasons) > self._limit:
-                    raise TooManyFacts(f"It leads to more than {self._limit:,} facts, which is the limit.")
+                if fact[1] in productive:
+                    steps = list(self._consequences(fact))
+                    agenda += steps
+                    self._steps += len(steps)
+                    if self._steps > self._limit:
+                        raise TooManyFacts(f"It takes over {self._limit:,} steps of inference, which is the limit.")
 
     def _consequences(self, fact: Triple) -> Iterator[tuple[Triple, Reason]]:
         s, p, o = fact

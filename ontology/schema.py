@@ -39,6 +39,8 @@ class Schema:
         self._read_classes()
         self._read_properties()
         self._read_disjointness()
+        self.productive = {TYPE}.union(self.superproperties, self.inverses, self.domains, self.ranges, self.chains)
+        """The properties from which anything can follow."""
 
     def stating(self, predicate: object) -> list[Triple]:
         return self._statements.get(str(predicate), [])

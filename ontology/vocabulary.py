@@ -71,7 +71,7 @@ class Vocabulary:
             reached = [iri]
             for step in reached:
                 reached.extend(p for p in parents.get(step, ()) if p in known and p not in reached)
-            labels = values[RDFS.label][iri] + values[SKOS.prefLabel][iri] or [_spelled_out(iri)]
+            labels = values[RDFS.label][iri] + values[SKOS.prefLabel][iri] or [spelled_out(iri)]
             plurals, participles = values[TR.plural][iri], values[TR.participle][iri]
             others = values[SKOS.altLabel][iri] + values[SKOS.hiddenLabel][iri]
             terms[name_of(iri)] = Term(
@@ -92,7 +92,7 @@ class Vocabulary:
         return {name_of(iri): found for iri, found in self._values[predicate].items() if found}
 
 
-def _spelled_out(iri: str) -> str:
+def spelled_out(iri: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.split("[:/#]", iri)[-1]).lower()
 
 

@@ -4,8 +4,16 @@ import hashlib
 
 import numpy as np
 
+from kg.details import details_of
+from kg.knowledge import knowledge_of
+from kg.reader import Reader
+from kg.reasoner import Reasoner
 from kg.scene import EMBEDDING_SIZE, Analysis, File, Metadata, Place, Relation, Scene, Thing
+from kg.search.searcher import Searcher
+from kg.settings import Settings
+from kg.teachings import Source, Teachings
 from kg.writer import Writer
+from ontology.namespaces import PREFIXES
 
 MODELS = {stage: f"test-{stage}" for stage in ("detector", "embedder", "tagger", "predicates", "captioner")}
 
@@ -70,3 +78,45 @@ def write_library(root, scenes, encoder=None):
     with Writer(root, encoder) as writer:
         writer.put(scenes)
     return root
+
+
+def reasoner_for(rules=None, ontology="", hemisphere="north", encoder=None):
+    """The reasoner of a library with these files, without the library."""
+    teachings = Teachings(
+        tuple(Source(f"{name}.rq", text) for name, text in sorted((rules or {}).items())),
+        (Source("mine.ttl", ontology),) if ontology else (),
+        Settings(hemisphere),
+    )
+    return Reasoner(knowledge_of(knowledge_of(teachings).with_detectors(encoder, ())))
+
+
+def details(scene, corrections=(), **teachings):
+    with reasoner_for(**teachings) as reasoner:
+        return details_of(reasoner.derive(scene, corrections), [])
+
+
+def photos_where(reader, pattern):
+    """The ids of the photos, as `?photo`, that a SPARQL pattern finds in the published graph."""
+    with reader.view() as view:
+        query = f"SELECT DISTINCT ?id {{ {pattern} . ?photo dcterms:identifier ?id }}"
+        return {row[0].value for row in view.store.query(query, prefixes=PREFIXES, use_default_graph_as_union=True)}
+
+
+def photos_matching(reader, sentence):
+    return {hit.id for hit in Searcher(reader).search(sentence).results if hit.match}
+
+
+def graph_of(root):
+    """Every published quad, as text, but those with blank nodes, whose names differ from load to load."""
+    with Reader(root) as reader, reader.view() as view:
+        return {text for text in map(str, view.store) if " _:" not in f" {text}"}
+
+
+class WordEncoder:
+    """Takes a photo to show a class when its embedding is `unit_vector(label)`."""
+
+    def encode(self, text):
+        return unit_vector(text)
+
+    def class_detector(self, label):
+        return 10 * unit_vector(label), -5.0
