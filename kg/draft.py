@@ -18,6 +18,7 @@ from pyoxigraph import Store
 from kg import codec, snapshots
 from kg.catalogue import Catalogue, PhotoRow, connect, delete_index
 from kg.correction import Correction
+from kg.durable import sync_folder
 from kg.errors import StorageError
 from kg.graph_draft import GraphDraft
 from kg.knowledge import Knowledge
@@ -196,6 +197,7 @@ class Draft:
             self.records.store.backup(staged / "records")
             snapshots.discard(self.layout, target)  # A writer may have died just before its commit.
             staged.rename(target)
+            sync_folder(self.layout.store)
             self.catalogue.set("revision", self.revision)
         self.catalogue.db.execute("COMMIT")
         self.catalogue.db.execute("BEGIN")

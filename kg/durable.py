@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +22,8 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
+        if sync:
+            sync_folder(path.parent)
     except OSError as error:
         raise StorageError(f"Could not write {path}: {error.strerror or error}.") from error
     finally:
@@ -32,3 +34,13 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str, *, sync: bool = True) -> None:
     with replacing(path, sync=sync) as file:
         file.write(text.encode())
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a rename within it outlast a power cut, where the system can: Windows and some network drives cannot."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -86,7 +86,8 @@ class Derivation:
         known = {place_term(place): place for place in self.observation.scene.metadata.places}
         places = []
         for term in (term for term in terms if term not in known):
-            labels = [*knowledge.described(term, LABEL), *knowledge.described(term, str(SKOS.altLabel))]
+            labels = [o for s, p, o in self.triples if (s, p) == (term, LABEL)]
+            labels += [*knowledge.described(term, LABEL), *knowledge.described(term, str(SKOS.altLabel))]
             label, *others = [text_of(label) for label in labels] or [self.id_of(term)]
             places.append(Whereabouts(term[1:-1], label, tuple(others), "spot"))
         places += [Whereabouts(term[1:-1], p.name, p.other_names, p.kind) for term, p in known.items() if term in terms]

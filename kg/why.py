@@ -14,9 +14,10 @@ from kg.rule_runners import BuiltinRule, OwnRules
 from kg.wording import SINGLE_VALUES, Wording, origin_of
 from ontology.closure import worth_storing
 from ontology.facts import Reason
-from ontology.namespaces import TR
+from ontology.namespaces import OWL, TR
 from ontology.terms import TYPE, Triple, is_blank, named, prefixed
 
+_ANY = (str(OWL.NamedIndividual), str(OWL.Thing))
 _HOME = (str(TR.library), str(TR.homeHemisphere))
 
 
@@ -48,7 +49,7 @@ class _Explainer:
         self._wording = Wording(derivation)
         self._explained: set[Triple] = set()
         # What the ontology says of individuals can be a premise. What it says of its own terms is background.
-        described = {s for s, p, o in knowledge.ontology.stated if p == TYPE and "www.w3.org" in o}
+        described = {s for s, p, o in knowledge.ontology.stated if p == TYPE and "www.w3.org" in o and o not in _ANY}
         shared = [t for t in knowledge.ontology.facts.reasons if t[0] not in described and worth_storing(t)]
         self._shared = [*shared, *filter(worth_storing, self._facts.shared[0].reasons)]
         background = set(shared)
@@ -133,6 +134,8 @@ class _Explainer:
             self.own_rules.add(of_photo)
             return triple in self.own_rules.run(own)
 
+        if not follows(self._shared, earlier):
+            return []  # It goes by something outside the graph, such as the clock.
         # Shared facts go first, or the home hemisphere could stand in for a photo's own latitude.
         shared = smallest(self._shared, lambda some: follows(some, earlier))
         of_photo = smallest(earlier, lambda some: follows(shared, some))

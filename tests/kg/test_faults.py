@@ -91,6 +91,30 @@ def test_a_full_disk_is_named_and_the_next_run_finishes(tmp_path, monkeypatch, o
     assert whole_photos(write_library(library, SCENES[2:])) == IDS
 
 
+WRITES_UNTIL_REFUSED = """
+import resource, sys
+from kg.errors import StorageError
+from kg.writer import Writer
+from tests.scenes import SEOUL, make_scene
+
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), int(sys.argv[2])))
+try:
+    with Writer(sys.argv[1]) as writer:
+        writer.put(make_scene(str(n), ["Person", "Horse"], [(0, "rides", 1)], taken="2021-07") for n in range(40))
+except StorageError as error:
+    print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+@pytest.mark.parametrize("largest_file", [1000, 40_000, 100_000])
+def test_writes_that_the_system_really_refuses(library, largest_file):
+    command = [sys.executable, "-B", "-c", WRITES_UNTIL_REFUSED, library, str(largest_file)]
+    assert "Could not write" in subprocess.check_output(command, cwd=ROOT, text=True)
+    assert whole_photos(library) == IDS
+    assert whole_photos(write_library(library, [])) >= IDS
+
+
 def test_ctrl_c_in_the_middle_of_a_photo_keeps_the_ones_before(tmp_path, monkeypatch):
     store = Draft.store
 

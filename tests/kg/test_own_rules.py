@@ -212,3 +212,8 @@ def test_a_class_that_is_no_kind_of_thing_is_searched_as_a_tag(library):
         assert photos_matching(reader, "stripes") == {WILD.id, ZOO.id}
         assert photos_matching(reader, "best friend") == {scene.id for scene in OTHERS}
         assert reader.why(ZOO.id, "photo tag stripes")["premises"][0]["fact"] == "photo a Z"
+
+
+def test_a_rule_may_name_a_place():
+    rule = 'CONSTRUCT { ?p tr:takenIn [ rdfs:label "the zoo" ] } WHERE { ?p tr:folder "photos" }'
+    assert details(ZOO, rules={"zoo": rule})["places"][:2] == ["the zoo", "Seoul"]

@@ -96,3 +96,11 @@ def test_every_fact_goes_back_to_something_observed():
         assert {leaf["origin"] for leaf in leaves(explain(derivation, (), fact))} <= {"model", "file", "ontology"}
     with pytest.raises(NotFound):
         explain(derivation, (), "t1 rides t0")
+
+
+def test_a_place_of_one_s_own_gives_both_positions_and_the_radius():
+    camp = 'tr:camp a owl:NamedIndividual ; rdfs:label "camp" ; geo:lat -33.451 ; geo:long 25.761 ; tr:radius 500 .'
+    answer = why("photo takenIn camp", ontology=camp)
+    assert answer["rule"] == "location.rq"
+    assert {"camp's radius is 500", "the photo's latitude is -33.45"} < premises(answer)
+    assert len(premises(answer)) == 5
