@@ -68,7 +68,7 @@ def _refuse_other_sites() -> None:
     else:
         # Browsers send only Origin over plain HTTP to other computers. Programs send neither.
         foreign = "Origin" in headers and headers["Origin"].partition("://")[2] != headers.get("Host")
-    follows_link = request.method == "GET" and request.blueprint == "pages" and "Origin" not in headers
+    follows_link = request.blueprint == "pages" and headers.get("Sec-Fetch-Mode") == "navigate"
     if foreign and not follows_link:
         raise Forbidden("Triptych does not take requests from other sites.")
 

@@ -2,15 +2,33 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from flask import Blueprint
 from werkzeug.exceptions import Conflict
 
+from kg.sparql.errors import TooManyQueries
 from webapp.api.parameters import body, text_field
 from webapp.services import services
 
+MOST_TRIALS = 2
+
 routes = Blueprint("rules", __name__, url_prefix="/api")
+_trials = threading.BoundedSemaphore(MOST_TRIALS)
+
+
+@contextmanager
+def _trial() -> Iterator[None]:
+    """Trying a rule takes a process and some seconds, so only a few are tried at once."""
+    if not _trials.acquire(blocking=False):
+        raise TooManyQueries(f"{MOST_TRIALS} rules are being tried, which is the limit. Try again shortly.")
+    try:
+        yield
+    finally:
+        _trials.release()
 
 
 @routes.get("/rules")
@@ -19,6 +37,7 @@ def rules() -> dict[str, Any]:
 
 
 @routes.post("/rules")
+@_trial()
 def add_rule() -> tuple[dict[str, Any], int]:
     fields, editor = body(), services().editor
     name = text_field(fields, "name")
@@ -29,6 +48,7 @@ def add_rule() -> tuple[dict[str, Any], int]:
 
 
 @routes.put("/rules/<name>")
+@_trial()
 def save_rule(name: str) -> dict[str, Any]:
     return services().editor.save_rule(name, text_field(body(), "text"))
 
@@ -39,6 +59,7 @@ def delete_rule(name: str) -> dict[str, Any]:
 
 
 @routes.post("/rule-preview")
+@_trial()
 def preview_rule() -> dict[str, Any]:
     fields = body()
     return services().editor.preview_rule(text_field(fields, "text"), text_field(fields, "name", "").strip())

@@ -42,3 +42,4 @@ export function newestOnly() {
 export const searchUrl = (q, sort) => url("/", { q, sort });
 export const photoUrl = (id, context) => url(`/photos/${id}`, context);
 export const thumbnailUrl = (id) => `/photos/${id}/thumbnail`;
+export const previewUrl = (id) => `/photos/${id}/preview`;

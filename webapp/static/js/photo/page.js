@@ -1,7 +1,7 @@
 // The photo page. Stepping through results replaces the history entry, so Back always leads to the grid.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, photoUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { get, newestOnly, photoUrl, previewUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
 import { byId, fill, html, isPlainClick, shortcuts } from "../dom.js";
 import { capitalised, number } from "../format.js";
 import { toast } from "../toast.js";
@@ -23,6 +23,7 @@ let id = location.pathname.split("/").at(-1);
 let at = /^\d+$/.test(parameters.get("at")) ? Number(parameters.get("at")) : null;
 let neighbours = Promise.resolve({});
 let drawn;
+let lastSection;
 
 function markEvidence(photo, evidence) {
   const things = nameThings(photo.things);
@@ -46,14 +47,27 @@ function showBoxes(all) {
   document.querySelector(".boxes")?.setAttribute("data-show", sessionStorage.getItem("boxes"));
 }
 
+async function fetchNextAhead() {
+  const { next } = await neighbours;
+  if (next) html("img", { src: previewUrl(next.id) });
+}
+
+/** Redrawing removes the button that was used, so the keyboard goes on from that button's section. */
+function refocus() {
+  if (document.activeElement !== document.body) return;
+  const used = [...byId("panel").children].find(({ ariaLabel }) => ariaLabel === lastSection);
+  used?.querySelector("button")?.focus({ preventScroll: true });
+}
+
 function draw(photo, evidence) {
   const things = markEvidence(photo, evidence);
-  const hadFocus = byId("panel").contains(document.activeElement);
-  if (document.querySelector(".picture")?.dataset.id !== photo.id) fill(byId("easel"), picture(photo));
+  if (document.querySelector(".picture")?.dataset.id !== photo.id) fill(byId("easel"), picture(photo, fetchNextAhead));
   fill(document.querySelector(".boxes"), boxes(photo.things, explain));
   showBoxes(sessionStorage.getItem("boxes") === "all");
   fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, refresh)), similarSection);
-  if (hadFocus) byId("panel").focus({ preventScroll: true });
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog) dialog.addEventListener("close", refocus);
+  else refocus();
   Object.assign(byId("original"), { href: `/photos/${photo.id}/original`, hidden: photo.missing });
   document.title = `${photo.title || capitalised(photo.caption)} · Triptych`;
 }
@@ -111,13 +125,16 @@ async function step(direction) {
   if (asked !== neighbours) return step(direction);
   if (!photo) return;
   ({ id, at } = photo);
+  lastSection = undefined;
   history.replaceState(null, "", photoUrl(id, { ...search, at }));
   window.scrollTo(0, 0);
   show();
 }
 
 function leave() {
-  if (document.referrer === new URL(results, location).href && history.length > 1) history.back();
+  const { pathname, searchParams: before } = new URL(document.referrer || location);
+  const cameFromResults = pathname === "/" && searchUrl(before.get("q")?.trim(), before.get("sort")) === results;
+  if (cameFromResults && history.length > 1) history.back();
   else location.assign(results);
 }
 
@@ -130,6 +147,7 @@ byId("back").addEventListener("click", (event) => {
   event.preventDefault();
   leave();
 });
+byId("panel").addEventListener("focusin", ({ target }) => (lastSection = target.closest("section").ariaLabel));
 byId("show-boxes").addEventListener("click", toggleBoxes);
 for (const direction of ["previous", "next"]) byId(direction).addEventListener("click", () => step(direction));
 byId("easel").addEventListener("touchstart", ({ touches }) => (touchStart = touches.length === 1 && touches[0]), { passive: true });

@@ -1,15 +1,20 @@
 // The photo with its boxes. The thumbnail shows at once, and the large picture covers it when it arrives.
 
-import { thumbnailUrl } from "../api.js";
+import { previewUrl, thumbnailUrl } from "../api.js";
 import { html } from "../dom.js";
 import { standsFor } from "./spotlight.js";
+
+const LINGER_MS = 80;
+const ROOM_FOR_TAG = 0.07;
 
 export function boxStyle([x, y, width, height]) {
   return { left: `${x * 100}%`, top: `${y * 100}%`, width: `${width * 100}%`, height: `${height * 100}%` };
 }
 
-export function picture(photo) {
-  const large = !photo.missing && html("img", { src: `/photos/${photo.id}/preview`, alt: "", onerror: ({ target }) => target.remove() });
+export function picture(photo, onload) {
+  const large = !photo.missing && html("img", { alt: "", onload, onerror: () => large.remove() });
+  // Holding an arrow key down must not make the server decode every photo on the way.
+  if (large) setTimeout(() => large.isConnected && (large.src = previewUrl(photo.id)), LINGER_MS);
   return html("div", { class: "picture", "data-id": photo.id, style: { "--ratio": photo.width / photo.height } },
     html("img", { src: thumbnailUrl(photo.id), alt: photo.description || photo.caption }), large, html("div", { class: "boxes" }));
 }
@@ -19,7 +24,8 @@ export function boxes(things, onChoose) {
   const area = ({ box }) => box[2] * box[3];
   return things.filter(({ box }) => box).sort((a, b) => area(b) - area(a)).map((thing) =>
     html("button", {
-      type: "button", class: thing.matched ? "box matched" : "box", tabindex: -1, style: boxStyle(thing.box),
+      type: "button", tabindex: -1, style: boxStyle(thing.box),
+      class: ["box", thing.matched && "matched", thing.box[1] > ROOM_FOR_TAG && "tag-above"].filter(Boolean).join(" "),
       onclick: () => onChoose(thing.fact), ...standsFor(thing.fact),
     }, html("span", {}, thing.shown)));
 }

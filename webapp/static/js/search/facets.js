@@ -45,6 +45,5 @@ function facet(kind, options, link) {
 
 /** `link(query)` gives a search's address. */
 export function facetSections(facets, link) {
-  const sections = Object.keys(HEADINGS).filter((kind) => facets[kind]?.length).map((kind) => facet(kind, facets[kind], link));
-  return sections.length ? sections : html("p", { class: "entry all" }, "Nothing to narrow down");
+  return Object.keys(HEADINGS).filter((kind) => facets[kind]?.length).map((kind) => facet(kind, facets[kind], link));
 }

@@ -18,6 +18,7 @@ export class Grid {
   #drawn = new Set();
   #tiles = new Map();
   #width = 0;
+  #sought;
   #timer;
 
   /** `tile(photo, index)` makes a photo's element. */
@@ -69,6 +70,7 @@ export class Grid {
   /** Scrolls the photo at `index` to `top`, or just into view, and gives its tile. */
   async reveal(index, top = undefined) {
     const block = this.#blocks.find(({ start, size }) => index >= start && index < start + size);
+    this.#sought = block;
     if (block) await this.#fetch(block);
     if (!this.#blocks.includes(block) || !block.photos) return null;
     this.#draw(block);
@@ -118,7 +120,7 @@ export class Grid {
       fill(block.element);
       this.#drawn.delete(block);
     }
-    for (const block of this.#blocks) if (!near.includes(block)) block.request?.abort();
+    for (const block of this.#blocks) if (!near.includes(block) && block !== this.#sought) block.request?.abort();
     for (const block of near) {
       if (block.photos) this.#draw(block);
       else this.#fetch(block);

@@ -12,6 +12,8 @@ import { steerByKeys } from "./grid-keys.js";
 import { chips, remarks } from "./understanding.js";
 
 const AT_TOP_PX = 120;
+const FULL_ROW = 8;
+const REDRAW_PAUSE_MS = 2000;
 const freshSignal = newestOnly();
 let shown = null;
 
@@ -68,8 +70,8 @@ function headline({ search, total, chips: conditions }) {
   return conditions.every(({ kind }) => kind === "words") ? "By appearance" : "No matches";
 }
 
-function draw(found, suggestions) {
-  const { q, sort } = found.search;
+function draw(found) {
+  const { search: { q, sort }, suggestions } = found;
   shown = found;
   byId("welcome").hidden = found.photos > 0;
   byId("library").hidden = !found.photos;
@@ -98,6 +100,18 @@ async function returnTo(place, viewed) {
   if (viewed != null) (await grid.reveal(viewed))?.focus({ preventScroll: true });
 }
 
+/** A full row stays as it is during an ingest, rather than reshuffle under the pointer. */
+async function suggestionsFor(quietly, signal) {
+  if (quietly && shown?.suggestions.length >= FULL_ROW) return shown.suggestions;
+  return (await get("/api/suggestions", {}, signal)).suggestions;
+}
+
+function refocus(former) {
+  if (former.isConnected) return;
+  const same = (link) => (former.dataset.id ? link.dataset.id === former.dataset.id : link.href === former.href);
+  [...byId("library").querySelectorAll("a")].find(same)?.focus({ preventScroll: true });
+}
+
 /** With `quietly`, the library changed under the same search, so the page is redrawn where it stands. */
 async function show({ quietly = false } = {}) {
   const [search, signal] = [asked(), freshSignal()];
@@ -110,13 +124,15 @@ async function show({ quietly = false } = {}) {
   try {
     const [found, suggestions] = await Promise.all([
       get("/api/search", { ...search, limit: 2 * BLOCK, facets: true }, signal),
-      search.q ? [] : get("/api/suggestions", {}, signal).then((answer) => answer.suggestions),
+      search.q ? [] : suggestionsFor(quietly, signal),
     ]);
-    const [scrolled, focused] = [window.scrollY, document.activeElement.dataset.index];
+    const [scrolled, focused] = [window.scrollY, document.activeElement];
     byId("problem").textContent = "";
-    draw({ ...found, search }, suggestions);
+    if (quietly && scrolled >= AT_TOP_PX) return void onLibraryChange();
+    draw({ ...found, search, suggestions });
     window.scrollTo(0, quietly ? scrolled : 0);
-    await (quietly ? returnTo(null, focused && Number(focused)) : returnTo(place, lastViewed()));
+    if (quietly) refocus(focused);
+    else await returnTo(place, lastViewed());
     if (!signal.aborted && lookAlikesAwaited()) moreLookAlikes();
   } catch (error) {
     if (wasCancelled(error)) return;
@@ -145,14 +161,28 @@ function go(address) {
   show();
 }
 
-async function onLibraryChange() {
-  if (byId("library").ariaBusy === "true") return setTimeout(onLibraryChange, 500);
+/** At the top, new photos simply appear. Further down they would move what the user is looking at, so they are offered. */
+async function catchUp() {
   if (!shown || window.scrollY < AT_TOP_PX) return show({ quietly: true });
   const list = shown;
   const now = await get("/api/search", { ...list.search, limit: 0 }).catch(() => list);
   if (list !== shown || now.total <= list.total) return;
   byId("fresh").textContent = `Show ${counted(now.total - list.total, "new photo")}`;
   byId("fresh").hidden = false;
+}
+
+let behind = false;
+let catchingUp = false;
+async function onLibraryChange() {
+  behind = true;
+  if (catchingUp) return;
+  catchingUp = true;
+  while (behind) {
+    behind = byId("library").ariaBusy === "true";
+    if (!behind) await catchUp();
+    await new Promise((resolve) => setTimeout(resolve, REDRAW_PAUSE_MS));
+  }
+  catchingUp = false;
 }
 
 let resting;

@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.scenes import photo_id
+
+RIDE = photo_id("ride")
+
+
+def section(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def correct(page, button, **fields):
+    page.get_by_role("button", name=button).click()
+    for name, value in fields.items():
+        page.locator(f"dialog[open] [name={name}]").fill(value)
+    page.locator("dialog[open] form").evaluate("form => form.requestSubmit()")
+
+
+def test_the_photo_page_shows_why_it_matched_and_links_graph_to_boxes(page):
+    page.goto("/?q=person on an animal&sort=newest")
+    page.locator(".tile").first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Our first lesson")
+    expect(section(page, "Caption")).to_contain_text(re.compile("A person rides a horse.*Generated caption"))
+    expect(page.locator(".box.matched")).to_have_text(["horse", "person"])
+    expect(page.locator("path.matched")).to_have_count(1)
+
+    picture, box = page.locator(".picture").bounding_box(), page.locator(".box", has_text="horse").bounding_box()
+    sides = [(box["x"] - picture["x"]) / picture["width"], box["height"] / picture["height"]]
+    assert sides == pytest.approx([0.1, 0.5], abs=0.01)
+
+    page.locator(".node", has_text="car").hover()
+    expect(page.locator(".box.lit")).to_have_text(["car"])
+    page.locator(".edge").click()
+    expect(section(page, "Relations").locator(".why:visible")).to_contain_text("0.93")
+    page.get_by_role("button", name="Why? Summer").click()
+    expect(section(page, "Time and place").locator(".why:visible")).to_contain_text(re.compile("season.rq.*month is 7"))
+    expect(section(page, "Similar photos").get_by_role("link")).to_have_count(5)
+
+
+def test_the_keyboard_leads_through_the_results_and_back(page):
+    page.goto("/?q=horse&sort=newest")
+    expect(page.locator('.tile[tabindex="0"]')).to_have_count(1)
+    page.locator('.tile[tabindex="0"]').press("Enter")
+    expect(page.locator("#position")).to_have_text("1 of 2")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("heading", level=1)).to_have_text("A rider")
+    page.keyboard.press("Escape")
+    expect(page.locator(f'.tile[data-id="{photo_id("trot")}"]')).to_be_focused()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(f'.tile[data-id="{RIDE}"]')).to_be_focused()
+
+
+def test_every_correction_shows_at_once_and_can_be_undone(own_page):
+    page = own_page
+    page.goto(f"/photos/{RIDE}")
+    page.get_by_role("button", name="Reject person rides horse").click()
+    expect(page.locator(".edge")).to_have_count(0)
+    page.locator(".toast").get_by_role("button", name="Undo").click()
+    expect(page.locator(".edge")).to_have_text(["rides"])
+
+    page.get_by_role("button", name="Reject car").click()
+    expect(page.locator(".box")).to_have_count(2)
+
+    page.get_by_role("button", name="Add a thing").click()
+    page.keyboard.type("hat")
+    expect(page.get_by_role("option").first).to_have_text("hat")
+    page.keyboard.press("Enter")
+    sketch = page.locator(".sketch")
+    sketch.drag_to(sketch, source_position={"x": 20, "y": 20}, target_position={"x": 90, "y": 70})
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.locator(".box", has_text="hat")).to_be_attached()
+
+    page.get_by_role("button", name="Add a relation").click()
+    page.get_by_label("To whom or what").select_option(label="hat")
+    page.get_by_label("Does what").fill("wearing")
+    page.locator("dialog[open] form").evaluate("form => form.requestSubmit()")
+    expect(section(page, "Relations")).to_contain_text("person wears hat")
+
+    page.get_by_role("button", name="Why? person", exact=True).click()
+    correct(page, "Say more of it", kind="child")
+    expect(section(page, "Things")).to_contain_text("person (child)")
+
+    correct(page, "Correct the date", taken="31/01/1987")
+    expect(page.locator("dialog[open]").get_by_role("alert")).to_contain_text("year first")
+    page.locator("dialog[open] input").fill("1987-01")
+    page.keyboard.press("Enter")
+    expect(section(page, "Time and place")).to_contain_text(re.compile("January 1987.*Winter"))
+    correct(page, "Correct the place", place="-33.868, 151.209")
+    expect(section(page, "Time and place")).to_contain_text(re.compile("Summer.*Australia"))
+    correct(page, "Correct the caption", caption="Pony club")
+    expect(section(page, "Caption")).to_contain_text(re.compile("Pony club.*Your caption"))
+
+    page.get_by_role("button", name="Undo: Rejected the thing").click()
+    expect(page.locator(".box", has_text="car")).to_be_attached()
+    expect(section(page, "Your corrections").get_by_role("button")).to_have_count(6)
+    assert page.request.get("/api/search?q=child wearing a hat in Australia").json()["total"] == 1
+
+
+def test_a_missing_file_is_explained(own_page, own_library):
+    (own_library.parent / "ride.jpg").unlink()
+    own_page.goto(f"/photos/{RIDE}")
+    expect(section(own_page, "Caption")).to_contain_text("The file is not where it was")
+    expect(own_page.get_by_role("link", name="Original")).to_be_hidden()
+    own_page.goto("/photos/0000000000000000")
+    expect(own_page.get_by_role("heading", level=1)).to_have_text("Not found")
