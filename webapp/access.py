@@ -6,6 +6,7 @@ import hashlib
 import hmac
 import ipaddress
 import re
+from urllib.parse import urlencode
 
 from flask import Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -84,8 +85,9 @@ class _TokenDoor:
         if request.endpoint in ("static", "sign_in"):
             return None
         if request.blueprint == "pages" and _same(request.args.get("token"), self._token):
-            others = {name: value for name, value in request.args.items() if name in ("q", "sort")}
-            return self._admit(url_for(request.endpoint or "", **(request.view_args or {}), **others))
+            others = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
+            page = url_for(request.endpoint or "", **(request.view_args or {}))
+            return self._admit(f"{page}?{others}" if others else page)
         sent = request.authorization
         if _same(request.cookies.get(_cookie_name()), self._pass) or (
             sent and _same(sent.token or sent.password, self._token)

@@ -192,12 +192,14 @@ def test_every_page_fits_a_phone(open_page, server):
     expect(page.locator("#sidebar")).to_be_hidden()
 
 
-def test_the_theme_follows_the_system_until_it_is_switched(open_page, server):
+def test_the_theme_and_captions_are_remembered(open_page, server):
     page = open_page(server, color_scheme="dark")
     page.goto("/")
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 20, 19)")
     page.get_by_role("button", name="Switch between light and dark").click()
+    page.get_by_role("button", name="Captions").click()
     page.reload()
+    expect(page.locator(".tile-text", has_text="Our first lesson")).to_have_css("opacity", "1")
     expect(page.locator("body")).to_have_css("background-color", "rgb(250, 249, 246)")
 
 

@@ -7,6 +7,7 @@ import { justify } from "./justify.js";
 
 export const BLOCK = 120;
 const GAP = 4;
+const CAPTION_PX = 46;
 const USUAL_RATIO = 1.3;
 const AHEAD_PX = 1500;
 const SETTLE_MS = 60;
@@ -18,6 +19,7 @@ export class Grid {
   #drawn = new Set();
   #tiles = new Map();
   #width = 0;
+  #footer = 0;
   #sought;
   #timer;
 
@@ -35,7 +37,7 @@ export class Grid {
     this.#drawn.clear();
     this.#tiles = new Map([...this.element.querySelectorAll(".tile")].map((tile) => [tile.dataset.id, tile]));
     this.#width = this.element.clientWidth;
-    this.element.style.setProperty("--row", `${this.#target + GAP}px`);
+    this.element.style.setProperty("--row", `${this.#target + this.#footer + GAP}px`);
     fill(this.element);
   }
 
@@ -81,14 +83,22 @@ export class Grid {
     return tile;
   }
 
+  /** Puts each photo's text under it, where otherwise it shows only on pointing. */
+  showCaptions(shown) {
+    this.#footer = shown ? CAPTION_PX : 0;
+    this.element.classList.toggle("captioned", shown);
+    this.element.style.setProperty("--footer", `${this.#footer}px`);
+    this.#layOutAgain();
+  }
+
   get #target() {
     return Math.round(Math.min(230, 84 + this.#width / 9));
   }
 
   #measure(block) {
     const target = this.#target;
-    const layout = block.photos && justify(block.photos, { width: this.#width, target, gap: GAP, raggedEnd: block.raggedEnd });
-    const guess = Math.ceil((block.size * target * USUAL_RATIO) / this.#width) * (target + GAP);
+    const layout = block.photos && justify(block.photos, { width: this.#width, target, gap: GAP, raggedEnd: block.raggedEnd, footer: this.#footer });
+    const guess = Math.ceil((block.size * target * USUAL_RATIO) / this.#width) * (target + this.#footer + GAP);
     block.boxes = layout?.boxes;
     block.element.style.height = `${layout?.height ?? guess}px`;
   }
@@ -177,10 +187,13 @@ export class Grid {
 
   #resize() {
     const width = this.element.clientWidth;
-    if (!width || width === this.#width) return;
+    if (width && width !== this.#width) this.#layOutAgain();
+  }
+
+  #layOutAgain() {
     const place = window.scrollY > 0 && this.place();
-    this.#width = width;
-    this.element.style.setProperty("--row", `${this.#target + GAP}px`);
+    this.#width = this.element.clientWidth;
+    this.element.style.setProperty("--row", `${this.#target + this.#footer + GAP}px`);
     this.#blocks.forEach((block) => this.#measure(block));
     this.#drawn.forEach((block) => this.#position(block));
     if (place) this.reveal(place.index, place.top);

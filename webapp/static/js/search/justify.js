@@ -22,9 +22,10 @@ function bestBreaks(ratios, rowHeight, target, raggedEnd) {
 
 /**
  * Gives each photo's `{left, top, width, height}`, and the height of the whole with a gap after it.
+ * A `footer` is room for text under each photo.
  * Only a `raggedEnd` leaves the last row short, so that runs laid out apart join without a seam.
  */
-export function justify(photos, { width, target, gap, raggedEnd }) {
+export function justify(photos, { width, target, gap, raggedEnd, footer = 0 }) {
   const ratios = photos.map((photo) => Math.min(Math.max(photo.width / photo.height || 1, NARROWEST), WIDEST));
   const sums = [0];
   ratios.forEach((ratio, index) => sums.push(sums[index] + ratio));
@@ -39,7 +40,7 @@ export function justify(photos, { width, target, gap, raggedEnd }) {
   for (const [start, end] of rows) {
     const full = rowHeight(start, end);
     const exact = raggedEnd && end === ratios.length && full > target * 1.25 ? target : full;
-    const height = Math.round(exact);
+    const height = Math.round(exact) + footer;
     const edge = (index) => Math.round((sums[index] - sums[start]) * exact + gap * (index - start));
     for (let index = start; index < end; index++) {
       boxes.push({ left: edge(index), top, width: edge(index + 1) - edge(index) - gap, height });

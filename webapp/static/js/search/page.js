@@ -25,7 +25,7 @@ function asked() {
 const link = (q) => searchUrl(q, asked().sort);
 
 function tile(photo, index) {
-  const text = photo.description || photo.caption;
+  const text = photo.description || capitalised(photo.caption);
   const href = photoUrl(photo.id, { ...shown.search, at: index });
   return html("a", { class: "tile", href, tabindex: -1, "data-id": photo.id, "data-index": index, "data-match": String(photo.match) },
     html("img", { loading: "lazy", decoding: "async", alt: text, src: thumbnailUrl(photo.id) }),
@@ -185,6 +185,12 @@ async function onLibraryChange() {
   catchingUp = false;
 }
 
+function showCaptions(wanted) {
+  byId("captions").ariaPressed = wanted;
+  localStorage.setItem("captions", wanted);
+  grid.showCaptions(wanted);
+}
+
 let resting;
 function onScroll() {
   const label = byId("whereabouts");
@@ -211,6 +217,7 @@ byId("search-form").addEventListener("submit", (event) => {
   byId("main").focus({ preventScroll: true });
 });
 byId("sort").addEventListener("change", ({ target }) => go(searchUrl(asked().q, target.value === "relevance" ? "" : target.value)));
+byId("captions").addEventListener("click", () => showCaptions(byId("captions").ariaPressed !== "true"));
 byId("more").addEventListener("click", moreLookAlikes);
 byId("fresh").addEventListener("click", () => go(location.pathname + location.search));
 grid.element.addEventListener("moved", onScroll);
@@ -219,4 +226,5 @@ window.addEventListener("popstate", () => show());
 window.addEventListener("pageshow", (event) => event.persisted && show());
 history.scrollRestoration = "manual";
 steerByKeys(grid);
+showCaptions(localStorage.getItem("captions") === "true");
 watching.then(() => show());
