@@ -86,7 +86,7 @@ def sentences(count: int, seed: int) -> list[tuple[str, str]]:
 
 
 class _InstantEncoder:
-    """Leaves out the text model's time, and nothing else: each sentence is still compared with every photo."""
+    """Leaves out the text model's time. Its vector is still compared with every photo's."""
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
@@ -123,7 +123,9 @@ def measure_pages(reader: Reader) -> None:
         print(f"  {kind}: {_spread([taken for (its, _), taken in zip(mix, times, strict=True) if its == kind])}")
     print(f"  resident memory: {psutil.Process().memory_info().rss / 1e6:,.0f} MB")
     measure_sparql(reader, mix, times)
-    print(f"With a new sentence to encode: {_spread(_page_times(reader, SiglipTextEncoder(), sentences(60, seed=2)))}")
+    # Sentences that differ only in their filters share an embedding, so these have none.
+    new = [(kind, f"{text}, outside") for kind, text in sentences(200, seed=2) if kind == "relation"]
+    print(f"With a new sentence to encode: {_spread(_page_times(reader, SiglipTextEncoder(), new))}")
 
 
 def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[float]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from kg.search.corpus import Positions
+from kg.search.corpus import Mask, Positions
 from kg.search.errors import SearchError
 from kg.search.idioms import link_for
 from kg.search.inquiry import Inquiry
@@ -49,18 +49,12 @@ class _Slots:
     def predicates(self) -> tuple[Option, ...]:
         matcher, options = self._matcher, []
         held = photo_counts(self._inquiry, "relation", self._lexicon.relations.keys() - {"relatedTo"})
-        sources, targets = (
-            end and matcher.scores_by_thing(matcher.individuals(_entity(end))) > 0
-            for end in (self.subject, self.target)
-        )
+        sources, targets = self._things(self.subject), self._things(self.target)
         for name, count in held.items():
             predicate = self._lexicon.relations[name]
-            if sources is not None or targets is not None:
+            if self.subject or self.target:
                 edges = matcher.edges((name,))
-                kept = (True if sources is None else sources[edges.source]) & (
-                    True if targets is None else targets[edges.target]
-                )
-                count = _distinct(edges.photo[kept])
+                count = _distinct(matcher.corpus.photos_of(edges.source[sources[edges.source] & targets[edges.target]]))
             label = predicate.participle or predicate.label
             options.append(self._option(label, "relation", name, count, self.subject, predicate, self.target))
         return _sorted(options)
@@ -70,7 +64,7 @@ class _Slots:
         related = None
         if other or self.predicate:
             edges = self._matcher.edges((self.predicate.name if self.predicate else "relatedTo",), inverse=of_object)
-            fits = self._matcher.scores_by_thing(self._matcher.individuals(_entity(other)))[edges.target] > 0
+            fits = self._things(other)[edges.target]
             related = np.zeros(corpus.first_thing[-1], bool)
             related[edges.source[fits]] = True
         for name, count in photo_counts(self._inquiry, "class", self._lexicon.classes.keys() - {"Thing"}).items():
@@ -81,6 +75,12 @@ class _Slots:
             subject, target = (other, kind) if of_object else (kind, other)
             options.append(self._option(kind.label, "thing", name, count, subject, self.predicate, target))
         return _sorted(options)
+
+    def _things(self, kind: Term | None) -> Mask:
+        """Over all things in the library."""
+        if kind is None:
+            return np.ones(self._inquiry.corpus.first_thing[-1], bool)
+        return self._matcher.grades(_entity(kind)) > 0
 
     def _option(
         self,

@@ -28,7 +28,7 @@ from kg.search.tree import (
     conjuncts,
 )
 from kg.search.words import LETTERS
-from ontology.namespaces import PREFIXES
+from ontology.namespaces import PREFIXES, SCHEMA
 
 Lines = list[str]
 
@@ -68,9 +68,8 @@ class Patterns:
             # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
             apart = len(wanted) > 1 and isinstance(part, Shows | Says | Or)
             lines += _block("{ SELECT DISTINCT ?photo WHERE {", self._part(part), "} }") if apart else self._part(part)
-        for part in parts:
-            if isinstance(part, Not):
-                lines += _block("MINUS {", self.group(part.part))
+        for unwanted in (part.part for part in parts if isinstance(part, Not)):
+            lines += _block("MINUS {", self.group(unwanted))
         return lines
 
     def _part(self, condition: Condition) -> Lines:
@@ -93,11 +92,12 @@ class Patterns:
                 return [f"?photo tr:takenIn <{place}> ."]
             case Dated(_, first, last):
                 return self._dated(first, last)
-            case Says(_, words):
+            case Says(_, words, in_caption):
                 text, gap = self.variable("text"), f"[^{LETTERS}]"
                 phrase = f"{gap}+".join(f"({'|'.join(spellings)})" for spellings in words)
                 test = f"REGEX(STR({text}), {Literal(f'(^|{gap}){phrase}($|{gap})')})" if all(words) else "false"
-                return [f"?photo {'|'.join(short(field.value) for field in TEXTS)} {text} .", f"FILTER ({test})"]
+                fields = [short(field.value) for field in TEXTS if in_caption or field != SCHEMA.caption]
+                return [f"?photo {'|'.join(fields)} {text} .", f"FILTER ({test})"]
             case Or(parts):
                 return [
                     line for at, part in enumerate(parts) for line in _block("UNION {" if at else "{", self.group(part))

@@ -140,12 +140,12 @@ def _following(inquiry: Inquiry, head: str, last: Phrase) -> Iterator[Ending]:
     common = common_values(inquiry, inquiry.photos(head), {"thing": 12, "relation": 40, "place": 4})
     if last.role in ("noun", "filter"):
         subject = f"{inquiry.thing_phrase(last.term)} " if last.term else None
-        tails = [p.removeprefix(subject) for _, p in common["relation"] if subject and p.startswith(subject)]
+        tails = [p.removeprefix(subject) for _, p, _ in common["relation"] if subject and p.startswith(subject)]
         yield from ((head + tail, tail, "relation") for tail in tails[:8])
-        yield from ((head + phrase, phrase, "place") for _, phrase in common["place"])
+        yield from ((head + phrase, phrase, "place") for _, phrase, _ in common["place"])
     elif last.role != "loose":
-        for label, phrase in common["thing"]:
+        for label, phrase, _ in common["thing"]:
             kind = inquiry.lexicon.nouns[key_of(label)]
             yield _with_noun(head, last, kind, label if last.role in ("article", "number") else phrase)
         if last.key == "in":
-            yield from ((head + phrase.removeprefix("in "), label, "place") for label, phrase in common["place"])
+            yield from ((head + phrase.removeprefix("in "), label, "place") for label, phrase, _ in common["place"])

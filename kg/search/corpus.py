@@ -106,6 +106,12 @@ class Corpus:
         """0 where there is no date."""
         return self.remember("years", lambda: self.moments // 10**10)
 
+    def photos_of(self, things: NDArray[np.int32]) -> Positions:
+        every = self.remember(
+            "photos of things", lambda: np.arange(self.size, dtype=np.int32).repeat(np.diff(self.first_thing))
+        )
+        return every.take(things).astype(np.intp)
+
     def term_ids(self, kind: str, values: Iterable[str]) -> list[int]:
         query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
         return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
@@ -129,10 +135,12 @@ class Corpus:
 
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
         state, ids = self._state, self.term_ids(kind, values)
-        sealed = self._db.execute(f"SELECT postings FROM search_posting WHERE term {_IN_LIST}", (json.dumps(ids),))
-        blobs = [blob for (blob,) in sealed]
-        for start, end in np.searchsorted(state.loose_terms, np.array([ids, ids], np.uint32).T + np.uint32([0, 1])):
-            blobs.append(state.loose_postings[start:end].tobytes())
+        query = """SELECT postings FROM json_each(?) AS term CROSS JOIN search_posting AS posting
+            ON posting.id >= term.value << 32 AND posting.id < (term.value + 1) << 32"""
+        blobs = [blob for (blob,) in self._db.execute(query, (json.dumps(ids),))]
+        wanted = np.array(ids, np.uint32)
+        bounds = zip(state.loose_terms.searchsorted(wanted), state.loose_terms.searchsorted(wanted + 1), strict=True)
+        blobs += [state.loose_postings[start:end].tobytes() for start, end in bounds]
         found = np.frombuffer(b"".join(blobs), index.POSTING)
         photo = state.positions.take(found["photo"])
         if len(photo) and photo.min() < 0:

@@ -70,6 +70,7 @@ def read_date(text: str, at: int, today: date) -> DatePhrase | None:
         "after": (period.last + 1, _LATEST),
         "since": (period.first, _LATEST),
         "until": (_EARLIEST, period.last),
+        "around": _around(period),
     }
     if (word := _SYNONYMS.get(word, word)) in bounds:
         return DatePhrase(period.end, Dated(f"{word} {period.label}", *bounds[word]))
@@ -85,18 +86,50 @@ def read_date(text: str, at: int, today: date) -> DatePhrase | None:
 
 
 _LEAD = _pattern(
-    r"(?P<word>between|from|before|after|since|until|till|up to|prior to|(?:older|newer) than|pre)(?=[\s-])"
+    "(?P<word>between|from|before|after|since|until|till|up to|prior to|(?:older|newer) than|pre|around|circa)"
+    r"(?=[\s-])"
 )
-_SYNONYMS = {"till": "until", "up": "until", "prior": "before", "older": "before", "pre": "before", "newer": "after"}
+_SYNONYMS = {
+    "till": "until",
+    "up": "until",
+    "prior": "before",
+    "older": "before",
+    "pre": "before",
+    "newer": "after",
+    "circa": "around",
+}
 _ONWARDS = _pattern(r" (?:onwards?|to (?:now|today))")
 _TO = re.compile(r"\s+(?:to|until|till|through)\s+|\s*(?:[-–—]|\.\.)\s*", re.IGNORECASE)
 _AND = re.compile(r"\s+(?:and|&)\s+", re.IGNORECASE)
-_MONTH, _SHORT_YEARS = _pattern("MONTH"), _pattern(r"YEAR[-–](?P<last>1[3-9]|[2-9]\d)(?!-\d)")
+_MONTH, _SHORT_YEARS = (
+    _pattern("MONTH"),
+    _pattern(r"YEAR(?:[-–/]|/(?:19|20))(?P<last>1[3-9]|[2-9]\d|(?<=\d)\d\d)(?![-/]\d)"),
+)
 _DAY_RANGES = [
     _pattern(r"MONTH DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?,? YEAR"),
     _pattern(r"DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)? MONTH,? YEAR"),
 ]
+_FEASTS = [
+    (_pattern(name.replace("'", "['’]?")), month, day)
+    for name, month, day in [
+        ("new year's eve", 12, 31),
+        ("new year's day", 1, 1),
+        ("valentine's day", 2, 14),
+        ("christmas eve", 12, 24),
+        ("christmas day", 12, 25),
+        ("boxing day", 12, 26),
+    ]
+]
 _RECURRING = [_pattern("DAY (?:of )?MONTH"), _pattern("MONTH (?:the )?DAY(?! [a-z]+s\\b)"), _MONTH]
+
+
+def _around(period: Period) -> tuple[int, int]:
+    """With one more year on each side, or for anything shorter, month."""
+    (first_year, first), (last_year, last) = divmod(period.first // 100, 100), divmod(period.last // 100, 100)
+    months = (last_year - first_year) * 12 + last - first + 1
+    margin = 12 if months >= 12 else 1
+    wider = _months(0, first_year * 12 + first - 1 - margin, months + 2 * margin)
+    return wider.first, wider.last
 
 
 def _skip_space(text: str, at: int) -> int:
@@ -135,14 +168,18 @@ def _range(text: str, at: int, today: date, between: bool) -> DatePhrase | None:
 
 def _recurring(text: str, at: int) -> DatePhrase | None:
     """A month, or a day of one, in any year."""
+    for pattern, month, day in _FEASTS:
+        if found := pattern.match(text, at):
+            return DatePhrase(found.end(), _in_any_year(month, day))
     for found in filter(None, (pattern.match(text, at) for pattern in _RECURRING)):
-        month = _month_of(found)
-        in_month = Has(f"in {MONTHS[month - 1]}", "month", (str(month),))
-        if not (day := int(found.groupdict().get("day") or 0)):
-            return DatePhrase(found.end(), in_month)
-        if day <= 31:
-            return DatePhrase(found.end(), And((in_month, Has(f"on day {day}", "day", (str(day),)))))
+        if (day := int(found.groupdict().get("day") or 0)) <= 31:
+            return DatePhrase(found.end(), _in_any_year(_month_of(found), day))
     return None
+
+
+def _in_any_year(month: int, day: int) -> Condition:
+    in_month = Has(f"in {MONTHS[month - 1]}", "month", (str(month),))
+    return And((in_month, Has(f"on day {day}", "day", (str(day),)))) if day else in_month
 
 
 def _month_of(found: re.Match[str]) -> int:
@@ -195,11 +232,15 @@ def _in_digits(found: re.Match[str], today: date) -> Period:
     return replace(_day(found.end(), year, month, day), other=other)
 
 
+def _in_full(year: int, today: date) -> int:
+    """Two digits mean the latest such year."""
+    return year if year >= 100 else today.year - (today.year - year) % 100
+
+
 def _decade(found: re.Match[str], today: date) -> Period:
     name, part = found["decade"].lower(), (found["part"] or "").lower()
     start = 20 + 10 * _DECADES.index(name) if name in _DECADES else int(re.sub(r"\D", "", name))
-    if start < 100:
-        start += 2000 if 2000 + start <= today.year else 1900
+    start = _in_full(start, today)
     first, last = {"": (0, 9), "early": (0, 3), "mid": (3, 6), "late": (6, 9)}[part]
     label = " ".join(filter(None, ["the", part, f"{start}s"]))
     return Period(found.end(), label, _year(0, start + first).first, _year(0, start + last).last)
@@ -264,6 +305,7 @@ _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] 
     (_pattern(r"MONTH[\s-]+(?:of )?YEAR"), _written),
     (_pattern(rf"PART(?P<decade>['’]?(?:18|19|20)?\d0['’]?s|{'|'.join(_DECADES)})"), _decade),
     (_pattern("PARTYEAR"), _written),
+    (_pattern(r"(?<=\s['’])\d\d"), lambda m, today: _year(m.end(), _in_full(int(m[0]), today))),
     (_pattern("the (?:last|past) (?:AMOUNT )?UNIT"), _recent),
     (_pattern(f"(?:last(?= {NUMBER})|past) (?:AMOUNT )?UNIT"), _recent),
     (_pattern("(?P<which>today|yesterday)"), lambda m, today: _units_back(m.end(), today, "day", _is_last(m))),

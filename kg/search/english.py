@@ -27,7 +27,8 @@ _ROLES: dict[Role, str] = {
     "with": "with, together with, along with, including, accompanied by",
     "of": "of",
     "no": "no, not, never, zero, neither, isn t, aren t, doesn t, don t, wasn t, weren t",
-    "without": "without, w o, except, except for, excluding, minus, other than, apart from, free of, sans",
+    "without": """without, w o, except, except for, excluding, minus, other than, apart from, anything but,
+        everything but, free of, sans""",
     "nobody": "nobody, no one, noone, nobody else, no one else",
     "who": "who, that, which, whom",
     "article": """a, an, the, some, any, another, my, our, your, his, her, its, their, this, these, those, all, every,
@@ -44,9 +45,9 @@ _ROLES: dict[Role, str] = {
         on her own, on their own, on my own""",
     "it": "it, them, him",
     "each other": "each other, one another",
-    "loose": """black and white, close up, at the camera, into the camera, looking at the camera, upside down, from above,
-        from behind, from below, on the left, on the right, in the middle, in the distance, in the air, in mid air,
-        holding hands, at work, hot spring, hot springs""",
+    "loose": """black and white, close up, at the camera, into the camera, looking at the camera, upside down,
+        from above, from behind, from below, on the left, on the right, in the middle, in the distance,
+        in the air, in mid air, holding hands, at work, hot spring, hot springs""",
 }
 GRAMMAR: dict[str, Role] = {phrase: role for role, phrases in _ROLES.items() for phrase in _listed(phrases)}
 
@@ -62,6 +63,41 @@ ADJECTIVES = frozenset(
     )
 )
 """Such a word describes something. It is never taken for the name of a place or of a thing that must be there."""
+
+VAGUE_NOUNS = frozenset(
+    _listed(
+        """day, days, time, times, moment, moments, memories, fun, trip, holiday, holidays, vacation, view, views,
+        scene, scenes, scenery, portrait, portraits, closeup, panorama, background, top, bottom, side, edge, middle,
+        front, back, nature, motion, action, colour, color, lights, sunlight, sunshine, shade, nap, smile, piece, slice"""
+    )
+)
+"""Nothing that a photo's text should have to name: "a sunny day at the beach" asks for a beach."""
+
+PEOPLE = frozenset(
+    _listed(
+        """family, families, couple, friend, friends, mum, mom, mother, dad, father, parent, parents, son, daughter,
+        brother, sister, siblings, twins, wife, husband, grandma, grandmother, granny, grandpa, grandfather, grandad,
+        grandparents, aunt, uncle, tourist, tourists, student, students, guest, guests, rider, riders, pedestrian,
+        pedestrians, passenger, passengers"""
+    )
+)
+"""No picture shows who is whose mother. These are people, and the word itself only ranks."""
+
+ACTIVITIES = {
+    word: (relation, kind)
+    for words, relation, kind in [
+        ("skiing", "rides", "Skis"),
+        ("surfing", "rides", "Surfboard"),
+        ("snowboarding", "rides", "Snowboard"),
+        ("skateboarding", "rides", "Skateboard"),
+        ("cycling, biking, bicycling", "rides", "Bicycle"),
+        ("sledding, sledging", "rides", "Sled"),
+        ("kayaking", "in", "Kayak"),
+        ("canoeing", "in", "Canoe"),
+    ]
+    for word in _listed(words)
+}
+"""Verbs that hold their own object."""
 
 MODIFIERS = frozenset(
     _listed(

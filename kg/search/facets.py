@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,29 +13,37 @@ from kg.search.corpus import Mask
 from kg.search.holdings import PlaceName
 from kg.search.inquiry import Inquiry
 from kg.search.results import Option
-from kg.search.understanding import MAX_CHARACTERS
+from kg.search.tree import Condition
+from kg.search.understanding import MAX_CHARACTERS, Understanding
+from kg.search.words import key_of
 
-_SAMPLE = 600
+_SAMPLE = 400
 """Photos from which the commonest values are picked. Their counts are then exact."""
 _CANDIDATES = 400
 _SHOWN = {"thing": 12, "relation": 6, "place": 10, "season": 4}
 _MOSTLY = 0.8
 """A broad value is left out where a narrower one accounts for this share of it."""
 
-Candidate = tuple[str, str]
-"""A label, and the phrase that searches for it."""
+
+class Candidate(NamedTuple):
+    label: str
+    phrase: str
+    """It searches for the value."""
+    condition: Condition
 
 
-def facets_of(inquiry: Inquiry, sentence: str, matches: Mask) -> dict[str, tuple[Option, ...]]:
+def facets_of(inquiry: Inquiry, meaning: Understanding) -> dict[str, tuple[Option, ...]]:
+    sentence, matches = meaning.extensible, inquiry.matcher.photos(meaning.narrowable)
+
     def refined(phrase: str) -> str:
         return f"{sentence}, {phrase}" if sentence else phrase
 
     total, found = int(np.count_nonzero(matches)), {}
     for kind, candidates in common_values(inquiry, matches, _SHOWN).items():
-        counts = [int(np.count_nonzero(inquiry.photos(phrase) & matches)) for _, phrase in candidates]
+        counts = [int(np.count_nonzero(inquiry.matcher.photos(value.condition) & matches)) for value in candidates]
         options = [
             Option(label, kind, refined(phrase), count)
-            for (label, phrase), count in zip(candidates, counts, strict=True)
+            for (label, phrase, _), count in zip(candidates, counts, strict=True)
             if 0 < count < total and len(refined(phrase)) <= MAX_CHARACTERS
         ]
         found[kind] = tuple(sorted(options, key=lambda option: -option.count))
@@ -58,7 +68,7 @@ def common_values(inquiry: Inquiry, matches: Mask, wanted: dict[str, int]) -> di
         "thing": _things(inquiry, seen["class"], everywhere),
         "relation": _relations(inquiry, seen["triple"], everywhere),
         "place": _places(inquiry, seen["place-name"]),
-        "season": ((season, f"in {season}") for season in seen["season"]),
+        "season": (_parsed(inquiry, season, f"in {season}") for season in seen["season"]),
     }
     return {kind: _first(candidates[kind], count) for kind, count in wanted.items()}
 
@@ -66,10 +76,14 @@ def common_values(inquiry: Inquiry, matches: Mask, wanted: dict[str, int]) -> di
 def _first(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
     kept: dict[str, Candidate] = {}
     for candidate in candidates:
-        kept.setdefault(candidate[1], candidate)
+        kept.setdefault(candidate.phrase, candidate)
         if len(kept) == count:
             break
     return list(kept.values())
+
+
+def _parsed(inquiry: Inquiry, label: str, phrase: str) -> Candidate:
+    return Candidate(label, phrase, inquiry.understand(phrase).narrowable)
 
 
 def _things(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Iterator[Candidate]:
@@ -78,7 +92,7 @@ def _things(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Iterator
     explained = {parent for kind, count in kinds for parent in kind.parents if count >= _MOSTLY * seen.get(parent, 0)}
     for kind, count in kinds:
         if count < everywhere and kind.name not in explained and kind.name not in inquiry.lexicon.abstract:
-            yield kind.label, inquiry.thing_phrase(kind)
+            yield _parsed(inquiry, kind.label, inquiry.thing_phrase(kind))
 
 
 def _relations(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Iterator[Candidate]:
@@ -98,12 +112,14 @@ def _relations(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Itera
             continue
         offered.add((subject, name, target))
         label = f"{ends[0].label} {predicate.participle or predicate.label} {ends[1].label}"
-        yield label, inquiry.relation_phrase(ends[0], predicate, ends[1])
+        yield _parsed(inquiry, label, inquiry.relation_phrase(ends[0], predicate, ends[1]))
 
 
 def _places(inquiry: Inquiry, seen: dict[str, int]) -> Iterator[Candidate]:
     labels = set()
-    for place in map(PlaceName.of, seen):
+    places = [PlaceName.of(value) for value in islice(seen, 4 * _SHOWN["place"])]
+    inquiry.holdings.look_up(key_of(place.label) for place in places)
+    for place in places:
         if place.kind != "continent" and place.label not in labels:
             labels.add(place.label)
-            yield place.label, inquiry.place_phrase(place)
+            yield Candidate(place.label, inquiry.place_phrase(place), place.condition)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kg.search.inflection import singulars, with_s
 from kg.search.matching import Matcher
@@ -21,7 +21,7 @@ class PlaceName:
     iri: str
     kind: str
     label: str
-    within: tuple[str, ...]
+    within: tuple[str, ...] = field(compare=False)
     """The labels of its region and its country."""
 
     @classmethod
@@ -69,8 +69,9 @@ class Holdings:
     def places(self, key: str) -> list[PlaceName]:
         """Likeliest first: one whose own name it is, then a country or continent, then the most photographed."""
         places = {place.iri: place for place in map(PlaceName.of, self._values("place-name", key))}.values()
+        held = [place for place in places if self.count(place.condition)]
         return sorted(
-            (place for place in places if self.count(place.condition)),
+            held,
             key=lambda place: (
                 key_of(place.label) != key,
                 place.kind not in PLACE_KINDS[:2],
@@ -99,7 +100,8 @@ class Holdings:
         words = list(filter(None, map(fold, split(text))))
         forms = [{word} if exact else {word, with_s(word)} | singulars(word) for word in words]
         self.look_up(form for its in forms for form in its)
-        spellings = [{spelling for form in its for spelling in self._values("word", form)} for its in forms]
+        kinds = ("word", "caption-word")
+        spellings = [{found for form in its for kind in kinds for found in self._values(kind, form)} for its in forms]
         known = tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True))
         return Says(f"the text “{text}”", known or ((),))
 

@@ -6,7 +6,7 @@ from kg.search.lexicon import Lexicon, is_a, is_preposition
 from kg.search.tree import Entity, Link
 from ontology.vocabulary import Term
 
-_SCENES = ("Setting", "Event", "Sky", "Weather")
+_SCENES = ("Setting", "Event", "Sky", "Weather", "Crowd")
 _IN_OR_ON = ("Ground", "Street", "Bed", "Chair", "Couch", "Boat", "Bus", "Train", "Aircraft", "Tree", "Swing")
 _WHEREABOUTS = ("in", "on", "at")
 
@@ -32,6 +32,8 @@ def link_for(subject: tuple[Term, ...], predicate: Term, target: Entity, lexicon
         return link(name, *_WHEREABOUTS, assumed=True)
     spatial = is_preposition(predicate) and name != "relatedTo" and bool(kinds)
     if (spatial and (is_scene(subject) or is_a(kinds, "Sky"))) or (name == "covers" and is_scene(kinds)):
+        return link(name, assumed=True)
+    if name == "on" and is_a(kinds, "Leash"):
         return link(name, assumed=True)
     if name == "plays" and is_a(kinds, "Event"):
         return link("at", "plays", assumed=True)

@@ -23,7 +23,7 @@ from kg.search.tree import FIELDS, TEXTS
 from kg.search.words import fold, key_of, printable, split
 from ontology.namespaces import DCTERMS, SCHEMA, TR
 
-VERSION = 1
+VERSION = 3
 BLOCK = 1024
 
 POSTING = np.dtype([("photo", "<u4"), ("a", "<u4"), ("b", "<u2"), ("score", "<u2")])
@@ -32,7 +32,7 @@ POSTING = np.dtype([("photo", "<u4"), ("a", "<u4"), ("b", "<u2"), ("score", "<u2
 class: the thing's slot in the photo, and its centre's x or `NO_BOX`. Likeliest first.
 relation: the subject's and the object's slots.
 hinted-link, hinted-verb: the id of the subject's class term.
-word: its position in the photo's texts.
+word, caption-word: its position in the photo's texts.
 """
 LOOSE_POSTING = np.dtype([("term", "<u4"), ("posting", POSTING)])
 FULL_SCORE = 0xFFFF
@@ -41,7 +41,6 @@ NO_BOX = 0xFFFF
 LONGEST_NAME = 12
 """In words. A longer keyword is still found as text."""
 
-_CAPTION_WEIGHT = 0.5
 _TABLES = {
     "search_term": "(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (kind, value))",
     "search_name": "(key TEXT, term INTEGER, PRIMARY KEY (key, term)) WITHOUT ROWID",
@@ -50,8 +49,8 @@ _TABLES = {
         facets BLOB)""",
     "search_embedding": "(number INTEGER PRIMARY KEY, vector BLOB)",
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
-    # A row's id is its block's number, shifted left by 32, plus its term's id.
-    "search_posting": "(id INTEGER PRIMARY KEY, term INTEGER NOT NULL, postings BLOB)",
+    # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
+    "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",
     "search_block": "(block INTEGER PRIMARY KEY, photos INTEGER, stamp INTEGER)",
 }
 
@@ -64,7 +63,7 @@ def create(db: Connection) -> None:
     for table, columns in _TABLES.items():
         db.execute(f"DROP TABLE IF EXISTS {table}")
         db.execute(f"CREATE TABLE {table} {columns}")
-    db.execute("CREATE INDEX search_posting_by_term ON search_posting (term)")
+    db.execute("CREATE INDEX search_posting_by_block ON search_posting (block)")
 
 
 def put(db: Connection, photo: PhotoGraph) -> None:
@@ -120,7 +119,7 @@ def _seal(db: Connection, block: int) -> None:
     distinct, starts = np.unique(terms, return_index=True)
     parts = zip(distinct.tolist(), np.split(postings, starts[1:]), strict=False)
     db.executemany(
-        "INSERT INTO search_posting VALUES (?, ?, ?)", ((block << 32 | term, term, p.tobytes()) for term, p in parts)
+        "INSERT INTO search_posting VALUES (?, ?, ?)", ((term << 32 | block, block, p.tobytes()) for term, p in parts)
     )
     db.execute("DELETE FROM search_loose")
 
@@ -130,11 +129,11 @@ def _thin(db: Connection, block: int) -> None:
     alive = np.zeros(BLOCK, bool)
     rows = db.execute("SELECT number FROM search_photo WHERE number >= ? AND number < ?", (first, first + BLOCK))
     alive[[number - first for (number,) in rows]] = True
-    taken_out = "DELETE FROM search_posting WHERE id >= ? AND id < ? RETURNING id, term, postings"
-    for row, term, blob in db.execute(taken_out, (block << 32, (block + 1) << 32)).fetchall():
+    taken_out = "DELETE FROM search_posting WHERE block = ? RETURNING id, postings"
+    for row, blob in db.execute(taken_out, (block,)).fetchall():
         postings = np.frombuffer(blob, POSTING)
         if kept := postings[alive[postings["photo"] - first]].tobytes():
-            db.execute("INSERT INTO search_posting VALUES (?, ?, ?)", (row, term, kept))
+            db.execute("INSERT INTO search_posting VALUES (?, ?, ?)", (row, block, kept))
 
 
 def _count(db: Connection, block: int, change: int) -> int:
@@ -173,12 +172,8 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for predicate in TEXTS:
         for text in photo.values.get(predicate.value, ()):
             for word in split(text):
-                yield (
-                    ("word", word),
-                    (position := position + 1),
-                    0,
-                    _CAPTION_WEIGHT if predicate == SCHEMA.caption else 1,
-                )
+                position += 1
+                yield ("caption-word" if predicate == SCHEMA.caption else "word", word), position, 0, 1
             position += 1  # A phrase does not run on from one text into the next.
 
 
@@ -199,7 +194,7 @@ def _place_name(place: Whereabouts, bigger: Iterable[Whereabouts]) -> str:
 
 def _names(kind: str, value: str) -> set[str]:
     """The phrases by which a sentence may mean a term."""
-    if kind == "word":
+    if kind in ("word", "caption-word"):
         return {fold(value)}
     if kind == "place-name":
         _, _, names, within = json.loads(value)

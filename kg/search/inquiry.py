@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from datetime import date
 
+import regex
+
 from kg.search.corpus import Corpus, Mask
+from kg.search.dates import MONTHS
+from kg.search.english import GRAMMAR, TIMES
 from kg.search.holdings import Holdings, PlaceName, forced
 from kg.search.inflection import with_article
 from kg.search.lexicon import Lexicon
 from kg.search.matching import Matcher
-from kg.search.tree import leaves
 from kg.search.understanding import Understanding, understand
 from kg.search.words import key_of
 from ontology.vocabulary import Term
 
+_PLAIN_NAME = regex.compile(r"\p{L}[\p{L}\p{M}\d .'’-]+")
+
 
 class Inquiry:
-    """Whatever is offered with a count is counted by searching for it, so the count is what a click gives."""
+    """Whatever is offered with a count is counted as the search for it would be."""
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon, today: date) -> None:
         self.corpus, self.lexicon, self.today = corpus, lexicon, today
@@ -41,5 +46,9 @@ class Inquiry:
         return f"{self.thing_phrase(subject)} {predicate.participle or predicate.label} {self.thing_phrase(target)}"
 
     def place_phrase(self, place: PlaceName) -> str:
-        plain = f"in {place.label}"
-        return plain if place.condition in leaves(self.understand(plain).condition) else f"in {place.forced}"
+        """Plainly, where that can mean nothing else."""
+        key, holdings = key_of(place.label), self.holdings
+        common_word = key in self.lexicon.nouns and place.kind != "country"
+        other_sense = common_word or key in GRAMMAR or key in TIMES or key.title() in MONTHS or holdings.labelled([key])
+        plain = not other_sense and _PLAIN_NAME.fullmatch(place.label) and holdings.places(key)[:1] == [place]
+        return f"in {place.label if plain else place.forced}"

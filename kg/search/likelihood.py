@@ -114,8 +114,7 @@ class Likelihood:
     def _stated(self, subject: tuple[Term, ...], predicates: tuple[Term, ...], target: tuple[Term, ...]) -> Scores:
         """The score of the best fact, else of the best hint, in either direction that the ontology allows."""
         lexicon = self._lexicon
-        found = self._matcher.individuals(Entity(subject, (Link(predicates, Entity(target)),)))
-        facts = self._corpus.best(found.photo, found.score)
+        facts = self._corpus.best(*self._matcher.sightings(Entity(subject, (Link(predicates, Entity(target)),))))
         names = lexicon.kinds_of(predicates)
         hints = self._hinted_relation(subject, names, target)
         if inverses := [lexicon.relations[lexicon.inverses[name]] for name in names & lexicon.inverses.keys()]:

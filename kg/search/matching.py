@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import assert_never
 
 import numpy as np
@@ -27,6 +28,8 @@ from kg.search.tree import (
     TakenIn,
 )
 
+_CAPTION_SCORE = 0.5
+
 
 @dataclass(frozen=True)
 class Individuals:
@@ -48,9 +51,10 @@ class Individuals:
 
 @dataclass(frozen=True)
 class Edges:
-    photo: Positions
-    source: Positions
-    target: Positions
+    """A common relation has a million, so they are kept narrow."""
+
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
     score: Scores
 
 
@@ -59,16 +63,19 @@ class Matcher:
         self.corpus = corpus
 
     def count(self, condition: Condition) -> int:
-        return int(np.count_nonzero(self.photos(condition)))
+        return int(np.bitwise_count(self._bits(condition)).sum())
 
     def photos(self, condition: Condition) -> Mask:
-        return self.corpus.remember(("photos", condition), lambda: self._photos(condition))
+        return np.unpackbits(self._bits(condition), count=self.corpus.size).view(bool)
+
+    def _bits(self, condition: Condition) -> NDArray[np.uint8]:
+        return self.corpus.remember(("photos", condition), lambda: np.packbits(self._photos(condition)))
 
     def _photos(self, condition: Condition) -> Mask:
         corpus = self.corpus
         match condition:
             case Shows(entity):
-                return corpus.mask(self.individuals(entity).photo)
+                return corpus.mask(self.sightings(entity)[0])
             case Count(entity, least, most):
                 counts = np.bincount(self.individuals(entity).boxed().photo, minlength=corpus.size)
                 return (counts >= least) & (counts <= (np.inf if most is None else most))
@@ -92,29 +99,49 @@ class Matcher:
     def individuals(self, entity: Entity) -> Individuals:
         return self.corpus.remember(entity, lambda: self._individuals(entity))
 
+    def sightings(self, entity: Entity) -> tuple[Positions, Scores]:
+        """The photos and scores of `individuals`, but maybe with repeats, which is far quicker for a relation."""
+        last = entity.links[-1] if entity.links else None
+        if isinstance(last, Link) and not last.negated and not last.assumed:
+            edges = self._joining(Entity(entity.kinds, entity.links[:-1]), last)
+            return self.corpus.photos_of(edges.source), edges.score
+        found = self.individuals(entity)
+        return found.photo, found.score
+
     def edges(self, predicates: tuple[str, ...], inverse: bool = False) -> Edges:
         def load() -> Edges:
             found = self.corpus.postings("relation", predicates)
             first = self.corpus.first_thing[found.photo]
-            return Edges(found.photo, first + found.a, first + found.b, found.score)
+            return Edges((first + found.a).astype(np.int32), (first + found.b).astype(np.int32), found.score)
 
         edges = self.corpus.remember(("edges", predicates), load)
         return replace(edges, source=edges.target, target=edges.source) if inverse else edges
 
-    def scores_by_thing(self, individuals: Individuals) -> Scores:
-        """Over all things in the library, with 0 for the others."""
-        scores = np.zeros(self.corpus.first_thing[-1], np.float32)
-        scores[individuals.thing] = individuals.score
-        return scores
+    def grades(self, entity: Entity) -> NDArray[np.uint8]:
+        """For every thing in the library, its score as that entity in 255ths, or 0."""
+
+        def spread() -> NDArray[np.uint8]:
+            found, grades = self.individuals(entity), np.zeros(self.corpus.first_thing[-1], np.uint8)
+            grades[found.thing] = np.ceil(found.score * 255)
+            return grades
+
+        return self.corpus.remember(("grades", entity), spread)
 
     def text_scores(self, says: Says) -> Scores:
         """1 where the user's own text holds the words, less where only the caption does, else 0."""
-        found = self.corpus.postings("word", says.words[0])
-        starts, kept = (found.photo << 32) + found.a, np.ones(len(found.photo), bool)
-        for distance, spellings in enumerate(says.words[1:], 1):
-            later = self.corpus.postings("word", spellings)
-            kept &= np.isin(starts + distance, (later.photo << 32) + later.a)
-        return self.corpus.best(found.photo[kept], found.score[kept])
+        scores = np.zeros(self.corpus.size, np.float32)
+        if says.in_caption:
+            scores[self._holding("caption-word", says)] = _CAPTION_SCORE
+        scores[self._holding("word", says)] = 1
+        return scores
+
+    def _holding(self, kind: str, says: Says) -> Positions:
+        corpus = self.corpus
+        if not all(corpus.term_ids(kind, spellings) for spellings in says.words):
+            return np.empty(0, np.intp)
+        each = (corpus.postings(kind, spellings) for spellings in says.words)
+        starts = ((found.photo << 32) + found.a - distance for distance, found in enumerate(each))
+        return reduce(partial(np.intersect1d, assume_unique=True), starts) >> 32
 
     def lead(self, side: Side, subjects: Individuals) -> NDArray[np.int32]:
         """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if none."""
@@ -131,24 +158,28 @@ class Matcher:
         if isinstance(link, Side):
             strength = (self.lead(link, subjects) > SIDE_MARGIN * FULL_WIDTH).astype(np.float32)
         else:
-            strength = self._link_scores(link, subjects)
+            strength = self._link_scores(Entity(entity.kinds, tuple(earlier)), link, subjects)
         if link.negated:
             return subjects.where(strength == 0)
         return replace(subjects, score=np.minimum(subjects.score, strength)).where(strength > 0)
 
-    def _link_scores(self, link: Link, subjects: Individuals) -> Scores:
+    def _link_scores(self, subject: Entity, link: Link, subjects: Individuals) -> Scores:
         if link.assumed:
-            targets = self.individuals(link.target)
-            return self.corpus.best(targets.photo, targets.score)[subjects.photo]
-        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse)
-        sources, scores = edges.source, edges.score
-        if link.target != Entity():
-            target_scores = self.scores_by_thing(self.individuals(link.target))[edges.target]
-            kept = np.flatnonzero(target_scores > 0)
-            sources, scores = sources[kept], np.minimum(scores[kept], target_scores[kept])
-        best = np.zeros(self.corpus.first_thing[-1], np.float32)
-        np.maximum.at(best, sources, scores)
+            return self.corpus.best(*self.sightings(link.target))[subjects.photo]
+        edges, best = self._joining(subject, link), np.zeros(self.corpus.first_thing[-1], np.float32)
+        np.maximum.at(best, edges.source, edges.score)
         return best[subjects.thing]
+
+    def _joining(self, subject: Entity, link: Link) -> Edges:
+        """The link's edges that run from such a subject to such a target."""
+        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse)
+        for entity, end in ((link.target, "target"), (subject, "source")):
+            if entity != Entity():
+                grades = self.grades(entity).take(getattr(edges, end))
+                at = np.flatnonzero(grades > 0)
+                scores = np.minimum(edges.score[at], grades[at] / np.float32(255))
+                edges = Edges(edges.source[at], edges.target[at], scores)
+        return edges
 
     def _of_kinds(self, entity: Entity) -> Individuals:
         found = self.corpus.postings("class", [kind.name for kind in entity.kinds] or ["Thing"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -70,7 +71,7 @@ class Scanner:
             if token["mark"]:
                 yield replace(blank, role=_MARKS[token["mark"]], settled=True)
             elif token["word"]:
-                if key_of(token[0]) or regex.match(r"\p{So}", token[0]):
+                if key_of(token[0]) or unicodedata.category(token[0][0]) == "So":
                     yield replace(blank, key=key_of(token[0]) or token[0])
             elif value := token["value"].strip():
                 yield self._forced(replace(blank, settled=True, text=value), (token["prefix"] or "text").lower())
@@ -107,7 +108,7 @@ class Scanner:
 
     def _runs(self, at: int) -> list[tuple[int, str]]:
         """The end and the key of each run of words from a token on, longest first. "Paris, Texas" is one."""
-        runs, words = [], []
+        runs, words = [], list[str]()
         for token in self._tokens[at : at + max(LONGEST_NAME, self._lexicon.longest)]:
             if token.settled and (token.role not in ("comma", "and") or not words):
                 break
@@ -144,7 +145,7 @@ class Scanner:
     def _sense(self, run: Phrase, before: list[Phrase], look_ahead: bool) -> Phrase | None:
         key, lexicon = run.key, self._lexicon
         places = self._holdings.places(key)
-        if regex.search("[,&+]", self._sentence[run.start : run.end]):
+        if not {",", "&", "+"}.isdisjoint(self._sentence[run.start : run.end]):
             return self._place(run, places[0], key) if places else None
         if places and self._is_place(run, places[0], before):
             return self._place(run, places[0], key)
@@ -266,7 +267,7 @@ class Scanner:
         if not any(fields) and not holdings.labelled([key]):
             return None
         says = holdings.says(text)
-        found = [*filter(None, fields), *([says] if holdings.count(says) else [])]
+        found: list[Condition] = [*filter(None, fields), *([says] if holdings.count(says) else [])]
         return replace(
             joined, condition=any_of(found), readings=((f"“{text}” (as a description)", forced("word", text)),)
         )

@@ -49,4 +49,4 @@ def log_odds(clues: Clues) -> Scores:
 
 def shown_score(odds: Scores) -> Scores:
     """Between 0 and 1, in the same order."""
-    return 0.5 + 0.5 * np.tanh(odds / 4 + 1)
+    return (0.5 + 0.5 * np.tanh(odds / 4 + 1)).astype(np.float32)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from kg.reader import Reader
 
 MAX_LIMIT = 1000
+_SUSPECTS = 8
 
 
 class Searcher:
@@ -66,7 +67,7 @@ class Searcher:
                 notes=tuple(notes),
                 loose_words=meaning.loose_words,
                 emptied=_emptied(inquiry, meaning) if corpus.size and not total else None,
-                facets=facets_of(inquiry, meaning.extensible, matches) if facets else None,
+                facets=facets_of(inquiry, meaning) if facets else None,
             )
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
@@ -111,7 +112,8 @@ class Searcher:
         """Loads what the first searches would otherwise wait for, the text encoder included."""
         self.search("", facets=True)
         self.class_counts()
-        self.search("a person", facets=True)
+        for sentence in ("a person", *(option.query for option in self.suggestions())):
+            self.search(sentence, facets=True)
 
     @contextmanager
     def _inquiry(self) -> Iterator[Inquiry]:
@@ -175,17 +177,16 @@ def _page(keys: NDArray[np.int64], offset: int, limit: int) -> Positions:
     end = min(offset + limit, len(keys))
     if offset >= end:
         return np.empty(0, np.intp)
-    page = np.argpartition(-keys, [offset, end - 1])[offset:end]
+    leading = np.argpartition(-keys, end - 1)[:end]
+    page = leading[np.argpartition(-keys[leading], offset)[offset:]]
     return page[np.argsort(-keys[page])]
 
 
 def _emptied(inquiry: Inquiry, meaning: Understanding) -> Emptied | None:
     """A condition that no photo meets, or else the last one without which there would be matches."""
-    suspects = [
-        (inquiry.matcher.count(condition) == 0, Emptied(chip.label, chip.without, inquiry.count(chip.without)))
-        for chip, condition in reversed(meaning.chips)
-        if condition
-    ]
-    impossible = [emptied for unmet, emptied in reversed(suspects) if unmet]
-    others = [emptied for _, emptied in suspects]
-    return next((emptied for emptied in impossible + others if emptied.count), next(iter(impossible + others), None))
+    chips = [(chip, inquiry.matcher.count(condition)) for chip, condition in meaning.chips if condition]
+    suspects = [chip for chip, count in chips if not count] + [chip for chip, count in reversed(chips) if count]
+    for chip in suspects[:_SUSPECTS]:
+        if count := inquiry.count(chip.without):
+            return Emptied(chip.label, chip.without, count)
+    return Emptied(suspects[0].label, suspects[0].without, 0) if suspects else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -12,20 +13,20 @@ from kg.search.inquiry import Inquiry
 from kg.search.lexicon import is_a
 from kg.search.likelihood import Likelihood
 from kg.search.results import Option
-from kg.search.tree import Entity, Shows
+from kg.search.words import key_of
 
 _WANTED = {"thing": 30, "relation": 30, "place": 3, "season": 2}
 
 
 def suggest(inquiry: Inquiry, limit: int) -> list[Option]:
-    corpus, options = inquiry.corpus, []
+    corpus, options = inquiry.corpus, list[Option]()
     covers = np.zeros(corpus.size, bool)
     for kind, sentence in _sentences(inquiry):
         matches = inquiry.photos(sentence)
         if not matches.any() or any(option.query == sentence for option in options):
             continue
         leaves = Likelihood(inquiry.matcher, inquiry.lexicon).leaves(inquiry.understand(sentence).condition)
-        surest = np.prod([np.ones(corpus.size), *(leaf.probability for leaf in leaves)], axis=0)
+        surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(corpus.size, np.float32))
         cover = np.argmax(2 * matches + surest - covers, keepdims=True)
         covers[cover] = True
         photo = corpus.hits(cover, matches, surest)[0].id
@@ -39,15 +40,15 @@ def _sentences(inquiry: Inquiry) -> Iterator[tuple[str, str]]:
     """A mix that shows what the language can do."""
     common = common_values(inquiry, np.ones(inquiry.corpus.size, bool), _WANTED)
     dull = ("Person", "Wearable", "BodyPart", "Surface", "Structure")
-    things = [(kind, phrase) for _, phrase in common["thing"] for kind in _entity(inquiry, phrase).kinds]
+    things = [(inquiry.lexicon.nouns[key_of(label)], phrase) for label, phrase, _ in common["thing"]]
     things = [(kind, phrase) for kind, phrase in things if not is_a([kind], *dull)]
     boxed = [(kind, phrase) for kind, phrase in things if kind.boxed]
 
-    by_verb = {}
-    for _, phrase in common["relation"]:
+    by_verb: dict[str, str] = {}
+    for _, phrase, _ in common["relation"]:
         by_verb.setdefault(phrase.split()[2], phrase)
-    with_filters = []
-    for kind, (_, where) in [(name, value) for name in ("place", "season") for value in common[name]]:
+    with_filters: list[tuple[str, str]] = []
+    for kind, (_, where, _) in [(name, value) for name in ("place", "season") for value in common[name]]:
         there = inquiry.photos(where)
         unused = [phrase for _, phrase in things[:8] if not any(phrase in used for _, used in with_filters)]
         best = max(unused, key=lambda phrase: np.count_nonzero(inquiry.photos(phrase) & there), default="")
@@ -61,8 +62,3 @@ def _sentences(inquiry: Inquiry) -> Iterator[tuple[str, str]]:
     relations = [("relation", phrase) for phrase in by_verb.values()]
     for row in zip_longest(relations, with_filters, logic, [("thing", phrase) for _, phrase in things[2:]]):
         yield from filter(None, row)
-
-
-def _entity(inquiry: Inquiry, phrase: str) -> Entity:
-    condition = inquiry.understand(phrase).condition
-    return condition.entity if isinstance(condition, Shows) else Entity()

@@ -140,6 +140,8 @@ class Says(Filter):
     """One of the photo's `TEXTS` holds these words in a row. Each is given as all its spellings in the library."""
 
     words: tuple[tuple[str, ...], ...]
+    in_caption: bool = True
+    """Else only what the user wrote counts."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ from kg.search.words import POSSESSIVE, key_of, printable
 from ontology.vocabulary import Term
 
 MAX_CHARACTERS = 500
+MAX_WORDS = 60
 MAX_RELATIONS = 12
 MAX_DEPTH = 3
 """Of relations within relations: "a dog chasing a man riding a bike" has 2."""
@@ -55,6 +56,8 @@ class Understanding:
     """The part of the sentence that says what the photo looks like."""
     extensible: str
     """The sentence, written so that it keeps its meaning when more is added after a comma."""
+    narrowable: Condition
+    """What it then means: `condition`, less the photos that match only by holding the whole sentence as text."""
     last: Phrase | None
     """Its last phrase, by which completion knows what may follow."""
 
@@ -68,6 +71,8 @@ def understand(sentence: str, lexicon: Lexicon, holdings: Holdings, today: date)
     check_length(sentence)
     sentence = " ".join(printable(sentence).split())
     phrases = Scanner(sentence, lexicon, holdings, today).phrases()
+    if len(phrases) > MAX_WORDS:
+        raise SearchError(f"A search can hold {MAX_WORDS} words at most. Words in quotes count as one.")
     if sum(phrase.role in ("relation", "left", "right") for phrase in phrases) > MAX_RELATIONS:
         raise SearchError(f"A search can hold {MAX_RELATIONS} relations and prepositions at most.")
     return _Interpreter(sentence, lexicon, holdings).interpret(
@@ -93,9 +98,9 @@ class _Interpreter:
         extensible = self._sentence
         for phrase, says in reversed(list(zip(loose, texts, strict=True))):
             span, kind = (phrase.start, phrase.end), "text" if required else "words"
-            self._parts.append(
-                Part(span, phrase.start, f"“{phrase.text}”", kind, says if required else None, (phrase,))
-            )
+            if not any(word.start == phrase.start for part in self._parts for word in part.words):
+                asked = says if required else None
+                self._parts.append(Part(span, phrase.start, f"“{phrase.text}”", kind, asked, (phrase,)))
             if required:
                 extensible = extensible[: phrase.start] + forced("text", phrase.text) + extensible[phrase.end :]
         if required:
@@ -106,24 +111,27 @@ class _Interpreter:
             self._note(loose, "the photos are ordered by how they look and by their text, and none is ruled out")
         return Understanding(
             self._sentence,
-            self._or_verbatim(condition, bool(loose or named)) if len(self._parts) > 1 else condition,
+            self._or_verbatim(condition, bool(loose or named)),
             self._chips(),
             tuple(texts + [self._says(phrase) for phrase in named]),
             tuple(phrase.text for phrase in sorted(named + loose, key=lambda phrase: phrase.start)),
             tuple(dict.fromkeys(self._notes)),
             self._visual(draft) if loose or named or any(isinstance(c.subject, Noun) for c in draft.clauses) else "",
             extensible,
+            condition,
             last,
         )
 
     def _or_verbatim(self, condition: Condition, has_loose_words: bool) -> Condition:
-        """Whoever types a photo's keyword or title in full should find it, whatever the words mean one by one."""
-        holdings = self._holdings
-        verbatim = holdings.labelled([key_of(self._sentence)])
-        if has_loose_words and not verbatim:
-            verbatim = holdings.says(self._sentence, exact=True)
-        adds_photos = verbatim and holdings.count(verbatim) and holdings.count(all_of([verbatim, Not(condition)]))
-        return any_of([condition, verbatim]) if verbatim and adds_photos else condition
+        """Whoever types a photo's title or keyword should find it, whatever the words mean one by one."""
+        holdings, first_word = self._holdings, key_of(self._sentence).partition(" ")[0]
+        if not self._parts or (len(self._parts) == 1 and first_word in ("a", "an", "in")):
+            return condition
+        verbatim = replace(holdings.says(self._sentence, exact=True), in_caption=has_loose_words)
+        if not holdings.count(verbatim) or not holdings.count(all_of([verbatim, Not(condition)])):
+            return condition
+        self._notes.append("Photos whose own text holds these very words match too.")
+        return any_of([condition, verbatim])
 
     def _chips(self) -> tuple[tuple[Chip, Condition | None], ...]:
         chips = chips_of(self._sentence, self._parts)
@@ -202,7 +210,7 @@ class _Interpreter:
 
         amount = self._amount(noun)
         bare = shown = quantified(Entity(noun.kinds))
-        if isinstance(bare, Shows) and not noun.ties:
+        if isinstance(bare, Shows) and not noun.ties and not any(word.settled for word in noun.words):
             names = [name for term in noun.kinds for name in (term.label, term.plural or term.label)]
             bare = self._or_labelled(bare, [*(word.key for word in noun.words), *map(key_of, names)])
         if noun.span:

@@ -11,6 +11,7 @@ LETTERS = r"\p{L}\p{N}\p{M}"
 
 _WORD = regex.compile(f"[{LETTERS}]+")
 POSSESSIVE = regex.compile(rf"(?<=[{LETTERS}])['’][sS](?![{LETTERS}])")
+_SURROGATE = regex.compile(r"\p{Cs}")
 _MARKS = regex.compile(r"\p{M}")
 # Letters whose accent Unicode does not split off.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
@@ -34,4 +35,4 @@ def key_of(phrase: str) -> str:
 
 def printable(text: str) -> str:
     """With a mark in place of each lone surrogate, which is what a file name's stray bytes become."""
-    return regex.sub(r"\p{Cs}", "\ufffd", text)
+    return _SURROGATE.sub("\ufffd", text)

@@ -108,7 +108,7 @@ conditions = st.recursive(
             st.none() | st.integers(1, 2),
         ),
         st.builds(Dated, st.just(""), days, days),
-        st.builds(Says, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple)),
+        st.builds(Says, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple), st.booleans()),
         st.builds(Has, st.just(""), st.just("keyword"), st.lists(st.sampled_from(TEXTS), max_size=2).map(tuple)),
         st.sampled_from(
             [Has("", "month", ("7", "1")), Has("", "season", ("summer",)), TakenIn("", "urn:triptych:place:EU")]

@@ -17,6 +17,18 @@ UNDERSTOOD = """
     animal on furniture => animal on furniture
     person holding something => person holds something
     person riding => person rides something
+    mountain biking => something rides bicycle
+    horse riding => something rides horse
+    a cake being cut => something cuts cake
+    woman skiing in France => woman rides skis, in France
+    grandma blowing out candles => person blows candle
+    a sunny day at the beach => beach
+    dog licking a baby => dog, baby
+    anything but dogs => without dog
+    around 2015 => around 2015
+    winter 2018/2019 => in winter, from 2018 to 2019
+    summer '19 => in summer, in 2019
+    New Year’s Eve 2019 => in December, on day 31, in 2019
     riding a horse => something rides horse
     a horse ridden by a woman => woman rides horse
     a horse that is being ridden by a woman in a hat => woman rides horse and wears hat
@@ -134,6 +146,7 @@ FOUND = """
     zebra in South Africa in spring => zebra
     before 2010 => dog chases, chases dog
     2009 => dog chases
+    around 2010 => dog chases
     July 2009 =>
     after June 2008, before 2012 => dog chases
     in July => rider, cyclist
@@ -151,11 +164,15 @@ FOUND = """
     cosy => cat, three dogs
     keyword:cosy => cat
     zurich => three dogs
+    café => three dogs
+    thing:café =>
     cosy cafe zurich => three dogs
     "vintage car" => red car
     "car vintage" =>
     car without "vintage" => cyclist, car
     unicorn =>
+    grandma =>
+    a bench without grandma => bench
     beach in Narnia =>
     person riding a yak =>
     🐶 =>
@@ -241,6 +258,7 @@ def test_what_the_graph_cannot_check_is_said(searcher, sentence, total, says):
     ("sentence", "says"),
     [
         ("dog " * 200, "limit is 500"),
+        ("dog " * 61, "60 words"),
         ("31 February 2019", "no day 31"),
         ("thing:unicorn", "no thing called"),
         ("date:soon", "not a date"),

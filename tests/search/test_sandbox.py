@@ -66,7 +66,8 @@ def test_the_engine_is_never_given_the_keyword(pieces):
 
 def test_the_word_is_still_free_for_text_and_names():
     query = """PREFIX service: <urn:service:>  # a service
-        SELECT ?service { VALUES ?service { "room Service" 'a\\\\service' service:desk tr:ServiceDog <urn:service> } }"""
+        SELECT ?service { VALUES ?service {
+            "room Service" 'a\\\\service' service:desk tr:ServiceDog <urn:service> } }"""
     assert [row[0].value for row in guard(query).run(Store())] == [
         *("room Service", "a\\service"),
         *("urn:service:desk", "urn:triptych:ServiceDog", "urn:service"),
