@@ -16,6 +16,7 @@ import pillow_heif
 from PIL import Image, ImageFile, TiffImagePlugin
 from PIL.ExifTags import IFD, Base, Interop
 
+from ingest.decode import heif
 from ingest.decode.colour import reduced_srgb
 from ingest.decode.embedded import Embedded, embedded_in
 from ingest.decode.formats import HEAD_BYTES, Container, UnreadablePhoto, container
@@ -141,10 +142,15 @@ def _decode(path: str, scale: Scale) -> Decoded:
             size = source.size
             # Loading a TIFF closes it, whereas a PNG may keep its tags after its pixels.
             early = embedded_in(source) if source.format == "TIFF" else None
+            heif_turns = source.format == "HEIF" and heif.has_own_orientation(path)
             image = _pixels(source, scale)
             embedded = early or embedded_in(source)
-            # Pillow turns a TIFF itself. So does libheif a HEIC, whose EXIF orientation is then reset.
-            orientation = 1 if early else embedded.exif.get(Base.Orientation, 1)
+            if source.format == "TIFF" or heif_turns:  # Their decoders have made them upright.
+                orientation = 1
+            elif source.format == "HEIF":
+                orientation = heif.exif_orientation(source, embedded)
+            else:
+                orientation = embedded.exif.get(Base.Orientation, 1)
         if orientation in _TO_UPRIGHT:
             image = image.transpose(_TO_UPRIGHT[orientation])
         image.info.clear()

@@ -21,8 +21,9 @@ class Embedded:
 
 def embedded_in(image: ImageFile.ImageFile) -> Embedded:
     exif, gps = directories(image.getexif)
-    xmp = image.info.get("xmp") or b""
-    return Embedded(exif, gps, xmp.encode() if isinstance(xmp, str) else xmp, _intact(lambda: _iptc(image)))
+    xmp = image.info.get("xmp")
+    packet = xmp.encode("latin-1", "replace") if isinstance(xmp, str) else xmp  # A TIFF may type it as text.
+    return Embedded(exif, gps, packet if isinstance(packet, bytes) else b"", _intact(lambda: _iptc(image)))
 
 
 def directories(read: Callable[[], Image.Exif]) -> tuple[dict[int, Any], dict[int, Any]]:

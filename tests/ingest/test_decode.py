@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
-from PIL.ExifTags import IFD
+from PIL.ExifTags import IFD, Base
 
 from ingest.decode import decode, render_jpeg, thumbnail_webp
 from ingest.decode.formats import MAX_FILE_BYTES, UnreadablePhoto
@@ -78,6 +78,28 @@ def test_raw_is_developed_upright(decoded, orientation):
     assert (photo.width, photo.height) == (192, 128)
     assert close(np.array(corners(photo.image)) > 128, np.array(UPRIGHT) > 128, 0)
     assert read_metadata((1, 1), photo.embedded, [], [])[0].taken == "2021-07-04T10:15:00"
+
+
+@pytest.mark.parametrize("turned_by_a_converter", [False, True])
+def test_a_heic_whose_container_is_silent_goes_by_exif(decoded, turned_by_a_converter):
+    tags = exif(Orientation=0x0101)  # Not an orientation, so the encoder writes no turn. It becomes 6 below.
+    tags.get_ifd(IFD.Exif).update({Base.ExifImageWidth: 64, Base.ExifImageHeight: 96})
+    stored = quadrants() if turned_by_a_converter else quadrants().transpose(AS_STORED[6])
+    data = encoded(stored, "HEIF", exif=tags.tobytes())
+    tag = b"\x01\x12\0\x03\0\0\0\x01"
+    data = data.replace(tag + b"\x01\x01", tag + b"\0\x06")
+    assert b"irot" not in data and tag + b"\0\x06" in data
+    photo = decoded(data)
+    assert (photo.width, photo.height) == (96, 64)
+    assert close(corners(photo.image), UPRIGHT)
+
+
+def test_real_files_come_out_upright(shared_data):
+    photos = shared_data / "camera/photos"
+    assert decode(str(photos / "iphone_7.heic")).height == 4032
+    upright = corners(decode(str(photos / "Landscape_1.jpg")).image.reduce(30))
+    for number in (3, 6, 8):
+        assert close(corners(decode(str(photos / f"Landscape_{number}.jpg")).image.reduce(30)), upright)
 
 
 def test_a_scanners_tiff_is_not_mistaken_for_raw(decoded):
