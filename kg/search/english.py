@@ -68,7 +68,7 @@ VAGUE_NOUNS = frozenset(
     _listed(
         """day, days, time, times, moment, moments, memories, fun, trip, holiday, holidays, vacation, view, views,
         scene, scenes, scenery, portrait, portraits, closeup, panorama, background, top, bottom, side, edge, middle,
-        front, back, nature, motion, action, colour, color, lights, sunlight, sunshine, shade, nap, smile, piece, slice"""
+        front, back, nature, motion, action, colour, color, lights, sunlight, sunshine, shade, nap, smile, piece"""
     )
 )
 """Nothing that a photo's text should have to name: "a sunny day at the beach" asks for a beach."""

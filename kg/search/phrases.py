@@ -74,7 +74,7 @@ class Scanner:
                 if key_of(token[0]) or unicodedata.category(token[0][0]) == "So":
                     yield replace(blank, key=key_of(token[0]) or token[0])
             elif value := token["value"].strip():
-                yield self._forced(replace(blank, settled=True, text=value), (token["prefix"] or "text").lower())
+                yield self._forced(replace(blank, settled=True, text=value), (token["prefix"] or "quotes").lower())
 
     def _forced(self, phrase: Phrase, prefix: str) -> Phrase:
         value, key, holdings = phrase.text, key_of(phrase.text), self._holdings
@@ -95,8 +95,8 @@ class Scanner:
                 holdings.labelled([key]) if prefix in ("keyword", "tag") else holdings.field(prefix, key, whole=True)
             )
             condition = found or holdings.field(prefix, key) or Has(field_label(prefix, value), prefix, ())
-        elif prefix == "text":
-            condition = holdings.says(value, exact=True)
+        elif prefix in ("text", "quotes"):
+            condition = holdings.says(value, exact=prefix == "quotes")
         elif prefix == "rating":
             condition = rating(*amount[1]) if (amount := read_amount(value, 0)) else None
         else:

@@ -141,6 +141,8 @@ def _disarmed_tokens(source: str) -> Iterator[tuple[re.Match[str], str]]:
 
 
 def _disarmed(kind: str | None, piece: str, namespaces: dict[str, str]) -> str:
+    if piece.isspace():
+        return re.sub(r"[^\t\r\n]", " ", piece)  # A query copied from a web page has no-break spaces.
     if kind == "name":
         prefix, local = piece.split(":", 1)
         if _SERVICE_INITIAL.search(local) and prefix in namespaces:

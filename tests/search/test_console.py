@@ -65,6 +65,11 @@ def test_a_table_keeps_its_terms_in_each_format(snapshot, name):
     assert (answer.rows, answer.cut) == (3, False)
 
 
+def test_rows_with_nothing_bound_are_kept(snapshot):
+    assert rows(Console().run(snapshot, "SELECT * {}")) == [{}]
+    assert rows(Console().run(snapshot, "SELECT ?x { VALUES ?x { UNDEF 1 UNDEF } }")) == [{}, {"x": "1"}, {}]
+
+
 def test_the_first_format_that_suits_the_query_is_used(snapshot):
     construct = "CONSTRUCT WHERE { ?photo a tr:Photo }"
     answer = Console().run(snapshot, construct, ["csv", "turtle"])

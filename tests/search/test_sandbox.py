@@ -80,6 +80,10 @@ def test_an_update_is_named_as_one(update):
         guard(update)
 
 
+def test_no_break_spaces_are_spaces_outside_strings():
+    assert [row[0].value for row in guard('SELECT\xa0*\xa0{ BIND("a\xa0b" AS\xa0?x) }').run(Store())] == ["a\xa0b"]
+
+
 def test_size_and_nesting_are_limited():
     assert rows_of(guard("\ufeffSELECT * " + "{" * MAX_NESTING + "}" * MAX_NESTING + " # " + "(" * 999)) == 1
     with pytest.raises(QueryTooLarge, match="nests"):

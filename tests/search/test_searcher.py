@@ -7,6 +7,7 @@ import pytest
 from kg.errors import NotFound
 from kg.reader import Reader
 from kg.scene import Hint
+from kg.search import index
 from kg.search.errors import SearchError
 from kg.search.searcher import Searcher
 from kg.writer import Writer
@@ -223,7 +224,9 @@ def test_the_users_own_terms_and_rules_are_searched_in_any_form(tmp_path):
             assert (results.total, results.results[0].id, results.notes) == (1, photo_id("a"), ()), sentence
 
 
-def test_searches_see_whole_photos_while_they_are_written_and_removed(tmp_path):
+def test_searches_see_whole_photos_while_they_are_written_and_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "BLOCK", 4)
+
     def check(_):
         results = searcher.search("dog chasing a cat", facets=True)
         assert results.total == results.photos == len(results.results)
