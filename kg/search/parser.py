@@ -22,6 +22,7 @@ class Parser:
 
     def __init__(self, phrases: list[Phrase], lexicon: Lexicon) -> None:
         self._phrases, self._lexicon = tidied(phrases, lexicon), lexicon
+        self._people = (lexicon.classes["Person"],)
         self._at = 0
         self._draft = Draft()
         self._subjects: list[Noun] = []
@@ -42,6 +43,7 @@ class Parser:
             if self._at == len(self._phrases):
                 break
             role = self._peek().role
+            # "Without" reaches over a list: "without cars and people".
             carried = self._without and joints <= {"and", "or", "article", "relation"} and bool(joints & {"and", "or"})
             negated = bool(joints & {"no", "without"}) or (carried and role not in _TIES)
             self._without = negated and (carried or "without" in joints or self._next_joint_is_or())
@@ -55,7 +57,7 @@ class Parser:
             elif role in NOUN_PHRASE:
                 self._noun_clause(start, joints, negated)
             elif (phrase := self._take()).role == "alone":
-                self._subjects = [Noun((self._lexicon.classes["Person"],), self._since(start), amount=(1, 1))]
+                self._subjects = [Noun(self._people, self._since(start), amount=(1, 1))]
                 self._add(Clause(self._subjects[0], (start, phrase.end)), joints)
         return self._draft
 
@@ -103,7 +105,7 @@ class Parser:
         self._add(Clause(phrase, self._since(start), negated), joints)
         self._draft.unseen.append(self._since(start))
         if _names_person(phrase) and not negated and "with" not in joints:
-            self._subjects = [Noun((self._lexicon.classes["Person"],), None)]
+            self._subjects = [Noun(self._people, None)]
             self._latest, self._latest_tie = self._subjects[0], None
 
     def _noun_phrase(self, start: int) -> tuple[Noun | None, Phrase | None]:
@@ -118,16 +120,15 @@ class Parser:
             self._draft.loose += [phrase for phrase in loose if phrase is not unknown]
             return None, unknown
         head = self._take()
-        noun.kinds = () if head.term and head.term.name == "Thing" else (head.term or self._lexicon.classes["Person"],)
+        noun.kinds = self._people if head.term is None else () if head.term.name == "Thing" else (head.term,)
         noun.words, noun.span, noun.negated = [head], self._since(start), head.role == "nobody"
         if noun.amount == (0, 0):
             noun.amount, noun.negated = None, True
         for phrase in loose:
             if phrase.key in ("empty", "deserted") and is_a(noun.kinds, "Setting", "Surface"):
-                nobody = Noun(
-                    (self._lexicon.classes["Person"],), (phrase.start, phrase.end), core=phrase.start, negated=True
-                )
-                self._draft.clauses.append(Clause(nobody, (phrase.start, phrase.end), negated=True))
+                span = phrase.start, phrase.end
+                nobody = Noun(self._people, span, core=phrase.start, negated=True)
+                self._draft.clauses.append(Clause(nobody, span, negated=True))
             else:
                 self._draft.loose.append(phrase)
         return noun, None
@@ -152,18 +153,18 @@ class Parser:
         acts = self._peek(self._skipping(("filler", "who"), ahead + 1)).role in (*_TIES, "with")
         if is_animate((term,)):
             return acts or not is_animate(previous.kinds)
-        if is_a(previous.kinds, "Wearable") != is_a([term], "Wearable") or is_scene(previous.kinds) != is_scene(
-            (term,)
-        ):
+        worn_alike = is_a(previous.kinds, "Wearable") == is_a([term], "Wearable")
+        if not worn_alike or is_scene(previous.kinds) != is_scene((term,)):
             return True
         return acts and not all(is_animate(subject.kinds) for subject in self._subjects)
 
     def _noun_clause(self, start: int, joints: set[Role], negated: bool) -> None:
         opens = bool(joints - {"filler"}) or self._peek().role == "article"
-        first = self._at == 0 or not self._draft.clauses
+        first = not self._draft.clauses
         loose_before = len(self._draft.loose)
         noun, unknown = self._noun_phrase(start)
         if noun is None:
+            # An unknown word names something that must be there where it stands as a noun would. Else it describes.
             unknown = unknown or (self._draft.loose.pop() if negated and self._draft.loose[loose_before:] else None)
             if unknown and (opens or (first and self._peek().role in (*_TIES, "with", "and", "or", "without"))):
                 self._add(Clause(unknown, self._since(start), negated), joints - {"with"})
@@ -176,7 +177,6 @@ class Parser:
         self._with_alternatives(noun, as_object=beside and not noun.negated)
         if noun.negated:
             self._draft.unseen.append(self._since(start))
-            del self._draft.loose[loose_before:]
         holders = self._holders("wears", joints) if "with" in joints else []
         if is_a(noun.kinds, "Wearable") and not noun.negated and holders and is_animate(holders[0].kinds):
             has = Phrase("with", start, start, term=self._lexicon.relations["has"])
@@ -204,14 +204,12 @@ class Parser:
             if latest.negated:
                 return [latest] if verb and is_animate(latest.kinds) and lifeless else subjects
             return [latest] if lifeless or (is_a(latest.kinds, "Person") and verb) else subjects
+        # In "a man riding a horse wearing a hat" the horse is led, and the hat is the man's.
         led = any(v.term and not v.inverse and is_a([v.term], "on", "has", "walks") for v in tie.verbs)
         if is_animate(latest.kinds) and any(v.inverse for v in tie.verbs):
             return [latest]
-        return (
-            [latest]
-            if verb and is_animate(latest.kinds) and (is_a(latest.kinds, "Person") or not led)
-            else last_holders
-        )
+        can_act = is_a(latest.kinds, "Person") or (is_animate(latest.kinds) and not led)
+        return [latest] if verb and can_act else last_holders
 
     def _nouns(self) -> list[Noun]:
         nouns = [clause.subject for clause in self._draft.clauses if isinstance(clause.subject, Noun)]
@@ -246,9 +244,10 @@ class Parser:
             holders = [self._latest]
         elif pronoun == "each other" and len(holders) > 1:
             holders, target = holders[:1], Noun(holders[-1].kinds, None)
-        if plain and target and is_a(target.kinds, "BodyPart") and holders:
+        if plain and target and is_a(target.kinds, "BodyPart") and holders:  # "With a ball in its mouth".
             self._draft.loose.append(replace(target.words[0], role="loose", settled=True))
         elif target and not holders and term and (says_where(term) or term.name in ("has", "contains")):
+            # "On a beach", with no subject, asks only for the beach.
             target.negated, target.span = negated, self._since(start)
             self._add(Clause(target, target.span, negated), joints)
             self._subjects, self._latest = [target], target
@@ -265,7 +264,7 @@ class Parser:
         if _names_person(phrase) and self._peek() is phrase:
             self._draft.clauses.append(Clause(self._take(), self._since(start)))
             self._draft.unseen.append((phrase.start, phrase.end))
-            return Noun((self._lexicon.classes["Person"],), None), None
+            return Noun(self._people, None), None
         if phrase.role not in NOUN_PHRASE:
             return None, None
         noun, unknown = self._noun_phrase(self._peek().start)

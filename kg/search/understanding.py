@@ -91,7 +91,10 @@ class _Interpreter:
     def interpret(self, draft: Draft, last: Phrase | None) -> Understanding:
         condition = self._joined(draft.clauses)
         named = [c.subject for c in draft.clauses if isinstance(c.subject, Phrase) and c.subject.role == "loose"]
-        loose = sorted(draft.loose, key=lambda phrase: phrase.start)
+        denied = [phrase for phrase in draft.loose if any(start <= phrase.start < end for start, end in draft.unseen)]
+        loose = sorted((phrase for phrase in draft.loose if phrase not in denied), key=lambda phrase: phrase.start)
+        if denied:
+            self._note(denied, "what it describes is ruled out whatever it looks like")
         texts = [self._says(phrase) for phrase in loose]
         # With no thing to find, the words are all that says which photos are wanted.
         required = not any(is_visual(part) and not isinstance(part, Not) for part in conjuncts(condition))

@@ -59,6 +59,7 @@ UNDERSTOOD = """
     a dog on a beach or a cat on a table => dog on beach or cat on table
     dog in Spain or France => dog, in Spain or in France
     dog in Spain or cat in France => (dog, in Spain) or (cat, in France)
+    in Spain, France and Turkey => in Spain or in France or in Turkey
     Spain and France => in Spain or in France
     a dining table without people => dining table, without person
     dining table with no people => dining table, without person
@@ -245,6 +246,7 @@ def test_each_chip_can_be_taken_out(searcher, sentence, left):
         ("a red vintage car", 3, "“red”, “vintage”"),
         ("three trees", 1, "“tree” is found without a box and cannot be counted"),
         ("dog to the left of a tree", 1, "cannot be placed"),
+        ("a person without a red car", 6, "“red”, so what it describes is ruled out"),
         ("unicorn", 0, "“unicorn”"),
     ],
 )
