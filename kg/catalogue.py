@@ -72,6 +72,15 @@ def connect(layout: Layout, *, create: bool = False) -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
 
 
+def connect_without_room(layout: Layout) -> sqlite3.Connection | None:
+    """For a disk too full for SQLite's shared-memory file. It takes no locks, so use it for one short read only."""
+    log = layout.index.with_name(layout.index.name + "-wal")
+    if log.exists() and log.stat().st_size:
+        return None  # The newest commits are in the log, which this would ignore.
+    uri = f"{layout.index.as_uri()}?mode=ro&immutable=1"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
 def delete_index(layout: Layout) -> None:
     for suffix in ("", "-wal", "-shm"):
         layout.index.with_name(layout.index.name + suffix).unlink(missing_ok=True)

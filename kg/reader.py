@@ -15,7 +15,7 @@ from typing import Any, Self
 from pyoxigraph import Store
 
 from kg import snapshots
-from kg.catalogue import Catalogue, connect, delete_index, is_damage
+from kg.catalogue import Catalogue, connect, connect_without_room, delete_index, is_damage
 from kg.details import details_of
 from kg.errors import LibraryBusy, NotFound, StorageError
 from kg.knowledge import Knowledge, knowledge_of
@@ -32,6 +32,7 @@ from kg.writer import Writer
 from ontology.vocabulary import Vocabulary
 
 _REPAIR_WAIT_SECONDS = 15
+_NO_ROOM = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_FULL)
 _teachings_of = lru_cache(maxsize=4)(Teachings.from_json)
 
 
@@ -157,30 +158,37 @@ class Reader:
                 self._reasoner = Reasoner(view.knowledge)
             return self._reasoner.derive(*record)
 
-    def _begin(self) -> tuple[View, int] | None:
+    def _begin(self) -> tuple[View, int | None] | None:
+        """A view, and the index file that its connection may serve again."""
         try:
             index_file = self.layout.index.stat().st_ino
-        except FileNotFoundError:
-            return None
-        with self._lock:
-            if index_file != self._index_file:
-                self._forget_index()
-                self._index_file = index_file
-            db = None
-            try:
-                db = self._idle.pop() if self._idle else connect(self.layout)
-                if held := self._hold_current(Catalogue(db)):
-                    held.views += 1
-                    view, db = View(db, held), None
-                    return view, index_file
+            with self._lock:
+                if index_file != self._index_file:
+                    self._forget_index()
+                    self._index_file = index_file
+                try:
+                    view = self._view_on(self._idle.pop() if self._idle else connect(self.layout))
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode not in _NO_ROOM or not (db := connect_without_room(self.layout)):
+                        raise
+                    return (view, None) if (view := self._view_on(db)) else None
+                return (view, index_file) if view else None
+        except (OSError, sqlite3.OperationalError) as error:
+            if not self.layout.index.exists():
                 return None
-            except (OSError, sqlite3.OperationalError) as error:
-                if not self.layout.index.exists():
-                    return None
-                raise StorageError(f"Could not open the library in {self.layout.root}: {error}.") from error
-            finally:
-                if db:
-                    db.close()
+            raise StorageError(
+                f"Could not open the library in {self.layout.root}: {error}. Is its disk full or read-only?"
+            ) from error
+
+    def _view_on(self, db: sqlite3.Connection) -> View | None:
+        held = None
+        try:
+            if held := self._hold_current(Catalogue(db)):
+                held.views += 1
+            return View(db, held) if held else None
+        finally:
+            if not held:
+                db.close()
 
     def _hold_current(self, catalogue: Catalogue) -> Snapshot | None:
         """Leaves a read transaction open, on an index that names the snapshot."""
@@ -194,12 +202,12 @@ class Reader:
             self._let_go()
             self._current = Snapshot(self.layout, revision)
 
-    def _end(self, view: View, index_file: int, damaged: bool) -> None:
+    def _end(self, view: View, index_file: int | None, damaged: bool) -> None:
         with self._lock:
             view.held.views -= 1
             if view.held is not self._current and not view.held.views:
                 self._release(view.held)
-            if index_file != self._index_file or damaged:
+            if index_file is None or index_file != self._index_file or damaged:
                 view.db.close()
             else:
                 view.db.rollback()
@@ -226,7 +234,7 @@ class Reader:
         if len(newer) > 1 or (newer and not (self.layout.store / "working").exists()):
             snapshots.remove_older(self.layout, held.revision + 1)
 
-    def _repair(self) -> tuple[View, int]:
+    def _repair(self) -> tuple[View, int | None]:
         deadline = time.monotonic() + _REPAIR_WAIT_SECONDS
         with self._repairing:
             while not (begun := self._begin()):

@@ -115,6 +115,24 @@ def test_writes_that_the_system_really_refuses(library, largest_file):
     assert whole_photos(write_library(library, [])) >= IDS
 
 
+READS_WITH_NO_ROOM = """
+import resource, sys
+from kg.reader import Reader
+from tests.scenes import photos_matching
+
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+with Reader(sys.argv[1]) as reader:
+    print(reader.status()["photos"], *photos_matching(reader, "horse"))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_a_library_can_be_searched_when_not_a_byte_can_be_written(library):
+    command = [sys.executable, "-B", "-c", READS_WITH_NO_ROOM, library]
+    count, *found = subprocess.check_output(command, cwd=ROOT, text=True).split()
+    assert (int(count), set(found)) == (len(IDS), IDS)
+
+
 def test_ctrl_c_in_the_middle_of_a_photo_keeps_the_ones_before(tmp_path, monkeypatch):
     store = Draft.store
 
