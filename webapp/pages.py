@@ -33,8 +33,7 @@ def search() -> str:
 
 @routes.get("/photos/<photo_id>")
 def photo(photo_id: str) -> str:
-    services().reader.scene(photo_id)  # An unknown id gets the "not found" page.
-    return render_template("photo.html")
+    return render_template("photo.html", scene=services().reader.scene(photo_id).scene)
 
 
 @routes.get("/console")

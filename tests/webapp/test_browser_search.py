@@ -130,10 +130,12 @@ def test_rows_fill_the_width_and_graph_nodes_never_collide(page):
                 if (box.left + box.width !== edge || !(box.height > 0)) faults.push(["row", trial, at]);
             });
 
-            const { nodes, height } = layOut(some(30, () => ({ from: `t${below(9)}`, to: `t${below(14)}` })));
+            const { nodes, height } = layOut(some(30, () => ({ from: below(9), to: below(14) })), (id) => id % 2);
             for (const one of nodes.values()) {
-                const near = [...nodes.values()].filter(({ side, y }) => side === one.side && Math.abs(y - one.y) < 66);
-                if (near.length > 1 || !(one.y >= 22 && one.y < height)) faults.push(["node", trial]);
+                const covers = ({ side, y, above }) =>
+                    side === one.side && y >= one.y && y - above < one.y + one.below - 0.1;
+                const inside = one.y - one.above > -0.1 && one.y + one.below < height + 0.1;
+                if ([...nodes.values()].filter(covers).length > 1 || !inside) faults.push(["node", trial]);
             }
 
             const text = some(60, () => [...`"'<>#?:a1 \\n\\\\é😀`][below(14)]).join("");

@@ -7,15 +7,15 @@ import { standsFor } from "./spotlight.js";
 
 // The lines are drawn this wide and stretched to the panel.
 const WIDTH = 392;
-const SIDES = { left: 38, right: WIDTH - 38 };
-const REACH = 28;
+const SIDES = { left: 49, right: WIDTH - 49 };
+const REACH = { pictured: 29, plain: 52 };
 const PILL = 36;
 
-function line(nodes, { from, to, y }) {
+function line(nodes, isPictured, { from, to, y }) {
   const [start, end] = [from, to].map((id) => {
     const node = nodes.get(id);
     const inward = node.side === "left" ? 1 : -1;
-    const [x, pill] = [SIDES[node.side] + inward * REACH, WIDTH / 2 - inward * PILL];
+    const [x, pill] = [SIDES[node.side] + inward * REACH[isPictured(id) ? "pictured" : "plain"], WIDTH / 2 - inward * PILL];
     return { x, y: node.y, inward, pill, bend: (x + pill) / 2 };
   });
   const barb = end.x + end.inward * 5;
@@ -26,19 +26,21 @@ function line(nodes, { from, to, y }) {
 export function sceneGraph(photo, things, onChoose) {
   const node = (thing, style = {}) =>
     html("button", {
-      type: "button", class: thing.matched ? "node matched" : "node", title: thing.shown, style,
+      type: "button", class: `node ${thing.box ? "pictured" : "plain"}${thing.matched ? " matched" : ""}`, title: thing.shown, style,
       onclick: () => onChoose(thing.fact), ...standsFor(thing.fact),
-    }, crop(photo, thing), html("span", { class: "node-name" }, thing.numbered));
+    }, thing.box && crop(photo, thing.box), html("span", { class: "node-name" }, thing.brief));
 
-  const edges = photo.relations.map((relation) => ({ ...relation, from: relation.subject_id, to: relation.object_id }));
+  const likeWithLike = photo.relations.toSorted((a, b) => b.matched - a.matched || a.predicate.localeCompare(b.predicate));
+  const edges = likeWithLike.map((relation) => ({ ...relation, from: relation.subject_id, to: relation.object_id }));
   const loose = photo.things.filter(({ id }) => !edges.some(({ from, to }) => id === from || id === to));
   const unrelated = loose.length > 0 && html("div", { class: "loose" }, loose.map((thing) => node(thing)));
   if (!edges.length) return unrelated;
 
-  const { nodes, rows, height } = layOut(edges);
+  const isPictured = (id) => Boolean(things.get(id).box);
+  const { nodes, rows, height } = layOut(edges, isPictured);
   const linked = (row) => standsFor(row.fact, row.from, row.to);
   const lines = rows.toSorted((a, b) => a.matched - b.matched).map((row) =>
-    svg("path", { d: line(nodes, row), class: row.matched && "matched", ...linked(row) }));
+    svg("path", { d: line(nodes, isPictured, row), class: row.matched && "matched", ...linked(row) }));
   const pills = rows.map((row) =>
     html("button", {
       type: "button", class: "edge", style: { left: "50%", top: `${row.y}px` }, onclick: () => onChoose(row.fact), ...linked(row),

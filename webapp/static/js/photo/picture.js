@@ -15,7 +15,8 @@ export function picture(photo, onload) {
   const large = !photo.missing && html("img", { alt: "", onload, onerror: () => large.remove() });
   // Holding an arrow key down must not make the server decode every photo on the way.
   if (large) setTimeout(() => large.isConnected && (large.src = previewUrl(photo.id)), LINGER_MS);
-  return html("div", { class: "picture", "data-id": photo.id, style: { "--ratio": photo.width / photo.height } },
+  const style = { "--ratio": photo.width / photo.height, "--widest": `max(480px, ${2 * photo.width}px)` };
+  return html("div", { class: "picture", "data-id": photo.id, style },
     html("img", { src: thumbnailUrl(photo.id), alt: photo.description || photo.caption }), large, html("div", { class: "boxes" }));
 }
 
@@ -30,10 +31,9 @@ export function boxes(things, onChoose) {
     }, html("span", {}, thing.shown)));
 }
 
-/** A round cut of the thumbnail around a thing's box, or its initial where it has none. */
-export function crop(photo, thing) {
-  if (!thing.box) return html("span", { class: "crop", "aria-hidden": "true" }, [...thing.label][0].toUpperCase());
-  const [x, y, width, height] = thing.box.map((fraction, at) => fraction * (at % 2 ? photo.height : photo.width));
+/** A round cut of the thumbnail around a thing's box. */
+export function crop(photo, box) {
+  const [x, y, width, height] = box.map((fraction, at) => fraction * (at % 2 ? photo.height : photo.width));
   const side = Math.min(Math.sqrt(width * height), photo.width, photo.height);
   const within = (start, length) => Math.min(Math.max(start, 0), length - side);
   // Of something tall, such as a person, the top says most.

@@ -5,17 +5,18 @@ import { counted, number } from "../format.js";
 
 const HEADINGS = { year: "When", thing: "Things", relation: "Relations", place: "Places", season: "Seasons" };
 const SHOWN_AT_FIRST = { year: 3, thing: 7, relation: 5, place: 5, season: 4 };
+// One old scan must not squeeze all the other years into a corner.
+const LONGEST_GAP = 8;
 const opened = new Set();
 
 function timeline(years, link) {
-  const byYear = new Map(years.map((year) => [Number(year.label), year]));
-  const [first, last] = [Math.min(...byYear.keys()), Math.max(...byYear.keys())];
+  const [first, last] = [years[0].label, years.at(-1).label];
   const most = Math.max(...years.map((year) => year.count));
-  const bars = Array.from({ length: last - first + 1 }, (_, step) => {
-    const year = byYear.get(first + step);
-    if (!year) return html("span");
+  const bars = years.flatMap((year, at) => {
+    const skipped = at ? year.label - years[at - 1].label - 1 : 0;
+    const gap = skipped > LONGEST_GAP ? [html("span", { class: "break" }, "…")] : Array.from({ length: skipped }, () => html("span"));
     const title = `${year.label}: ${counted(year.count, "photo")}`;
-    return html("a", { href: link(year.query), title, tabindex: -1, style: { "--share": year.count / most } });
+    return [...gap, html("a", { href: link(year.query), title, tabindex: -1, style: { "--share": year.count / most } })];
   });
   return html("div", { class: "timeline", "aria-hidden": "true" },
     html("div", { class: "timeline-bars", style: { "--years": bars.length } }, bars),

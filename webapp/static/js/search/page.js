@@ -75,7 +75,7 @@ function draw(found) {
   shown = found;
   byId("welcome").hidden = found.photos > 0;
   byId("library").hidden = !found.photos;
-  byId("fresh").hidden = true;
+  byId("fresh").hidden = byId("waiting").hidden = true;
   byId("count").textContent = headline(found);
   byId("sort").options[0].hidden = !q;
   byId("sort").value = sort || (q ? "relevance" : "newest");
@@ -140,6 +140,7 @@ async function show({ quietly = false } = {}) {
     byId("library").hidden = !quietly;
   }
   byId("library").ariaBusy = false;
+  byId("waiting").hidden = true;
 }
 
 /** The position of the photo that the user has just come back from. */
