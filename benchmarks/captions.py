@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 import torch
-from training.readings import cached_readings
 
 from ingest.analyser import Analyser
 from ingest.captioning import Captioner, decoder_file
@@ -22,6 +21,7 @@ from training.captions.fit import VARIANTS
 from training.captions.scores import coco_scores, invented_classes
 from training.feature_cache import FeatureCache
 from training.photos import TrainingPhoto, read_json
+from training.readings import cached_readings
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _TIMED_PHOTOS = 48

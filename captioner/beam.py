@@ -21,6 +21,8 @@ class Search:
     word_bonus: float = 0.4
     """Added for each word, since every word lowers a sentence's probability."""
     noun_bonus: float = 0.4
+    doubt_cost: float = 6.0
+    """Taken off for naming a thing, times the square of the doubt that it is there."""
 
 
 class Sentence(NamedTuple):
@@ -52,6 +54,7 @@ def beam_search(
         state = decoder.step(decoder.embed(said[..., -1].to(device)), state, context)
         totals = decoder.logits(state.h2).log_softmax(-1).cpu() + bonus + scores[..., None]
         if evidence is not None:
+            totals -= search.doubt_cost * evidence.doubt[:, None] ** 2
             totals.masked_fill_(~grammar.permitted(evidence, said, pending), -torch.inf)
         ended, beams = totals[..., END].max(1)
         for photo, (score, beam) in enumerate(zip(ended.tolist(), beams.tolist(), strict=True)):

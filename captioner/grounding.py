@@ -15,13 +15,18 @@ from ontology.vocabulary import builtin_vocabulary
 END = 0
 """The first word of every vocabulary. It also stands before a sentence."""
 _SMALL_SHARE = 0.25
+_PLURAL_ONLY = {"stairs", "steps", "skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts", "woods"}
 
 
 class Sighting(NamedTuple):
     """One thing in the graph."""
 
+    kind: str
+    name: str
+    """The finest class that it surely has."""
     classes: frozenset[str]
-    """With all their ancestors."""
+    """All its classes, with their ancestors."""
+    score: float
     area: float | None
     """None for a tag, which may stand for any number of things."""
 
@@ -31,6 +36,7 @@ class Evidence(NamedTuple):
 
     allowed: Tensor  # (numbers + 1, words): with no number pending, then after each number word
     quota: Tensor  # (words,): a noun is refused once its class has been named this often
+    doubt: Tensor  # (words,): from 0 to 1, how far the surest thing behind a word is from certain
 
 
 class Grammar:
@@ -59,15 +65,20 @@ class Grammar:
         self._always = torch.zeros(len(self._numbers) + 1, len(words), dtype=torch.bool)
         self._always[0] = torch.tensor([entry is not None and not (entry.names or entry.needs) for entry in entries])
         self._always[0, END] = True
-        self._always[1:] = describing | torch.tensor([word == "and" for word in words])
+        self._always[1:] = self._within_phrase = describing | torch.tensor([word in ("and", "very") for word in words])
+        self._article = torch.tensor([word == "a" for word in words])
+        self._after_article = ~self.plural & (~self.joining | self._within_phrase)
+        self._after_article[[END, *(n for n, word in enumerate(words) if word in _PLURAL_ONLY)]] = False
 
     def evidence(self, sightings: Sequence[Sighting]) -> Evidence:
-        seen = {name for sighting in sightings for name in sighting.classes}
-        allowed, quota = self._always.numpy().copy(), [1] * len(self.words)
+        seen = {name: s.score for s in sorted(sightings, key=lambda s: s.score) for name in s.classes}
+        allowed, quota, doubt = self._always.numpy().copy(), [1] * len(self.words), [0.0] * len(self.words)
         for index, entry in {pair for name in seen for pair in self._by_class.get(name, ())}:
-            if entry.needs and seen.isdisjoint(entry.needs):
+            support = min(max(seen.get(name, 0) for name in names) for names in (entry.names, entry.needs) if names)
+            if not support:
                 continue
-            areas = [area for classes, area in sightings if area is not None and not classes.isdisjoint(entry.names)]
+            doubt[index] = 1 - support
+            areas = [s.area for s in sightings if s.area is not None and not s.classes.isdisjoint(entry.names)]
             if not entry.plural:
                 allowed[0, index], quota[index] = True, max(len(areas), 1)
                 continue
@@ -77,7 +88,7 @@ class Grammar:
             allowed[1:, index] = [least <= len(areas) and prominent <= most for least, most in self._numbers]
         rows = torch.from_numpy(allowed)
         rows[0] &= (self.number == 0) | (rows & self.plural).any(1)[self.number]
-        return Evidence(rows, torch.tensor(quota))
+        return Evidence(rows, torch.tensor(quota), torch.tensor(doubt))
 
     def pending_after(self, pending: Tensor, word: Tensor) -> Tensor:
         """The number that still waits for its noun, as a row of `Evidence.allowed`."""
@@ -88,6 +99,8 @@ class Grammar:
         photos, beams, length = said.shape
         last = said[..., -1]
         permitted = self.follows[last] & evidence.allowed[torch.arange(photos)[:, None], pending]
+        opener = said.gather(2, (torch.arange(length) * ~self._within_phrase[said]).amax(-1, keepdim=True))
+        permitted &= self._after_article | ~self._article[opener]
         named = torch.zeros(photos, beams, int(self.head.max()) + 1, dtype=torch.int16)
         named.scatter_add_(2, self.head[said], (self.noun[said] * (1 + 99 * self.plural[said])).to(named))
         permitted &= named[..., self.head] < evidence.quota[:, None]

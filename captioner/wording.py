@@ -9,6 +9,7 @@ from functools import cache
 from ontology.vocabulary import Term, builtin_vocabulary
 
 _TAKES_AN = re.compile(r"\ba (?=[aeio]|u(?!ni|te|s[eu]))", re.IGNORECASE)
+_ONE_OF_A_KIND = {"Sky", "Sun", "Moon", "Sea", "Coast", "Ground", "Floor"}
 
 
 def sentence_of(words: Sequence[str]) -> str:
@@ -21,6 +22,8 @@ def sentence_of(words: Sequence[str]) -> str:
 def noun_phrase(term: Term, several: bool = False) -> list[str]:
     if several and term.plural:
         return [term.plural]
+    if term.name in _ONE_OF_A_KIND:
+        return ["the", term.label]
     uncountable = term.plural in (None, term.label) and "Animal" not in term.ancestors
     return [term.label] if uncountable else ["a", term.label]
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import torch
 
+from ingest.captioning import Captioner
 from ingest.pretrained import ModelStore
 from ingest.seeing.reader import SceneReader
 from ingest.versions import model_versions
@@ -29,6 +30,7 @@ class Analyser:
         self._versions = model_versions(captioner)
         self._networks = Networks(models, self.backend)
         self._read = SceneReader(models, self.backend)
+        self._caption = Captioner(captioner, self.backend)
         self._on_cpu = self.backend.device.type == "cpu"
         # One photo on each core is faster than all cores on one batch.
         self.workers = min(_CORES, _MOST_WORKERS) if self.backend.device.type != "mps" else 1
@@ -48,7 +50,7 @@ class Analyser:
                 if len(batch) == 1:
                     raise
                 self._network_batch = len(batch) // 2
-        captions = ["A photo."] * len(readings)
+        captions = self._caption(readings)
         return [
             Analysis(
                 things=reading.things,

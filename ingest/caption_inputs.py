@@ -22,6 +22,7 @@ from ontology.vocabulary import builtin_vocabulary
 GRID_AXES, POOLED_AXES = 32, 64
 """The detector's features come last in a filler, and last in the photo's vector, in this many dimensions."""
 _MOST_RELATIONS = 9
+_SURE_FINER = 0.7
 _PHOTO, _BLANK = 0, 1
 
 
@@ -85,14 +86,16 @@ def batch_of(photos: Sequence[PhotoInputs]) -> Scenes:
 
 
 def sightings_of(things: Sequence[Thing]) -> list[Sighting]:
+    """The leading thing comes first."""
     classes = builtin_vocabulary().classes
-    return [
-        Sighting(
-            classes[thing.kind].ancestors.union(*(classes[name].ancestors for name, _ in thing.finer)),
-            thing.box[2] * thing.box[3] if thing.box else None,
-        )
-        for thing in things
-    ]
+    sightings = []
+    for thing in sorted(things, key=salience, reverse=True):
+        sure = [thing.kind, *(name for name, score in thing.finer if score >= _SURE_FINER)]
+        name = max(sure, key=lambda name: len(classes[name].ancestors))
+        closure = classes[thing.kind].ancestors.union(*(classes[finer].ancestors for finer, _ in thing.finer))
+        area = thing.box[2] * thing.box[3] if thing.box else None
+        sightings.append(Sighting(thing.kind, name, closure, thing.score, area))
+    return sightings
 
 
 def salience(thing: Thing) -> float:

@@ -16,6 +16,7 @@ from torch import Tensor
 from captioner.beam import Search, beam_search
 from captioner.decoder import Config, Scenes, Tdbu, build_decoder
 from captioner.grounding import Evidence, Grammar
+from captioner.plain import settle
 from captioner.wording import sentence_of
 from ingest.caption_inputs import FillerSpace, batch_of, sightings_of
 from ingest.pretrained import WEIGHTS
@@ -40,13 +41,17 @@ class Captioner:
 
     @torch.inference_mode()
     def __call__(self, readings: Sequence[Reading], grounded: bool = True) -> list[str]:
+        """One sentence for each photo. `grounded=False` decodes as the paper does, for comparison."""
         if not readings:
             return []
         scenes = Scenes(*(part.to(self._device) for part in batch_of([self._space(reading) for reading in readings])))
-        each = [self._grammar.evidence(sightings_of(reading.things)) for reading in readings]
-        evidence = Evidence(*map(torch.stack, zip(*each, strict=True))) if grounded else None
+        if not grounded:
+            found = beam_search(self._decoder, scenes, self._grammar, None, self.search)
+            return [sentence_of(sentence.words or ["a", "photo"]) for sentence in found]
+        graphs = [sightings_of(reading.things) for reading in readings]
+        evidence = Evidence(*map(torch.stack, zip(*map(self._grammar.evidence, graphs), strict=True)))
         found = beam_search(self._decoder, scenes, self._grammar, evidence, self.search)
-        return [sentence_of(sentence.words or ["a", "photo"]) for sentence in found]
+        return [sentence_of(settle(sentence, graph)) for sentence, graph in zip(found, graphs, strict=True)]
 
 
 def decoder_file(folder: Path, name: str) -> Path:

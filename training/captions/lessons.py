@@ -23,7 +23,7 @@ from training.captions.text_looks import TextLooks, sample_to_embed
 from training.captions.tokens import MOST_WORDS, build_grammar, words_in
 from training.word_vectors import WordVectors
 
-SHARES = {"photos": 0.34, "borrowed": 0.24, "coco": 0.25, "flickr30k": 0.15, "factual": 0.02}
+SHARES = {"photos": 0.34, "borrowed": 0.15, "coco": 0.33, "flickr30k": 0.16, "factual": 0.02}
 """Of the captions shown in training. A corpus that lacks some sources shares their part among the others."""
 _LOOK_AXES, _WORD_AXES = 192, 128
 _EMBEDDED_SENTENCES = 5000
@@ -83,7 +83,7 @@ def prepare(
         }
         padded = torch.tensor([[*map(index.__getitem__, s), *[END] * (MOST_WORDS - len(s))] for s in pool])
         sayable = [list(sentence) for sentence in pool]
-        chosen = stand_ins.borrow(lenders, list(pool.values()), padded, grammar, count=6)
+        chosen = stand_ins.borrow(lenders, list(pool.values()), padded, grammar, count=8)
         teach("borrowed", lenders, ([sayable[n] for n in each] for each in chosen))
     return space, grammar, lessons
 

@@ -64,7 +64,8 @@ class StandIns:
             elif chance.random() < 0.55 + share:
                 place[name], kind = len(things), self._boxed_kind[name]
                 side = chance.uniform(0.15, 0.4) + 0.35 * share
-                finest = ((name, score),) if kind != name else ()
+                line = (classes.names[above] for above in sorted(classes.ancestors[classes.number[name]]))
+                finest = tuple((step, score) for step in line if kind and step != kind and _is_a(step, kind))
                 thing = Thing(kind, 0.97, (0, 0, side, side), finest) if kind else Thing(name, score)
                 things += [thing] * (counts[name] if kind else 1)
                 phrases += [" ".join(mentions[name])] * (len(things) - len(phrases))
