@@ -24,7 +24,13 @@ class SiglipTextEncoder:
         return self._embed(text)
 
     def class_detector(self, label: str) -> tuple[Vector, float]:
-        return 112.0 * self.encode(f"a photo of a {label}."), -11.0
+        import torch
+
+        from ingest.seeing.reader import load_tagger
+
+        text = torch.from_numpy(self.encode(f"a photo of a {label}.") + self.encode(label))
+        weights, bias = load_tagger().looks.detector(text / text.norm())
+        return weights.numpy(), bias
 
     def _embed_anew(self, text: str) -> Vector:
         with self._lock:

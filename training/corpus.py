@@ -100,5 +100,7 @@ class Corpus:
         ]
         counts = Counter(t for p in boxed + worded for t in {(p.kinds[s], name, p.kinds[o]) for s, name, o in p.links})
         counts.update({triple: count // 8 for triple, count in sets.genome_counts(data).items()})
-        with_boxes = boxed_pairs(chain(boxed, sets.boxed_captions(self.entities.values())), sets.labelled_predicates(data))
+        with_boxes = boxed_pairs(
+            chain(boxed, sets.boxed_captions(self.entities.values())), sets.labelled_predicates(data)
+        )
         return with_boxes, word_pairs(boxed + worded), counts

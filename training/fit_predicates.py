@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.seeing.geometry import pair_geometry
+from ingest.seeing.geometry import TOUCHING, pair_geometry
 from ingest.seeing.predicates import PredicateModel
 from ingest.seeing.terms import terms
 from training.fitting import fast_math, fit
@@ -55,7 +55,7 @@ def boxed_pairs(photos: Iterable[LabelledPhoto], scopes: Scopes) -> Pairs:
         boxed = is_detected.any(1)
         targets = _targets(photo)
         geometry = pair_geometry(torch.tensor(photo.boxes).clamp(0, 1), kinds, photo.aspect)
-        touching = geometry[..., 30]
+        touching = geometry[..., TOUCHING]
         chance = torch.where(boxed[:, None] & boxed, 0.12 + 0.5 * touching, 0.04)
         chance = torch.where(targets.any(-1), 1.0, chance).fill_diagonal_(0)
         if photo.source in scopes:
@@ -78,7 +78,8 @@ def word_pairs(photos: Iterable[LabelledPhoto]) -> Pairs:
         source, kinds = SOURCES.index(photo.source), [classes.number[kind] for kind in photo.kinds]
         together.update((source, s, o) for s in set(kinds) for o in set(kinds) if s != o or kinds.count(s) > 1)
         named = [(kinds[s], predicates.number[p], kinds[o]) for s, p, o in photo.links if p in predicates.number]
-        for s, p, o in {(s, above, o) for s, p, o in named for above in predicates.ancestors[p]}:
+        implied = {(s, above, o) for s, p, o in named for above in predicates.ancestors[p]}
+        for s, p, o in implied:
             related[source, s, o][p] += 1
     keys = sorted(together)
     targets = torch.zeros(len(keys), len(predicates))
@@ -98,11 +99,11 @@ def _labelled(scopes: Scopes) -> Tensor:
         labelled[SOURCES.index(source)] = False
         for kind, names in by_object.items():
             objects = slice(None) if kind is None else classes.number[kind]
-            labelled[SOURCES.index(source), objects, [predicates.number[name] for name in names]] = True
+            labelled[SOURCES.index(source), objects, [predicates.number[name] for name in names - {"relatedTo"}]] = True
     return labelled
 
 
-def fit_predicates(boxed: Pairs, worded: Pairs, scopes: Scopes, words: Tensor, epochs: int = 6) -> PredicateModel:
+def fit_predicates(boxed: Pairs, worded: Pairs, scopes: Scopes, words: Tensor, epochs: int = 12) -> PredicateModel:
     torch.manual_seed(0)
     count = len(terms().predicates)
     model = PredicateModel(words, count)
@@ -120,7 +121,9 @@ def fit_predicates(boxed: Pairs, worded: Pairs, scopes: Scopes, words: Tensor, e
         sources = pairs.sources[rows]
         logits = logits.float() + ((3 * reticence[mode] + habits[mode]) * incomplete)[sources]
         weights = labelled[sources, pairs.objects[rows]] * pairs.weights[rows, None]
-        return F.binary_cross_entropy_with_logits(logits, pairs.targets[rows].float(), weights, reduction="sum")  # Eq. 7.
+        return F.binary_cross_entropy_with_logits(
+            logits, pairs.targets[rows].float(), weights, reduction="sum"
+        )  # Eq. 7.
 
     def loss(rows: Tensor) -> Tensor:
         word_rows = torch.randint(len(worded.sources), (len(rows) // 4,))

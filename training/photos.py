@@ -37,11 +37,15 @@ def flickr_photos(data: Path) -> list[TrainingPhoto]:
 
 
 def coco_photos(data: Path, pixels: Path) -> list[TrainingPhoto]:
-    """Only the ids that `coco_boxes.json.xz` lists, whatever else `pixels` holds. A tenth are dev."""
+    """Only ids that `coco_boxes.json.xz` lists, whatever else `pixels` holds. A tenth are dev.
+
+    All those with captions are taken, and three in seven of the rest, which keeps extraction short.
+    """
+    captions = read_json(data / "coco_captions.json.xz")
     allowed = read_json(data / "coco_boxes.json.xz")["images"]
     found = {int(path.stem.rpartition("_")[2]): path for path in pixels.rglob("*.jpg")}
     return [
         TrainingPhoto(f"coco/{number}", "dev" if number % 10 == 0 else "train", path, None)
         for number, path in sorted(found.items())
-        if str(number) in allowed
+        if str(number) in allowed and (captions.get(str(number)) or number % 7 < 3)
     ]

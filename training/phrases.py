@@ -9,10 +9,14 @@ from typing import NamedTuple
 
 from ontology.vocabulary import builtin_vocabulary
 
-_RIDDEN = ("Bicycle", "Motorcycle", "Scooter", "Unicycle", "Horse", "Camel", "Elephant", "Bull", "QuadBike")
-_RIDDEN += ("Skateboard", "Surfboard", "Snowboard", "Skis", "Sled")
+_MOUNTS = ("Bicycle", "Motorcycle", "Scooter", "Unicycle", "Horse", "Camel", "Elephant", "Bull", "QuadBike")
+_RIDDEN = (*_MOUNTS, "Skateboard", "Surfboard", "Snowboard", "Skis", "Sled")
 # People say "in the street" and "on the street" of the same photo.
-_UNDERFOOT = ("Ground", "Street", "Field", "Playground", "Beach", "SportsField", "Yard")
+_UNDERFOOT = ("Grass", "Sand", "Snow", "Dirt", "Mud", "Street", "Field", "Playground", "SportsField")
+_PLACES = ("Setting", "Surface", "Water", "Structure", "Event", "Rock", "Sky", "Crowd", "Plant", "Weather")
+_SEATS = ("Vehicle", "Chair", "Couch", "Bench", "Bed", "Stool", "Cart", "Stroller", "Bathtub", "Tent", "Ladder")
+_STATIONS = ("Furniture", "Container", "Sink", "Counter", "Cage", "Computer", "Grill", "Wheelchair", "Hammock")
+_THE_PHOTOGRAPHERS_OWN = ("the", "camera")
 _CLAUSE_BREAKS = {"while", "as", "and", "whilst", "where", "when"}
 _BOUNDARIES = {"a", "an", "the", "his", "her", "its", "their", "some", "two", "three", "another"}
 
@@ -60,6 +64,8 @@ def _is_a(kind: str | None, *ancestors: str) -> bool:
 def class_of(phrase: str) -> str | None:
     """The class of a noun phrase's head: "a red soccer ball" is a SoccerBall, "a group of men" a Man."""
     words = words_of(phrase)
+    if words == _THE_PHOTOGRAPHERS_OWN:
+        return None
     return next((_nouns()[words[i:]] for i in range(len(words)) if words[i:] in _nouns()), None)
 
 
@@ -77,7 +83,8 @@ def mentions_in(words: Sequence[str]) -> list[Mention]:
         length = next((n for n in (3, 2, 1) if tuple(words[position : position + n]) in _nouns()), 0)
         phrase = tuple(words[position : position + length])
         after_noun = bool(found) and found[-1].end == position
-        if not length or (phrase in _predicates() and (after_noun or words[position - 1] in {"to", "and"})):
+        is_verb = phrase in _predicates() and (after_noun or words[position - 1] in {"to", "and"})
+        if not length or is_verb or (words[position - 1], *phrase) == _THE_PHOTOGRAPHERS_OWN:
             position += 1
             continue
         if after_noun or (found and words[found[-1].start] == "orange" and words[position - 2] == "and"):
@@ -102,14 +109,18 @@ def links_in(words: Sequence[str], mentions: Sequence[Mention]) -> list[Link]:
             if _is_a(this.kind, "Person", "Animal") and _CLAUSE_BREAKS.intersection(gap):
                 agent = index
             continue
-        if words[this.end - 1] == "mouth" and predicate == "in" and index > 1:
-            links.append(Link(agent, "holds", index - 1))
+        if _is_a(this.kind, "BodyPart") and predicate in {"in", "on", "at", "above", "covers"}:
+            if index - 1 != agent and before.kind and this.kind in {"Mouth", "Hand"}:
+                links.append(Link(agent, "holds", index - 1))
             continue
         subjects = {agent}
         if _is_a(before.kind, "Person", "Animal") and _is_a(this.kind, "Wearable"):
             subjects = {index - 1}
         elif not has_verb and not _is_a(before.kind, "Wearable", "BodyPart") and not _is_a(this.kind, "Wearable"):
             subjects.add(index - 1)
+            # In "a man with a cake on a plate", only the cake is on the plate.
+            if agent != index - 1 and not _is_a(this.kind, *_PLACES, *_SEATS):
+                subjects.remove(agent)
         for subject in sorted(subjects):
             for meant in meanings(mentions[subject].kind, predicate, this.kind):
                 links.append(Link(subject, meant, index))
@@ -137,6 +148,14 @@ def meanings(subject: str | None, predicate: str, thing: str | None) -> Iterator
         yield "carries" if thing == "Handbag" else "wears"
     elif _is_a(subject, "Person") and predicate in {"on", "drives"} and _is_a(thing, *_RIDDEN):
         yield "rides"
+    elif _is_a(subject, "Person") and predicate == "on" and _is_a(thing, "Phone", "Computer"):
+        yield "talksOn" if _is_a(thing, "Phone") else "worksOn"
+    elif predicate == "sitsIn" and _is_a(thing, "Chair", "Couch", "Swing"):
+        yield from ("sitsIn", "sitsOn")
+    elif animate and predicate in {"at", "in"} and not _is_a(thing, *_PLACES, *_SEATS, *_STATIONS):
+        return
+    elif predicate in {"at", "in"} and thing == "Beach":
+        yield "on"
     elif predicate == "rides" and _is_a(thing, "Boat", "Car", "Bus", "Train", "Carriage"):
         yield from ("in", "rides")
     elif predicate == "plays" and not _is_a(thing, "MusicalInstrument", "Event"):
@@ -159,3 +178,11 @@ def triples_in(caption: str) -> set[tuple[str, str, str]]:
     words = words_of(caption)
     mentions = mentions_in(words)
     return {(str(mentions[s].kind), p, str(mentions[o].kind)) for s, p, o in links_in(words, mentions)}
+
+
+def triple_of(sentence: str) -> tuple[str, str, str]:
+    """The one triple of a sentence as plain as "a person sitting on a bench", taken at its word."""
+    words = words_of(sentence)
+    subject, thing = mentions_in(words)
+    predicate, _ = _gap_predicate(list(words[subject.end : thing.start]))
+    return str(subject.kind), str(predicate), str(thing.kind)

@@ -34,7 +34,14 @@ _PREDICATES = {
 }  # fmt: skip
 # The detector calls any table a dining table.
 _DETECTED_AS = {"Table": "DiningTable", "Phone": "CellPhone"}
-_CLASSES = {"glass": "Cup", "top": "Shirt", "short": "Shorts", "pant": "Pants", "jean": "Jeans", "track": "RailwayTrack"}
+_CLASSES = {
+    "glass": "Cup",
+    "top": "Shirt",
+    "short": "Shorts",
+    "pant": "Pants",
+    "jean": "Jeans",
+    "track": "RailwayTrack",
+}
 
 
 @dataclass
@@ -67,7 +74,7 @@ class LabelledPhoto:
 
     def said(self, subject: int | None, label: str, thing: int | None) -> None:
         """Link two things by a data set's own word for it."""
-        if subject is not None and thing is not None and (predicate := _predicate(label)):
+        if subject is not None and thing is not None and (predicate := predicate_named(label)):
             self.link(subject, meanings(self.kinds[subject], predicate, self.kinds[thing]), thing)
 
 
@@ -79,13 +86,13 @@ def detected_as(kind: str) -> str:
 
 
 @cache
-def _predicate(label: str) -> str | None:
+def predicate_named(label: str) -> str | None:
     label = label.replace("_", " ").removesuffix(" a")
     return _PREDICATES[label] if label in _PREDICATES else predicate_of(label)
 
 
 @cache
-def _class(label: str) -> str | None:
+def class_named(label: str) -> str | None:
     return _CLASSES.get(label) or class_of(label.replace("_", " "))
 
 
@@ -94,11 +101,11 @@ def _overlap(a: Sequence[float], b: Sequence[float]) -> float:
     return shared / max((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared, 1e-9)
 
 
-def _fractions(box: Sequence[float], width: float, height: float) -> Corners:
+def fractions(box: Sequence[float], width: float, height: float) -> Corners:
     return (box[0] / width, box[1] / height, box[2] / width, box[3] / height)
 
 
-def _extent(boxes: Sequence[Sequence[float]]) -> tuple[float, float]:
+def extent(boxes: Sequence[Sequence[float]]) -> tuple[float, float]:
     """Stands in for a photo's size where a data set leaves it out."""
     return max((box[2] for box in boxes), default=0) + 1, max((box[3] for box in boxes), default=0) + 1
 
@@ -110,10 +117,12 @@ def vcoco(data: Path) -> Iterator[LabelledPhoto]:
         photo = LabelledPhoto("vcoco", aspect=size[0] / size[1])
         pairs = zip(image["boxes_h"], image["boxes_o"], image["actions"], image["objects"], strict=True)
         for person, box, action, kind in pairs:
-            thing = photo.thing(_class(labels["objects"][kind]), _fractions(box, *size))
-            photo.link(photo.thing("Person", _fractions(person, *size)), [_VCOCO.get(labels["actions"][action])], thing)
+            thing = photo.thing(class_named(labels["objects"][kind]), fractions(box, *size))
+            photo.link(photo.thing("Person", fractions(person, *size)), [_VCOCO.get(labels["actions"][action])], thing)
         for kind, x, y, width, height in image["all_boxes"]:
-            photo.thing(_class(labels["objects"][kind]), (x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+            photo.thing(
+                class_named(labels["objects"][kind]), (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            )
         yield photo
 
 
@@ -121,9 +130,11 @@ def hico(data: Path) -> Iterator[LabelledPhoto]:
     labels = read_json(data / "hico_det.json.xz")
     for image, size in zip(labels["annotation"], labels["size"], strict=True):
         photo = LabelledPhoto("hico", aspect=size[0] / size[1])
-        for person, box, kind, verb in zip(image["boxes_h"], image["boxes_o"], image["object"], image["verb"], strict=True):
-            thing = photo.thing(_class(labels["objects"][kind]), _fractions(box, *size))
-            photo.link(photo.thing("Person", _fractions(person, *size)), [_predicate(labels["verbs"][verb])], thing)
+        for person, box, kind, verb in zip(
+            image["boxes_h"], image["boxes_o"], image["object"], image["verb"], strict=True
+        ):
+            thing = photo.thing(class_named(labels["objects"][kind]), fractions(box, *size))
+            photo.link(photo.thing("Person", fractions(person, *size)), [predicate_named(labels["verbs"][verb])], thing)
         yield photo
 
 
@@ -131,9 +142,9 @@ def vrd(data: Path) -> Iterator[LabelledPhoto]:
     objects, predicates = (read_json(data / "vrd" / f"{name}.json") for name in ("objects", "predicates"))
     for triples in filter(None, read_json(data / "vrd" / "annotations_train.json").values()):
         ends = [(end["category"], vrd_corners(end["bbox"])) for t in triples for end in (t["subject"], t["object"])]
-        width, height = _extent([box for _, box in ends])
+        width, height = extent([box for _, box in ends])
         photo = LabelledPhoto("vrd", aspect=width / height)
-        things = [photo.thing(_class(objects[kind]), _fractions(box, width, height)) for kind, box in ends]
+        things = [photo.thing(class_named(objects[kind]), fractions(box, width, height)) for kind, box in ends]
         for triple, subject, thing in zip(triples, things[::2], things[1::2], strict=True):
             photo.said(subject, predicates[triple["predicate"]], thing)
         yield photo
@@ -147,10 +158,10 @@ def vrd_corners(box: Sequence[float]) -> Corners:
 def visual_genome(data: Path) -> Iterator[LabelledPhoto]:
     labels = read_json(data / "visual_genome.json.xz")
     for _, image in labels["images"]:
-        width, height = _extent([thing["bbox"] for thing in image["objs"]])
+        width, height = extent([thing["bbox"] for thing in image["objs"]])
         photo = LabelledPhoto("genome", aspect=width / height)
         things = [
-            photo.thing(_class(labels["objects"][thing["cls"]]), _fractions(thing["bbox"], width, height))
+            photo.thing(class_named(labels["objects"][thing["cls"]]), fractions(thing["bbox"], width, height))
             for thing in image["objs"]
         ]
         for relation in image["rels"]:
@@ -178,12 +189,14 @@ def captions(source: str, described: Iterable[DescribedPhoto]) -> Iterator[Label
         photo = LabelledPhoto(source)
         things = {entity: photo.thing(entity.kind) for entity in sorted(set().union(*caption.mentions))}
         for subject, predicate, thing in caption.links:
-            photo.link(things[subject], [predicate], things[thing])
+            photo.link(things.get(subject), [predicate], things.get(thing))
         yield photo
 
 
 def coco_captions(data: Path) -> dict[str, DescribedPhoto]:
-    return {key: from_plain_captions(texts) for key, texts in read_json(data / "coco_captions.json.xz").items() if texts}
+    return {
+        key: from_plain_captions(texts) for key, texts in read_json(data / "coco_captions.json.xz").items() if texts
+    }
 
 
 def factual(data: Path) -> Iterator[LabelledPhoto]:
@@ -192,7 +205,7 @@ def factual(data: Path) -> Iterator[LabelledPhoto]:
             photo = LabelledPhoto("factual")
             for subject, label, thing in re.findall(r"\( ([^,()]+) , ([^,()]+) , ([^,()]+) \)", row["scene_graph"]):
                 if label != "is":
-                    photo.said(photo.thing(_class(subject)), label, photo.thing(_class(thing)))
+                    photo.said(photo.thing(class_named(subject)), label, photo.thing(class_named(thing)))
             yield photo
 
 
@@ -203,7 +216,7 @@ def genome_counts(data: Path) -> dict[tuple[str, str, str], int]:
     for key, count in labels["counts"].items():
         subject, thing, predicate = json.loads(key)
         photo = LabelledPhoto("genome")
-        ends = [photo.thing(_class(labels["objects"][end])) for end in (subject, thing)]
+        ends = [photo.thing(class_named(labels["objects"][end])) for end in (subject, thing)]
         photo.said(ends[0], labels["predicates"][predicate], ends[1])
         for s, name, o in photo.links:
             counts[photo.kinds[s], name, photo.kinds[o]] += count
@@ -215,6 +228,6 @@ def labelled_predicates(data: Path) -> dict[str, dict[str | None, set[str]]]:
     labels = read_json(data / "hico_det.json.xz")
     by_object: dict[str | None, set[str]] = defaultdict(set)
     for _, kind, verb in labels["correspondence"]:
-        if predicate := _predicate(labels["verbs"][verb]):
-            by_object[_class(labels["objects"][kind])].add(predicate)
+        if predicate := predicate_named(labels["verbs"][verb]):
+            by_object[class_named(labels["objects"][kind])].add(predicate)
     return {"vcoco": {None: set(_VCOCO.values())}, "hico": by_object}

@@ -7,6 +7,8 @@ from torch import Tensor
 
 WHOLE_PHOTO = torch.tensor([0.0, 0.0, 1.0, 1.0])
 PAIR_FEATURES = 38
+TOUCHING, CLOSENESS = 30, 34
+"""Positions among the pair features."""
 
 
 def from_centres(boxes: Tensor) -> Tensor:
@@ -48,6 +50,8 @@ def pair_geometry(boxes: Tensor, kinds: Tensor, aspect: float, weights: Tensor |
     `weights` says how sure each box is, so that a doubtful one does not count as a rival.
     """
     count = len(boxes)
+    if count < 2:
+        return torch.zeros(count, count, PAIR_FEATURES)
     scale = torch.tensor([aspect**0.5, aspect**-0.5])
     size = ((boxes[:, 2:] - boxes[:, :2]) * scale).clamp_min(0.004)
     centre = (boxes[:, :2] + boxes[:, 2:]) / 2 * scale

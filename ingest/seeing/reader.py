@@ -2,35 +2,102 @@
 
 from __future__ import annotations
 
-import torch
+from typing import NamedTuple, TypeVar
 
-from ingest.pretrained import SIGLIP, ModelStore
-from ingest.seeing.observation import Regions
-from ingest.seeing.reading import REGION_FEATURES, Reading
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from ingest.pretrained import SIGLIP, WEIGHTS, ModelStore
+from ingest.seeing import geometry
+from ingest.seeing.assembly import Scores, assemble
+from ingest.seeing.cast import Cast, gather_cast
+from ingest.seeing.evidence import KNOWN_TRIPLES, Proposals, RelationEvidence, propose
+from ingest.seeing.observation import Observation, Regions
+from ingest.seeing.predicates import WORD_SIZE, PredicateModel
+from ingest.seeing.reading import Reading
+from ingest.seeing.tagger import Tagger
 from ingest.seeing.terms import terms
+from ingest.seeing.verdict import Verdict
 from ingest.vision.backend import Backend
 from ingest.vision.checkpoint import Checkpoint
 from ingest.vision.networks import FeatureMaps
 from ingest.vision.siglip import AttentionPool
-from kg.scene import Thing
+
+TAGGER_FILE = WEIGHTS / "tagger.safetensors"
+LSTM_FILE = WEIGHTS / "predicates-lstm.safetensors"
+EVIDENCE_FILE = WEIGHTS / "predicates-evidence.safetensors"
+VERDICT_FILE = WEIGHTS / "predicates-verdict.safetensors"
+
+Model = TypeVar("Model", bound=nn.Module)
+
+
+def load_tagger() -> Tagger:
+    return _ready(Tagger(), load_file(TAGGER_FILE))
+
+
+def load_lstm() -> PredicateModel:
+    blank = PredicateModel(torch.zeros(len(terms().classes), WORD_SIZE), len(terms().predicates))
+    return _ready(blank, load_file(LSTM_FILE))
+
+
+def _ready(model: Model, weights: dict[str, Tensor]) -> Model:
+    model.load_state_dict(weights)
+    return model.eval().requires_grad_(False)
+
+
+class Weighed(NamedTuple):
+    tags: Tensor
+    cast: Cast
+    proposals: Proposals
+    stated: Tensor
+
+
+class EvidenceReader:
+    """Everything up to the verdict. These models are small, so they run on the CPU on every machine."""
+
+    def __init__(self) -> None:
+        self.tagger, self._lstm = load_tagger(), load_lstm()
+        self._evidence = _ready(RelationEvidence(KNOWN_TRIPLES), load_file(EVIDENCE_FILE))
+        self._heads = self._evidence.heads(self.tagger.looks)
+
+    def __call__(self, regions: Regions, seen: Observation) -> Weighed:
+        looks, tags = self.tagger.looks, self.tagger.tags(seen)
+        cast = gather_cast(self.tagger, seen, tags)
+        proposals = propose(self._lstm, self._evidence, looks, regions, seen, tags, cast)
+        views = self._evidence.view(looks, seen.embedding, cast.regions)
+        return Weighed(tags, cast, proposals, self._evidence(self._heads, views, proposals))
 
 
 class SceneReader:
     def __init__(self, models: ModelStore, backend: Backend) -> None:
         self._pool = AttentionPool(Checkpoint(models.file(SIGLIP)), backend)
+        self._weigh = EvidenceReader()
+        self._verdict = _ready(Verdict(), load_file(VERDICT_FILE))
 
     @torch.inference_mode()
     def __call__(self, maps: FeatureMaps) -> Reading:
         regions = Regions(maps, self._pool)
         seen = regions.observe()
-        sure = seen.confidence > 0.8
-        classes = terms().classes
-        things = tuple(
-            Thing(classes.names[kind], score, (x, y, right - x, bottom - y))
-            for kind, score, (x, y, right, bottom) in zip(
-                seen.kinds[sure].tolist(), seen.confidence[sure].tolist(), seen.boxes[sure].tolist(), strict=True
-            )
+        tags, cast, proposals, stated = self._weigh(regions, seen)
+        tagger = self._weigh.tagger
+        present, finer = tagger.presence(seen, tags), tagger.finer_classes(seen, tags)[cast.detections]
+        graph = assemble(cast, proposals, Scores(present, finer.sigmoid(), self._verdict(stated, proposals).sigmoid()))
+
+        boxes, boxed = cast.boxes[graph.members], cast.boxed[graph.members]
+        s, o = torch.tensor([(r.subject, r.object) for r in graph.relations], dtype=torch.long).view(-1, 2).T
+        unions = geometry.union_box(boxes[s], boxes[o])
+        of_unions = seen.embedding.repeat(len(s), 1)
+        if (both := boxed[s] & boxed[o]).any():
+            of_unions[both] = regions.embed(unions[both])
+        return Reading(
+            things=graph.things,
+            relations=graph.relations,
+            contradictions=graph.contradictions,
+            hints=graph.hints,
+            tags=present,
+            embedding=seen.embedding,
+            pooled=seen.pooled,
+            thing_features=torch.cat([cast.regions[graph.members], regions.average(boxes)], 1),
+            relation_features=torch.cat([of_unions, regions.average(unions)], 1),
         )
-        tags = torch.zeros(len(classes)).index_put((terms().detected,), seen.presence)
-        features = torch.cat([seen.regions[sure], regions.average(seen.boxes[sure])], 1)
-        return Reading(things, (), (), (), tags, seen.embedding, seen.pooled, features, torch.zeros(0, REGION_FEATURES))

@@ -8,6 +8,7 @@ from ontology.vocabulary import Term
 
 _SCENES = ("Setting", "Event", "Sky", "Weather", "Crowd")
 _IN_OR_ON = ("Ground", "Street", "Bed", "Chair", "Couch", "Boat", "Bus", "Train", "Aircraft", "Tree", "Swing")
+_HEIGHTS = ("Mountain", "Volcano", "Hill", "Cliff", "Glacier")
 _WHEREABOUTS = ("in", "on", "at")
 
 
@@ -28,6 +29,10 @@ def link_for(subject: tuple[Term, ...], predicate: Term, target: Entity, lexicon
         return Link(tuple(lexicon.relations[name] for name in dict.fromkeys(names)), target, assumed=assumed)
 
     name, kinds = predicate.name, target.kinds
+    # These are often only the view behind the subject, so being in one photo with them proves nothing.
+    in_the_sky = name == "in" and any(kind.name == "Sky" for kind in kinds) and not is_scene(subject)
+    if in_the_sky or (name == "on" and is_a(kinds, *_HEIGHTS) and is_animate(subject)):
+        return link(name)
     if says_where(predicate) and (is_scene(kinds) or (name == "at" and is_a(kinds, "Water", "Building"))):
         return link(name, *_WHEREABOUTS, assumed=True)
     spatial = is_preposition(predicate) and name != "relatedTo" and bool(kinds)

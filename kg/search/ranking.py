@@ -9,9 +9,9 @@ import numpy as np
 from kg.search.corpus import Scores
 from kg.search.likelihood import Leaf
 
-_LEAF_WEIGHTS = {"thing": 1.0, "either": 1.0, "relation": 0.7, "count": 2.0, "absence": 2.0, "position": 2.0}
-_END_WEIGHT = 0.4
-_COSINE_WEIGHT = 50.0
+_LEAF_WEIGHTS = {"thing": 1.0, "either": 1.0, "relation": 1.0, "count": 2.0, "absence": 2.0, "position": 2.0}
+_END_WEIGHT = 0.25
+_COSINE_WEIGHT = 15.0
 _COSINE_WEIGHT_FOR_LOOSE_WORDS = 110.0
 """Only the embedding can tell a red car from a blue one."""
 _TYPICAL_COSINE = 0.09
@@ -25,19 +25,18 @@ class Clues:
     photos: int
     leaves: list[Leaf]
     cosine: Scores | None
-    """Between the photo and `prompt(sentence)`. None where nothing visual is asked for, or there is no encoder."""
+    """Between the photo and the sentence. None where nothing visual is asked for, or there is no encoder."""
     texts: list[Scores]
     """For each word outside the ontology: 1 where the user's text holds it, 0.5 where only the caption does."""
-
-
-def prompt(visual_part: str) -> str:
-    return f"a photo of {visual_part}."
 
 
 def log_odds(clues: Clues) -> Scores:
     total = np.zeros(clues.photos, np.float32)
     for leaf in clues.leaves:
         total += _LEAF_WEIGHTS[leaf.kind] * np.log(leaf.probability)
+        if leaf.kind == "relation":
+            # Relations are calibrated, so their odds tell 0.95 from 0.8 better than the embedding does.
+            total -= np.log1p(-0.99 * leaf.probability)
         for end in leaf.ends:
             total += _END_WEIGHT * np.log(end)
     if clues.cosine is not None:

@@ -123,7 +123,7 @@ class Searcher:
     def _clues(self, inquiry: Inquiry, meaning: Understanding, notes: list[str]) -> ranking.Clues:
         corpus, encoder, cosine = inquiry.corpus, self._encoder, None
         if encoder and corpus.size:
-            prompt = ranking.prompt(meaning.visual)
+            prompt = meaning.visual
             try:
                 cosine = corpus.remember(("cosine", prompt), lambda: corpus.cosines(encoder.encode(prompt)))
             except TriptychError as error:

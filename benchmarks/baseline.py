@@ -1,0 +1,39 @@
+"""What a photo app does for search alone: Pillow and SigLIP 2 in fp32, through transformers, in batches of 8.
+
+python -m benchmarks.baseline FOLDER     embeds a folder and exits, for timing
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from PIL import Image
+from torch import Tensor
+from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel, logging
+
+from ingest.pretrained import SIGLIP
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()
+
+
+@torch.inference_mode()
+def embed_photos(paths: Sequence[Path]) -> Tensor:
+    prepare, model = AutoImageProcessor.from_pretrained(SIGLIP), SiglipVisionModel.from_pretrained(SIGLIP)
+    batches = ([Image.open(path).convert("RGB") for path in paths[i : i + 8]] for i in range(0, len(paths), 8))
+    return F.normalize(torch.cat([model(**prepare(batch, return_tensors="pt")).pooler_output for batch in batches]))
+
+
+@torch.inference_mode()
+def embed_sentences(sentences: Sequence[str]) -> Tensor:
+    tokenize, model = AutoTokenizer.from_pretrained(SIGLIP), SiglipTextModel.from_pretrained(SIGLIP)
+    tokens = tokenize([s.lower() for s in sentences], padding="max_length", max_length=64, return_tensors="pt")
+    return F.normalize(model(tokens["input_ids"]).pooler_output)
+
+
+if __name__ == "__main__":
+    embed_photos(sorted(Path(sys.argv[1]).iterdir()))
