@@ -1,0 +1,35 @@
+# make run PHOTOS=~/Pictures    ingest a folder and open the app
+# make test                     run the tests
+# make lint                     ruff, mypy and import-linter
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export PHOTOS
+
+.PHONY: run test lint
+
+run: $(VENV)/.installed
+	@test -n "$$PHOTOS" || { echo 'Say where the photos are: make run PHOTOS=~/Pictures'; exit 2; }
+	$(BIN)/ingest --serve -- "$$PHOTOS"
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Triptych needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[test,lint,ray]'
+	@touch $@ $(VENV)/.installed
