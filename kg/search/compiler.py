@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import assert_never
 
 from pyoxigraph import Literal
@@ -47,7 +48,12 @@ def select(variables: str, pattern: Lines) -> str:
 
 
 class Patterns:
-    """Writes graph patterns, giving each individual a variable of its own."""
+    """Writes graph patterns, giving each individual a variable of its own.
+
+    Oxigraph takes triples much in the order written, so a relation's object comes first: bicycles are rarer than
+    people. It plans EXISTS, and filters on pairs, in time that grows with the square of the library, so both are
+    written as subqueries and MINUS.
+    """
 
     def __init__(self) -> None:
         self._used = Counter(["photo"])
@@ -67,7 +73,7 @@ class Patterns:
         for part in wanted:
             # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
             apart = len(wanted) > 1 and isinstance(part, Shows | Says | Or)
-            lines += _block("{ SELECT DISTINCT ?photo WHERE {", self._part(part), "} }") if apart else self._part(part)
+            lines += _distinct("?photo", self._part(part)) if apart else self._part(part)
         for unwanted in (part.part for part in parts if isinstance(part, Not)):
             lines += _block("MINUS {", self.group(unwanted))
         return lines
@@ -107,39 +113,43 @@ class Patterns:
         assert_never(condition)
 
     def depicted(self, entity: Entity, thing: str) -> Lines:
-        return [*self._kind(entity, thing), f"?photo tr:depicts {thing} .", *self._links(entity, thing)]
-
-    def link(self, link: Link | Side, thing: str, other: str, predicate: str | None = None) -> Lines:
-        """Binds `other` to the link's target, and the variable `predicate`, if given, to the relation."""
-        if isinstance(link, Side):
-            x, other_x = self.variable("x"), self.variable("x")
-            left, right = (x, other_x) if link.side == "left" else (other_x, x)
-            return [
-                *self.depicted(link.target, other),
-                f"{thing} tr:centreX {x} . {other} tr:centreX {other_x} .",
-                f"FILTER ({right} - {left} > {SIDE_MARGIN})",
-            ]
-        if link.assumed:
-            return self.depicted(link.target, other)
-        names = [short(term.iri) for term in link.predicates]
-        source, target = (other, thing) if link.inverse else (thing, other)
-        return [
-            *([f"VALUES {predicate} {{ {' '.join(names)} }}"] if predicate else []),
-            f"{source} {predicate or '|'.join(names)} {target} .",
-            *(self._kind(link.target, other) or [f"?photo tr:depicts {other} ."]),
-            *self._links(link.target, other),
-        ]
-
-    def _links(self, entity: Entity, thing: str) -> Lines:
-        """One link is joined. The others are only tested, so that their targets do not multiply."""
-        lines, joined = [], False
+        """Binds `thing` and ?photo."""
+        wanted = [link for link in entity.links if not link.negated]
+        relations = [link for link in wanted if isinstance(link, Link) and not link.assumed]
+        lines = self._relation(relations[0], thing) if relations else []
+        lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
+        for link in wanted:
+            if isinstance(link, Side):
+                lines += self._side(link, thing)
+            elif link.assumed:
+                lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
+        for link in relations[1:]:
+            lines += _distinct(thing, self._relation(link, thing))
         for link in entity.links:
-            pattern = self.link(link, thing, self.named(link.target))
-            if link.negated or joined:
-                lines += _block(f"FILTER {'NOT ' * link.negated}EXISTS {{", pattern)
-            else:
-                lines, joined = pattern + lines, True
+            if link.negated:
+                lines += _block("MINUS {", self.depicted(Entity(entity.kinds, (replace(link, negated=False),)), thing))
         return lines
+
+    def _relation(self, link: Link, thing: str) -> Lines:
+        other = self.named(link.target)
+        source, target = (other, thing) if link.inverse else (thing, other)
+        edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
+        if link.target.links:
+            return [*_distinct(other, self.depicted(link.target, other)), edge]
+        return [*self._kind(link.target, other), edge] if link.target.kinds else [edge, f"?photo tr:depicts {other} ."]
+
+    def _side(self, side: Side, thing: str) -> Lines:
+        """To be left of any target is to be left of the rightmost."""
+        other, own, each = self.named(side.target), self.variable("x"), self.variable("x")
+        is_left = side.side == "left"
+        furthest = self.variable("rightmost" if is_left else "leftmost")
+        targets = [*self.depicted(side.target, other), f"{other} tr:centreX {each} ."]
+        opening = f"{{ SELECT ?photo ({'MAX' if is_left else 'MIN'}({each}) AS {furthest}) WHERE {{"
+        return [
+            f"{thing} tr:centreX {own} .",
+            *_block(opening, targets, "} GROUP BY ?photo }"),
+            f"FILTER ({f'{furthest} - {own}' if is_left else f'{own} - {furthest}'} > {SIDE_MARGIN})",
+        ]
 
     def _kind(self, entity: Entity, thing: str) -> Lines:
         if len(entity.kinds) < 2:
@@ -175,6 +185,10 @@ def _without_zero(condition: Condition) -> Condition:
     if isinstance(condition, Count) and condition.least == 0:
         return And(()) if condition.most is None else Not(Count(condition.entity, condition.most + 1, None))
     return condition
+
+
+def _distinct(variable: str, lines: Lines) -> Lines:
+    return _block(f"{{ SELECT DISTINCT {variable} WHERE {{", lines, "} }")
 
 
 def _block(opening: str, lines: Lines, closing: str = "}") -> Lines:

@@ -8,9 +8,9 @@ from typing import cast
 from pyoxigraph import NamedNode, QuerySolutions, Store
 
 from kg.photo_graph import photo_iri
-from kg.search.compiler import Lines, Patterns, select
+from kg.search.compiler import Lines, Patterns, select, short
 from kg.search.results import Evidence
-from kg.search.tree import And, Condition, Count, Entity, Link, Or, Shows
+from kg.search.tree import SIDE_MARGIN, And, Condition, Count, Entity, Link, Or, Shows, Side
 from kg.search.understanding import Understanding
 
 
@@ -53,7 +53,8 @@ class _Witness:
                 continue
             patterns, targets = Patterns(), set()
             thing, other, predicate = map(patterns.variable, ["found", "other", "predicate"])
-            pattern = [f"?photo tr:depicts {thing} .", *patterns.link(link, thing, other, predicate)]
+            pattern = [*patterns.depicted(link.target, other), f"?photo tr:depicts {thing} ."]
+            pattern += _joining(link, thing, other, predicate)
             for source, target, *relation in self._rows(f"{thing} {other} {predicate}", pattern):
                 if source in things:
                     targets.add(target)
@@ -65,3 +66,16 @@ class _Witness:
     def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:
         solutions = cast(QuerySolutions, self._store.query(select(variables, pattern), default_graph=self._graph))
         return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])
+
+
+def _joining(link: Link | Side, thing: str, other: str, predicate: str) -> Lines:
+    if isinstance(link, Side):
+        left, right = (thing, other) if link.side == "left" else (other, thing)
+        return [f"{left} tr:centreX ?_left . {right} tr:centreX ?_right . FILTER (?_right - ?_left > {SIDE_MARGIN})"]
+    if link.assumed:
+        return []
+    source, target = (other, thing) if link.inverse else (thing, other)
+    return [
+        f"VALUES {predicate} {{ {' '.join(short(term.iri) for term in link.predicates)} }}",
+        f"{source} {predicate} {target} .",
+    ]
