@@ -18,12 +18,12 @@ import shutil
 import signal
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 from PIL import Image
 from skimage import data
@@ -49,6 +49,10 @@ def forked(function: Callable[..., Any], *arguments: Any) -> Any:
     """The store's threads do not survive a fork, so this process must never open a library itself."""
     with _FORK.Pool(1) as pool:
         return pool.apply(function, arguments)
+
+
+def _children_cpu_seconds() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def ingest(photos: Path, library: Path, most_bytes: int | None = None) -> None:
@@ -85,7 +89,8 @@ def graphs_after_recovery(library: Path) -> Graphs:
 
 def correct(library: Path, photo: Path) -> None:
     with Library(library) as opened:
-        assert opened.correct(photo, "set-caption", caption="Corrected")["applied"]
+        opened.correct(photo, "set-caption", caption="Corrected")
+    assert "Corrected" in str(graphs_after_recovery(library))
 
 
 class Scenario:
@@ -93,9 +98,9 @@ class Scenario:
         self._photos, self._start, self.library = photos, start, work
         self.before: Graphs = forked(graphs_in, start) if start else {}
         self._reset()
-        started = time.monotonic()
+        started = _children_cpu_seconds()
         self._finish()
-        self._seconds = time.monotonic() - started
+        self._cpu_seconds = _children_cpu_seconds() - started
         self.after: Graphs = forked(graphs_in, work)
         self._largest_file = max(path.stat().st_size for path in work.rglob("*"))
 
@@ -105,9 +110,14 @@ class Scenario:
         most_bytes = int(self._largest_file ** chance.uniform(0.6, 1)) if fault == "full-disk" else None
         process = _FORK.Process(target=ingest, args=(self._photos, self.library, most_bytes))
         process.start()
-        process.join(None if most_bytes else chance.triangular(0.05, 1.1, 1) * self._seconds)  # Most writes are late.
-        if process.pid and process.is_alive():
-            os.kill(process.pid, _SIGNALS[fault])
+        if fault in _SIGNALS:
+            # By CPU time, so that a busy machine does not push every fault to the start. Most writes are late.
+            child, moment = psutil.Process(process.pid), chance.triangular(0.05, 1.1, 1) * self._cpu_seconds
+            while process.is_alive():
+                if sum(child.cpu_times()[:2]) >= moment:
+                    child.send_signal(_SIGNALS[fault])
+                    break
+                process.join(0.01)
         process.join()
         if process.exitcode == 0:
             return None

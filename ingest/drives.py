@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from kg.layout import Layout
 from ontology.errors import TriptychError
 
 # Where macOS and Linux make a folder for a drive, and remove it again when the drive goes.
@@ -53,7 +54,7 @@ class Drives:
     """Answers are kept for each folder, so make a new one for each run."""
 
     def __init__(self, library: Path) -> None:
-        self._record = library / "folders.json"
+        self._record = Layout(library).folders
         try:
             self._roots = set(json.loads(self._record.read_bytes()))
         except (FileNotFoundError, ValueError):  # The next ingest writes it again.

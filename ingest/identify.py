@@ -36,8 +36,8 @@ class Identifier:
         self.edited_copies: dict[str, str] = {}
         """New photos that began as a copy of another, by id, each with that other's id."""
 
-    def identify(self, hashed: Iterable[tuple[Found, str]]) -> Iterator[Photo]:
-        """The photo of each file. Give the files at known paths first.
+    def identify(self, hashed: Iterable[tuple[Found, str]]) -> Iterator[tuple[Photo, bool]]:
+        """The photo of each file, and whether its content is new. Give the files at known paths first.
 
         Those with unknown content wait until the end: only then is it clear whether what was there before
         has been edited, or has moved and left its name to another picture.
@@ -56,15 +56,15 @@ class Identifier:
             self._edited.pop(found.path, None)
             yield self._settle(found, sha256)
 
-    def _settle(self, found: Found, sha256: str) -> Photo:
-        before = self._ledger.owner(found.path)
-        photo = self._ledger.with_content(sha256) or self._edited_in_place(found, before) or self._other_half(found)
+    def _settle(self, found: Found, sha256: str) -> tuple[Photo, bool]:
+        before, known = self._ledger.owner(found.path), self._ledger.with_content(sha256)
+        photo = known or self._edited_in_place(found, before) or self._other_half(found)
         if photo is None:
             photo = self._ledger.new_photo(sha256)
             if before and _agree(self._stored_time(before.id), _time_of(found.path), unknown=False):
                 self.edited_copies[photo.id] = before.id
         self._ledger.assign(found, sha256, photo)
-        return photo
+        return photo, known is None
 
     def _edited_in_place(self, found: Found, photo: Photo | None) -> Photo | None:
         if photo is None:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ingest.carry_over import carried_over, sidecars_changed
+from ingest.carry_over import carried_over, renamed, sidecars_changed
 from ingest.decode import read_embedded
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import UnreadablePhoto
 from ingest.ledger import Ledger, Photo, best_first, picture
-from ingest.metadata import filled_from, read_metadata
+from ingest.metadata import read_metadata
 from ingest.scan import Found
 from ingest.summary import Summary
 from ingest.threads import uninterrupted
@@ -64,7 +64,8 @@ class Recorder:
         metadata, thumbnail, analysis = outcome.seen
         if old := self._writer.get(photo.id) if photo.stored else None:
             untouched = picture(old.files) == picture(now) and not sidecars_changed(old.files, now)
-            metadata = old.metadata if untouched else carried_over(metadata, old.metadata, old.files, now)
+            sidecars = outcome.job.sidecars
+            metadata = old.metadata if untouched else carried_over(metadata, old.metadata, old.files, now, sidecars)
         with uninterrupted():
             self.save_thumbnail(photo.id, thumbnail)
             self._writer.put([Scene(photo.id, now, metadata, analysis)])
@@ -87,12 +88,13 @@ class Recorder:
         with uninterrupted():
             if old is None:
                 self._writer.put_files({photo.id: files})
-            elif not reread:  # A new name may bring a date.
-                metadata = filled_from(old.metadata, self._read(old, Embedded(), files, ()), ["taken"])
+            elif not reread:
+                metadata = renamed(old.metadata, [file.path for file in files])
                 self._writer.put([replace(old, files=files, metadata=metadata)])
             elif embedded := _embedded_in_any(files):
-                fresh = self._read(old, embedded, files, sidecars_of(photo))
-                metadata = carried_over(fresh, old.metadata, old.files, files)
+                sidecars = sidecars_of(photo)
+                fresh = self._read(old, embedded, files, sidecars)
+                metadata = carried_over(fresh, old.metadata, old.files, files, sidecars)
                 self._writer.put([replace(old, files=files, metadata=metadata)])
         if photo.id not in self._written and not set(photo.stored) >= {file for file in files if not file.missing}:
             self._written.add(photo.id)
@@ -100,7 +102,7 @@ class Recorder:
         photo.stored = files
 
     def without_thumbnail(self, photos: Iterable[Photo]) -> list[Photo]:
-        kept = set()
+        kept: set[str] = set()
         for folder, _, names in os.walk(self._writer.layout.thumbnails):
             # A power cut can leave an empty one.
             kept.update(name.partition(".")[0] for name in names if os.path.getsize(os.path.join(folder, name)))

@@ -11,7 +11,7 @@ from ingest.decode import decode, thumbnail_webp
 from ingest.decode.formats import UnreadablePhoto
 from ingest.drives import Drives, check_roots, within
 from ingest.identify import Identifier, fingerprint
-from ingest.ledger import Ledger, Photo, best_first, picture
+from ingest.ledger import Ledger, Photo, best_first, is_raw, picture
 from ingest.recorder import Recorder
 from ingest.scan import Found, Scanner
 from ingest.summary import Summary
@@ -92,9 +92,9 @@ class Run:
         self._begin("ingest", len(unknown) + len(stale))
 
         def jobs() -> Iterator[Job]:
-            for photo in self._identifier.identify(self._hashed(unknown)):
+            for photo, new_content in self._identifier.identify(self._hashed(unknown)):
                 self._in_scope[photo.id] = photo
-                if self._needs_models(photo):
+                if new_content and self._needs_models(photo):
                     yield self._job(photo)
                 else:
                     self._done += 1
@@ -131,7 +131,9 @@ class Run:
 
     def _job(self, photo: Photo) -> Job:
         self._queued[photo.id] = picture(photo.files.values())
-        return Job(photo.id, tuple(best_first(photo.files.values())), self._sidecars(photo))
+        # A copy outside the scanned folders may have changed unnoticed, so it is the last resort.
+        files = sorted(best_first(photo.files.values()), key=lambda f: (is_raw(f.path), f.path not in self._found))
+        return Job(photo.id, tuple(files), self._sidecars(photo))
 
     def _sidecars(self, photo: Photo) -> tuple[str, ...]:
         paths = (file.path for file in best_first(photo.files.values()) if file.sidecars and not file.missing)

@@ -129,7 +129,9 @@ def _names_a_camera(file: BinaryIO) -> bool:
     tags = TiffImagePlugin.ImageFileDirectory_v2(head)
     file.seek(tags.next)
     tags.load(file)
-    return Base.Make in tags or Base.DNGVersion in tags
+    # LibRaw would take a 16-bit grey scan for a sensor's mosaic.
+    grey_scan = tags.get(Base.PhotometricInterpretation) in (0, 1) and Base.SubIFDs not in tags
+    return (Base.Make in tags and not grey_scan) or Base.DNGVersion in tags
 
 
 def _decode(path: str, scale: Scale) -> Decoded:

@@ -43,7 +43,9 @@ class RawFile:
         """The camera's own rendering: it looks as the photographer saw it, and costs far less than developing."""
         try:
             thumbnail = self._raw.extract_thumb()
-            return TolerantJpeg(io.BytesIO(thumbnail.data)) if thumbnail.format == rawpy.ThumbFormat.JPEG else None
+            return (
+                TolerantJpeg(io.BytesIO(bytes(thumbnail.data))) if thumbnail.format == rawpy.ThumbFormat.JPEG else None
+            )
         except (rawpy.LibRawError, SyntaxError, OSError):
             return None
 

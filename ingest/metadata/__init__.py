@@ -11,7 +11,7 @@ from typing import Any
 
 from ingest.decode.embedded import Embedded
 from ingest.metadata import dates
-from ingest.metadata.claims import Claim
+from ingest.metadata.claims import Claim, names
 from ingest.metadata.exif import exif_claims, indirect_dates
 from ingest.metadata.iptc import iptc_claims
 from ingest.metadata.takeout import takeout_claims
@@ -68,16 +68,20 @@ def _read(path: str) -> bytes:
 
 def _embedded_claims(embedded: Embedded) -> Iterator[Claim]:
     yield from exif_claims(embedded.exif, embedded.gps)
+    from_xmp: list[Claim] = []
     if 0 < len(embedded.xmp) <= MAX_SIDECAR_BYTES:
         with suppress(ValueError):
-            yield from xmp_claims(embedded.xmp.strip(b"\0 \t\r\n"), "XMP")
-    yield from iptc_claims(embedded.iptc)
+            from_xmp = xmp_claims(embedded.xmp.strip(b"\0 \t\r\n"), "XMP")
+    # Of a scan, xmp:CreateDate is the day that it was scanned.
+    yield from sorted([*from_xmp, *iptc_claims(embedded.iptc)], key=lambda claim: "xmp:CreateDate" in claim.source)
     yield from indirect_dates(embedded.exif, embedded.gps)
 
 
 def _settle(size: tuple[int, int], ranked: list[Claim]) -> Metadata:
     usable = [claim for claim in ranked if claim.value not in (None, "", ())]
     best: dict[str, Claim] = {claim.field: claim for claim in reversed(usable)}
+    for field in best.keys() & {"keywords", "people"}:
+        best[field] = _merged([claim for claim in usable if claim.field == field])
     position = best["position"].value if "position" in best else None
     if position:
         best["places"] = Claim("places", Gazetteer().at(*position), best["position"].source)
@@ -92,10 +96,18 @@ def _settle(size: tuple[int, int], ranked: list[Claim]) -> Metadata:
     return Metadata(*size, latitude=latitude, longitude=longitude, sources=sources, **values)
 
 
+def _merged(lists: list[Claim]) -> Claim:
+    """Sidecars overrule the file, so that a keyword can be withdrawn in one. IPTC is XMP's clipped copy."""
+    in_sidecars = [claim for claim in lists if claim.source.startswith("XMP sidecar")]
+    counted = in_sidecars or [claim for claim in lists if not claim.source.startswith("IPTC")] or lists
+    return counted[0]._replace(value=names(name for claim in counted for name in claim.value))
+
+
 def _local_time(times: list[Claim], position: tuple[float, float] | None) -> Claim:
     best = times[0]
     if not isinstance(best.value, datetime):
-        return best
+        # A sidecar that gives only the day does not contradict the camera's time on that day.
+        return max((c for c in times if isinstance(c.value, str) and c.value.startswith(best.value)), key=_precision)
     utc = best.value.replace(tzinfo=None)
     clocks = [claim for claim in times if isinstance(claim.value, str) and "T" in claim.value]
     # An editor that copies the camera's clock time and adds a "Z" has not made it UTC.
@@ -108,3 +120,7 @@ def _local_time(times: list[Claim], position: tuple[float, float] | None) -> Cla
         if abs(datetime.fromisoformat(claim.value) - utc) <= _WIDEST_OFFSET:
             return claim
     return Claim("taken", utc.date().isoformat(), f"{best.source}, the day only since the zone is unknown")
+
+
+def _precision(claim: Claim) -> int:
+    return len(claim.value)

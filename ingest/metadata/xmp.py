@@ -11,6 +11,7 @@ from defusedxml.ElementTree import fromstring
 
 from ingest.metadata import claims, dates
 from ingest.metadata.claims import Claim
+from kg.xmp_export import TOOLKIT
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -68,6 +69,8 @@ def xmp_claims(packet: bytes, origin: str) -> list[Claim]:
         root = fromstring(packet)
     except (ParseError, LookupError) as error:
         raise ValueError(f"it is not well-formed XML: {error}") from error
+    if root.get("{adobe:ns:meta/}xmptk") == TOOLKIT:
+        return []
     properties = _Properties(*root.iter(f"{_RDF}RDF"))
     return [claim._replace(source=f"{origin} {claim.source}") for claim in _claims(properties)]
 

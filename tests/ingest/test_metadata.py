@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
@@ -277,3 +278,27 @@ def test_real_camera_files(shared_data):
             assert actual[key] == pytest.approx(expected[key], abs=1e-4), name
     found, _ = read(shared_data / "camera/takeout/PXL_20231006_063029647.jpg")
     assert (found.taken, found.places[0].name) == ("2023-10-06T08:30:29", "Paris")
+
+
+def test_keywords_of_all_sidecars_or_else_of_all_embedded_sources_count(metadata, tmp_path):
+    embedded = {"exif": exif(XPKeywords="old".encode("utf-16le")), "xmp": xmp("", bag("dc:subject", "new")).encode()}
+    assert metadata(**embedded).keywords == ("old", "new")
+    assert metadata(sidecar=xmp("", bag("dc:subject", "one")), **embedded).keywords == ("one",)
+    write(tmp_path / "photo.xmp", xmp("", bag("dc:subject", "two")))
+    assert read(tmp_path / "photo.jpg")[0].keywords == ("one", "two")
+
+
+def test_a_scan_is_dated_by_its_content_and_not_by_its_scanning(metadata):
+    scanned = xmp('xmp:CreateDate="2020-05-05T10:00:00"').encode()
+    assert metadata(xmp=scanned, iptc=[(2, 55, b"19650704")]).taken == "1965-07-04"
+
+
+def test_a_sidecar_that_gives_only_the_day_keeps_the_cameras_time(metadata):
+    camera = exif("2019:01:01 10:15:00")
+    assert metadata(sidecar=xmp('photoshop:DateCreated="2019-01-01"'), exif=camera).taken == "2019-01-01T10:15:00"
+    assert metadata(sidecar=xmp('photoshop:DateCreated="1965"'), exif=camera).taken == "1965"
+
+
+def test_a_grey_scan_that_names_its_scanner_is_no_raw_file(tmp_path):
+    Image.new("I;16", (400, 300), 64 * 257).save(tmp_path / "scan.tif", tiffinfo={Base.Make: "EPSON", Base.Model: "V"})
+    assert decode(str(tmp_path / "scan.tif")).image.getpixel((5, 5)) == (64, 64, 64)
