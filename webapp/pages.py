@@ -42,7 +42,9 @@ def console() -> str:
     if "search" in request.args:
         query = services().searcher.search(request.args["search"], limit=0).sparql
     else:
-        example = next((one for one in listed if one.name == request.args.get("example")), listed[0])
+        wanted = request.args.get("example", listed[0].name)
+        if not (example := next((one for one in listed if one.name == wanted), None)):
+            raise NotFound(f"There is no example called “{wanted[:100]}”.")
         query = request.args.get("query", example.query)
     # Another site may link here, but only the user decides to spend their computer's time on its query.
     trusted = "query" not in request.args or request.headers.get("Sec-Fetch-Site") in ("same-origin", "none")

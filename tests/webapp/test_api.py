@@ -90,6 +90,7 @@ def test_every_fact_answers_why(client):
         ("GET", "/api/photos/0000000000000000", None, 404, "no photo"),
         ("GET", f"/api/photos/{RIDE}/why", None, 400, "fact"),
         ("GET", f"/api/photos/{RIDE}/why?fact=t99", None, 404, "no fact"),
+        ("GET", "/console?example=none", None, 404, "no example"),
         ("GET", "/api/nothing", None, 404, "nothing at this address"),
         ("DELETE", "/api/search", None, 405, "not allowed"),
         ("DELETE", "/api/corrections/none", None, 404, "no correction"),

@@ -178,7 +178,7 @@ def test_every_page_fits_a_phone(open_page, server):
     page = open_page(server, **PHONE, color_scheme="dark")
     ready = {
         f"/photos/{photo_id('odd')}?q=cat&at=0": ".node",
-        "/console?example=02-commonest-things": "table",
+        "/console?search=horse": ".squares",
         "/ontology?class=Animal": ".squares",
         "/rules?rule=season": ".keyword",
         "/rules/places": ".segments",
