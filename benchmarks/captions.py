@@ -40,7 +40,7 @@ def main(data: Path, cache: Path, logic: Path | None, weights: Path | None) -> N
     rows += [(name, Captioner(name, FP32, trained), True) for name in ablations]
     rows += [(f"{name}, not grounded", captioner, False) for name, captioner in captioners.items()]
 
-    corpus = read_corpus(data, cache)
+    corpus = read_corpus(data, cache / "coco")
     photos = [photo for photo in corpus.photos if photo.split == "test"]
     readings = _read(photos, cache)
     click.echo(f"Test split, {len(photos)} photos")

@@ -14,8 +14,11 @@ from ontology.vocabulary import builtin_vocabulary
 
 END = 0
 """The first word of every vocabulary. It also stands before a sentence."""
+SPECK = 0.005
+"""A box under this share of the photo shows too little to be described."""
 _SMALL_SHARE = 0.25
-_PLURAL_ONLY = {"stairs", "steps", "skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts", "woods"}
+_NO_ARTICLE = {"stairs", "steps", "skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts", "woods"}
+_NO_ARTICLE |= {"clothing", "hair", "luggage"}
 
 
 class Sighting(NamedTuple):
@@ -68,7 +71,7 @@ class Grammar:
         self._always[1:] = self._within_phrase = describing | torch.tensor([word in ("and", "very") for word in words])
         self._article = torch.tensor([word == "a" for word in words])
         self._after_article = ~self.plural & (~self.joining | self._within_phrase)
-        self._after_article[[END, *(n for n, word in enumerate(words) if word in _PLURAL_ONLY)]] = False
+        self._after_article[[END, *(n for n, word in enumerate(words) if word in _NO_ARTICLE)]] = False
 
     def evidence(self, sightings: Sequence[Sighting]) -> Evidence:
         seen = {name: s.score for s in sorted(sightings, key=lambda s: s.score) for name in s.classes}

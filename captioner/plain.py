@@ -5,37 +5,46 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from captioner.beam import Sentence
-from captioner.grounding import Sighting
-from captioner.lexicon import lexicon
+from captioner.grounding import SPECK, Sighting
+from captioner.lexicon import lexicon, part_of
 from captioner.wording import noun_phrase
 from ontology.vocabulary import builtin_vocabulary
 
-_SURE = 0.8
-# The least score of a sentence. The decoders learnt from photos of people, animals and objects, hardly any of scenery.
-_OF_A_BOX, _OF_A_TAG = -9.0, -3.5
+_LIKELY, _SURE = 0.6, 0.8
+_LEAST_SCORE = -9.0
 
 
 def settle(sentence: Sentence, sightings: Sequence[Sighting]) -> list[str]:
-    """The caption's words. `sightings` has the leading thing first."""
-    named = {name for word in sentence.words if word in lexicon() for name in lexicon()[word].names}
-    for sighting in sightings:
-        # "An animal" does not count as naming a ladybug.
-        if any(name in sighting.classes and _is_a(name, sighting.kind) for name in named):
-            if sighting.area is not None and sentence.score > _OF_A_BOX:
-                return [_sharpened(word, sightings) for word in sentence.words]
-            if sighting is sightings[0] and sighting.score >= _SURE and sentence.score > _OF_A_TAG:
-                return sentence.words
-    return _plain(sightings)
+    """The caption's words. `sightings` has the leading thing first.
+
+    The decoders learnt from photos of people, animals and objects. Of scenery they make up the details.
+    """
+    named = {name for word in sentence.words for name in lexicon()[word].names}
+    boxed = [sighting for sighting in sightings if (sighting.area or 0) >= SPECK and sighting.score >= _LIKELY]
+    # "An animal" does not count as naming a ladybug.
+    anchored = any(name in sighting.classes and _is_a(name, sighting.kind) for sighting in boxed for name in named)
+    if not anchored or sentence.score < _LEAST_SCORE:
+        return _plain(sightings)
+    words: list[str] = []
+    for word in sentence.words:
+        finer = _finer_animal(word, sightings)
+        # The decoder chose its colours for some other bird.
+        while finer and words and (part_of(words[-1]) == "describing" or words[-1] == "very"):
+            words.pop()
+            if words[-1:] == ["and"] and part_of(words[-2]) == "describing":
+                words.pop()
+        words.append(finer or word)
+    return words
 
 
-def _sharpened(word: str, sightings: Sequence[Sighting]) -> str:
-    """The decoders know a few hundred classes well. Where every bird in the graph is a peacock, say so."""
-    entry = lexicon().get(word)
-    if entry is None or len(entry.names) != 1 or not _is_a(entry.names[0], "Animal"):
-        return word
+def _finer_animal(word: str, sightings: Sequence[Sighting]) -> str | None:
+    """Where every bird in the graph is surely a peacock, the word for that."""
+    entry = lexicon()[word]
+    if len(entry.names) != 1 or not _is_a(entry.names[0], "Animal"):
+        return None
     names = {sighting.name for sighting in sightings if entry.names[0] in sighting.classes}
-    if len(names) != 1 or not _is_a(name := names.pop(), entry.names[0]):
-        return word
+    if len(names) != 1 or (name := names.pop()) == entry.names[0] or not _is_a(name, entry.names[0]):
+        return None
     return noun_phrase(builtin_vocabulary().classes[name], entry.plural)[-1]
 
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from captioner.decoder import MOST_TRIPLETS, Scenes
-from captioner.grounding import Sighting
+from captioner.grounding import SPECK, Sighting
 from ingest.seeing.reading import Reading
 from ingest.seeing.terms import terms
 from kg.scene import EMBEDDING_SIZE, Relation, Thing
@@ -22,7 +22,7 @@ from ontology.vocabulary import builtin_vocabulary
 GRID_AXES, POOLED_AXES = 32, 64
 """The detector's features come last in a filler, and last in the photo's vector, in this many dimensions."""
 _MOST_RELATIONS = 9
-_SURE_FINER = 0.7
+_SURE_FINER = 0.8
 _PHOTO, _BLANK = 0, 1
 
 
@@ -90,10 +90,11 @@ def sightings_of(things: Sequence[Thing]) -> list[Sighting]:
     classes = builtin_vocabulary().classes
     sightings = []
     for thing in sorted(things, key=salience, reverse=True):
-        sure = [thing.kind, *(name for name, score in thing.finer if score >= _SURE_FINER)]
+        area = thing.box[2] * thing.box[3] if thing.box else None
+        legible = area is None or area >= SPECK
+        sure = [thing.kind, *(name for name, score in thing.finer if legible and score >= _SURE_FINER)]
         name = max(sure, key=lambda name: len(classes[name].ancestors))
         closure = classes[thing.kind].ancestors.union(*(classes[finer].ancestors for finer, _ in thing.finer))
-        area = thing.box[2] * thing.box[3] if thing.box else None
         sightings.append(Sighting(thing.kind, name, closure, thing.score, area))
     return sightings
 

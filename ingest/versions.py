@@ -7,7 +7,7 @@ from functools import cache
 
 from ingest.pretrained import DETR, SIGLIP, WEIGHTS
 
-CAPTIONERS = ("stdbu", "tdbu")
+CAPTIONERS = ("tdbu", "stdbu")
 """The default comes first."""
 
 

@@ -87,6 +87,11 @@ def test_a_rare_animal_is_called_by_its_name_only_where_that_is_sure():
     assert ["peacock" in caption for caption in captioner()([sure, unsure])] == [True, False]
 
 
+def test_a_speck_is_named_and_not_described():
+    speck = Thing("Bird", 0.9, (0.8, 0.9, 0.03, 0.06), (("Penguin", 0.9),))
+    assert captioner()([reading_of([speck, Thing("Sky", 0.9)])]) == ["A bird."]
+
+
 def test_triplets_are_capped_and_never_absent():
     space, _ = load_shared(WEIGHTS)
     crowded = [Thing(name, 0.9, BOX) for name in terms().classes.names[:40]]

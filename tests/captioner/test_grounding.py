@@ -54,6 +54,8 @@ DOG, PERSON = boxed("Dog"), boxed("Person")
         ([DOG, DOG], "a black dog and a brown dog", "a dog and a dog"),
         ([DOG], "a black and white dog", "a black and black dog"),
         ([DOG], "a dog jumps in the air", "jumps in the air"),
+        ([tag("Flower")], "a yellow flower", "a yellow flowers"),
+        ([PERSON, tag("Shirt")], "a person in a red shirt", "a person in a red"),
         ([tag("Tree")], "trees", "two trees"),
         ([tag("Lion")], "a lion", "lions"),
         ([PERSON, tag("Snow")], "a person on a snowy slope", "a person skiing"),

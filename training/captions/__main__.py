@@ -31,6 +31,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--cache", type=_FOLDER, required=True, help="Keeps features, checkpoints and the ablations' weights.")
+@click.option("--coco", type=_FOLDER, help="COCO photos to lend captions to.", show_default="CACHE/coco")
 @click.option("--weights", type=_FOLDER, default=WEIGHTS, help="Where the two captioners that ship are written.")
 @click.option("--only", type=click.Choice(list(VARIANTS)), multiple=True, help="Train just this variant.")
 @click.option("--steps", type=_POSITIVE, default=2500, help="Batches of 96 captions, for each variant.")
@@ -41,6 +42,7 @@ _POSITIVE = click.IntRange(min=1)
 def main(
     data: Path,
     cache: Path,
+    coco: Path | None,
     weights: Path,
     only: tuple[str, ...],
     steps: int,
@@ -50,10 +52,10 @@ def main(
     device: str,
 ) -> None:
     backend = choose_backend(device)
-    corpus = read_corpus(data, cache)
+    corpus = read_corpus(data, coco or cache / "coco")
     versions = model_versions()
     # Work is picked up again only where it came from the same data, settings and scene graphs.
-    origin = repr([data.resolve(), words, seed, versions["tagger"], versions["predicates"]])
+    origin = repr([data.resolve(), len(corpus.photos), words, seed, versions["tagger"], versions["predicates"]])
     run = cache / "captions" / hashlib.sha256(origin.encode()).hexdigest()[:8]
     trained = cache / "captions" / "weights"
     for folder in (run, trained, weights):

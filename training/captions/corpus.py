@@ -30,8 +30,8 @@ class Corpus:
         return [photo.key for photo in self.photos if photo.key not in self.captions]
 
 
-def read_corpus(data: Path, cache: Path) -> Corpus:
-    return _karpathy(data) if (data / KARPATHY_SPLIT).exists() else _small_sets(data, cache / "coco")
+def read_corpus(data: Path, coco_pixels: Path) -> Corpus:
+    return _karpathy(data) if (data / KARPATHY_SPLIT).exists() else _small_sets(data, coco_pixels)
 
 
 def _karpathy(data: Path) -> Corpus:
@@ -65,7 +65,7 @@ def _small_sets(data: Path, coco_pixels: Path) -> Corpus:
 
 
 def _flickr30k(data: Path, without: set[str]) -> list[list[str]]:
-    """Flickr30k holds Flickr8k's photos too, its test split among them."""
+    """Flickr30k holds Flickr8k's photos too, and those may be held out."""
     with tarfile.open(data / "flickr30k_entities.tar.xz") as archive:
         texts = {
             member.name: file.read().decode()

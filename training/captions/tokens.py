@@ -76,7 +76,7 @@ def words_in(caption: str) -> list[str]:
 
 
 def build_grammar(sentences: Sequence[list[str]], size: int) -> Grammar:
-    """The lexicon's words come first. The others are never said, but they keep the decoder's odds true."""
+    """The lexicon's words come first. Others fill what room is left, and only ungrounded decoding says them."""
     counts = Counter(word for sentence in sentences for word in sentence)
     ranked = sorted(counts, key=lambda word: (word not in lexicon() or counts[word] < 8, -counts[word], word))
     words = ["<end>", "<unknown>", *ranked[: size - 2]]
