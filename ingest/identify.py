@@ -5,11 +5,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 
-from ingest.decode import read_embedded
 from ingest.decode.formats import HEAD_BYTES, UnreadablePhoto, container
 from ingest.drives import is_gone, on_absent_drive
 from ingest.ledger import Ledger, Photo, same_kind
-from ingest.metadata import capture_time
+from ingest.same_shot import time_of
 from ingest.scan import Found
 from kg.scene import File
 
@@ -28,10 +27,10 @@ def fingerprint(found: Found) -> str | UnreadablePhoto:
 
 
 class Identifier:
-    def __init__(self, ledger: Ledger, stored_time: Callable[[str], str | None]) -> None:
-        """`stored_time` gives the time at which the library says that a photo was taken."""
+    def __init__(self, ledger: Ledger, is_same_shot: Callable[[str, str], bool | None]) -> None:
+        """`is_same_shot` compares a photo in the library, by its id, with a file."""
         self._ledger = ledger
-        self._stored_time = stored_time
+        self._is_same_shot = is_same_shot
         self._edited: dict[str, tuple[Found, str]] = {}
         self.edited_copies: dict[str, str] = {}
         """New photos that began as a copy of another, by id, each with that other's id."""
@@ -61,7 +60,7 @@ class Identifier:
         photo = known or self._edited_in_place(found, before) or self._other_half(found)
         if photo is None:
             photo = self._ledger.new_photo(sha256)
-            if before and _agree(self._stored_time(before.id), _time_of(found.path), unknown=False):
+            if before and self._is_same_shot(before.id, found.path):
                 self.edited_copies[photo.id] = before.id
         self._ledger.assign(found, sha256, photo)
         return photo, known is None
@@ -70,7 +69,7 @@ class Identifier:
         if photo is None:
             return None
         # Another memory card may bring the same name to the same place.
-        if photo.files[found.path].missing and not _agree(self._stored_time(photo.id), _time_of(found.path)):
+        if self._is_same_shot(photo.id, found.path) is False:
             return None
         copies = same_kind(found.path, photo.files.values())
         if any(self._still_holds(file, photo) for file in copies):
@@ -90,15 +89,4 @@ class Identifier:
         if photo is None or not found.partner or same_kind(found.path, photo.files.values()):
             return None
         # Two cameras may both have written an IMG_0001.
-        return photo if _agree(_time_of(found.partner), _time_of(found.path)) else None
-
-
-def _time_of(path: str) -> str | None:
-    try:
-        return capture_time(read_embedded(path))
-    except UnreadablePhoto:
-        return None
-
-
-def _agree(first: str | None, second: str | None, unknown: bool = True) -> bool:
-    return first == second if first and second else unknown
+        return photo if len({time_of(found.partner), time_of(found.path)} - {None}) < 2 else None

@@ -33,10 +33,6 @@ class Recorder:
         self._added: set[str] = set()
         self._written: set[str] = set()
 
-    def stored_time(self, photo_id: str) -> str | None:
-        scene = self._writer.get(photo_id)
-        return scene.metadata.taken if scene else None
-
     def was_skipped(self, found: Found) -> bool:
         before = self._skipped_before.get(found.path)
         if before is None or (before.size, before.modified_ns) != (found.size, found.modified_ns):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain
 
 from ingest.decode import decode, thumbnail_webp
@@ -13,6 +14,7 @@ from ingest.drives import Drives, check_roots, within
 from ingest.identify import Identifier, fingerprint
 from ingest.ledger import Ledger, Photo, best_first, is_raw, picture
 from ingest.recorder import Recorder
+from ingest.same_shot import is_same_shot
 from ingest.scan import Found, Scanner
 from ingest.summary import Summary
 from ingest.threads import in_threads, uninterrupted
@@ -41,7 +43,7 @@ class Run:
         self._scanner = Scanner(exclude, self._pulse)
         self._ledger = Ledger((entry.photo_id, entry.file, entry.models) for entry in writer.catalogue())
         self._recorder = Recorder(writer, self._ledger, self.summary)
-        self._identifier = Identifier(self._ledger, self._recorder.stored_time)
+        self._identifier = Identifier(self._ledger, partial(is_same_shot, writer))
         self._found: dict[str, Found] = {}
         self._in_scope: dict[str, Photo] = {}
         self._queued: dict[str, str] = {}
@@ -98,14 +100,19 @@ class Run:
                     yield self._job(photo)
                 else:
                     self._done += 1
+            yield from left_over()
+
+        def left_over() -> Iterator[Job]:
             for photo in filter(self._needs_models, self._in_scope.values()):
                 self._total += photo.id not in stale
                 yield self._job(photo)
 
-        with closing(self._analyse(jobs(), self._pulse)) as outcomes:
-            for outcome in outcomes:
-                self._recorder.record(outcome, self._identifier.edited_copies.get(outcome.job.photo_id))
-                self._done += 1
+        # A pair's JPEG may prove broken only after the last job has gone out. Its RAW file gets a second round.
+        for work in (jobs(), left_over()):
+            with closing(self._analyse(work, self._pulse)) as outcomes:
+                for outcome in outcomes:
+                    self._recorder.record(outcome, self._identifier.edited_copies.get(outcome.job.photo_id))
+                    self._done += 1
         self._total = self._done
         self._report()
 

@@ -86,7 +86,10 @@ def _places(rows: list[dict[str, Any]]) -> tuple[Place, ...]:
 
 
 def _anchor(fields: dict[str, Any] | None) -> Anchor | None:
-    return Anchor(fields["kind"], _box(fields["box"]), fields["added_by"]) if fields else None
+    if not fields:
+        return None
+    frame = fields.get("frame")
+    return Anchor(**fields | {"box": _box(fields["box"]), "frame": frame and tuple(frame)})
 
 
 def _box(sides: list[float] | None) -> Box | None:

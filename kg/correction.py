@@ -29,6 +29,10 @@ class Anchor:
     box: Box | None = None
     added_by: str | None = None
     """The id of the correction that added it, if one did."""
+    frame: tuple[int, int] | None = None
+    """The photo's width and height then. If they change, it has been turned or cropped, and the box has moved."""
+    alone: bool = False
+    """It was the only one of its kind."""
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ def _stored(layout: Layout, view: View) -> Iterator[Quad]:
     yield from view.held.records.quads()
     with contextlib.suppress(SourceError):
         yield Quad(TR.library, TR.writtenRecord, Literal(read_teachings(layout).to_json()))
+    with contextlib.suppress(FileNotFoundError):
+        yield Quad(TR.library, TR.foldersRecord, Literal(layout.folders.read_text("utf-8")))
     for photo_id in view.catalogue.ids():
         with contextlib.suppress(FileNotFoundError):
             picture = base64.b64encode(layout.thumbnail(photo_id).read_bytes()).decode()

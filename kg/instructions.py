@@ -84,10 +84,11 @@ class _Request:
         self._request, self._derivation, self._gazetteer = request, derivation, gazetteer
         self._knowledge = derivation.observation.knowledge
         self._wording = Wording(derivation)
+        self._anchor = derivation.observation.anchor
 
     def reject_thing(self) -> dict[str, Any]:
         thing = self._thing("thing")
-        return {"sentence": f"Rejected the thing “{self._wording.name(thing.term)}”.", "subject": thing.anchor}
+        return {"sentence": f"Rejected the thing “{self._wording.name(thing.term)}”.", "subject": self._anchor(thing)}
 
     def add_thing(self) -> dict[str, Any]:
         kind = self._class()
@@ -100,12 +101,12 @@ class _Request:
         if (thing.term, TYPE, named(kind.name)) not in self._derivation.facts.reasons:
             raise NotFound(f"The {self._wording.name(thing.term)} is not said to be {with_article(kind.label)}.")
         sentence = f"The {self._wording.name(thing.term)} is not {with_article(kind.label)}."
-        return {"sentence": sentence, "subject": thing.anchor, "term": kind.name}
+        return {"sentence": sentence, "subject": self._anchor(thing), "term": kind.name}
 
     def add_class(self) -> dict[str, Any]:
         thing, kind = self._thing("thing"), self._class()
         sentence = f"The {self._wording.name(thing.term)} is {with_article(kind.label)}."
-        return {"sentence": sentence, "subject": thing.anchor, "term": kind.name}
+        return {"sentence": sentence, "subject": self._anchor(thing), "term": kind.name}
 
     def reject_relation(self) -> dict[str, Any]:
         return self._relation("Rejected", must_hold=True)
@@ -158,7 +159,12 @@ class _Request:
         if not must_hold and subject is target:
             raise InvalidInput("A relation joins two different things.")
         sentence = f"{verb} the relation “{self._wording.sentence(triple)}”."
-        return {"sentence": sentence, "subject": subject.anchor, "term": predicate.name, "object": target.anchor}
+        return {
+            "sentence": sentence,
+            "subject": self._anchor(subject),
+            "term": predicate.name,
+            "object": self._anchor(target),
+        }
 
     def _thing(self, key: str) -> Seen:
         thing_id = text_from(self._request.get(key), f"the id of the {key}", 200)

@@ -10,6 +10,7 @@ from kg.durable import write_text
 from kg.errors import NoLibrary, StorageError
 
 FORMAT = 1
+_SYSTEM_FILES = {"lost+found", "desktop.ini", "Thumbs.db"}
 
 
 class Layout:
@@ -24,6 +25,7 @@ class Layout:
         self.thumbnails = root / "thumbnails"
         self.inbox = root / "inbox"
         self.progress = root / "progress.json"
+        self.folders = root / "folders.json"
         self.lock = root / "writer.lock"
 
     def thumbnail(self, photo_id: str) -> Path:
@@ -59,6 +61,9 @@ class Layout:
     def _claim(self) -> None:
         if self.store.is_dir() and not all(_is_ours(entry.name) for entry in self.store.iterdir()):
             raise StorageError(f"{self.store} holds other files. Choose another folder for the library.")
+        ours = {path.name for path in vars(self).values() if path != self.root} | _SYSTEM_FILES
+        if any(not entry.name.startswith((".", *ours)) for entry in self.root.iterdir()):
+            raise StorageError(f"{self.root} holds other files. Choose a new or empty folder for the library.")
         self.root.chmod(0o700)
         write_text(self.format, json.dumps({"format": FORMAT}) + "\n")
 

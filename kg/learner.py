@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from dataclasses import replace
 
 from kg.draft import Draft
@@ -14,12 +15,16 @@ from kg.settings import initial_settings, write_settings
 from kg.teachings import Teachings, read_teachings
 from ontology.errors import RuleError, SourceError, TriptychError
 
+MOST_FAULTS = 10
+"""A rule that fails on so many photos in one run is withdrawn, since each failure may take seconds."""
+
 
 class Learner:
     def __init__(self, draft: Draft, encoder: TextEncoder | None) -> None:
         self._draft, self._catalogue, self._encoder = draft, draft.catalogue, encoder
         self._reasoner: Reasoner | None = None
         self._written: Teachings | None = None
+        self._faults: Counter[str] = Counter()
         self.failure: TriptychError | None = None
         """Why the user's files were turned down, if this writer found it out."""
         if draft.from_scratch:
@@ -74,7 +79,16 @@ class Learner:
     def derive(self, record: Record) -> Derivation:
         while True:
             try:
-                return self.reasoner.derive(*record)
+                if self._catalogue.get("fallback") is not None:
+                    return self.reasoner.derive(*record)
+                # The rest of the library has borne these rules, so one odd photo does not undo them there.
+                derivation, faults = self.reasoner.derive_despite_faults(*record)
+                for fault in faults:
+                    self._faults[fault.file] += 1
+                    if self._faults[fault.file] >= MOST_FAULTS:
+                        raise fault
+                    self._report(fault)
+                return derivation
             except SourceError as error:
                 self._retreat(error)
 

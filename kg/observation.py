@@ -32,10 +32,6 @@ class Seen:
     def score(self) -> float:
         return score_of(self.classes[self.kind])
 
-    @property
-    def anchor(self) -> Anchor:
-        return Anchor(self.kind, self.box, self.id[1:] if self.id[0] == "u" else None)
-
 
 class Link(NamedTuple):
     id: str
@@ -105,16 +101,29 @@ class Observation:
     def _is_a(self, thing: Seen, kind: str) -> bool:
         return any(named(kind) in self.knowledge.ancestors(own) for own in thing.classes)
 
+    @property
+    def _frame(self) -> tuple[int, int]:
+        return self.scene.metadata.width, self.scene.metadata.height
+
+    def anchor(self, thing: Seen) -> Anchor:
+        # Rejected things have left `things`, but the models will find them again.
+        alone = sum(seen.kind == thing.kind for seen in self.scene.analysis.things) == 1
+        return Anchor(thing.kind, thing.box, thing.id[1:] if thing.id[0] == "u" else None, self._frame, alone)
+
     def _find(self, anchor: Anchor | None) -> list[Seen]:
         """Rejected things count, or rejecting one twice would take its neighbour."""
         assert anchor
         if anchor.added_by:
             return [thing for thing in self.things if anchor.added_by in thing.added_by]
         alike = [t for t in self.things if self._is_a(t, anchor.kind) and not (t.id[0] == "u" and t.rejected)]
-        if box := anchor.box:
-            best = max(alike, key=lambda thing: _overlap(box, thing.box), default=None)
-            if best and _overlap(box, best.box) >= SAME_BOX_OVERLAP:
-                return [best]
+        if anchor.box:
+            reframed = anchor.frame not in (None, self._frame)
+            boxes = _quarter_turns(anchor.box) if reframed and anchor.frame == self._frame[::-1] else [anchor.box]
+            overlaps = {thing: max(_overlap(box, thing.box) for box in boxes) for thing in alike}
+            if alike and max(overlaps.values()) >= SAME_BOX_OVERLAP:
+                return [max(alike, key=overlaps.__getitem__)]
+            if anchor.alone and len(found := [thing for thing in alike if thing.id[0] != "u"]) == 1:
+                return found
         unboxed = [thing for thing in alike if thing.box is None and thing.kind == anchor.kind and thing.id[0] != "u"]
         return unboxed if unboxed or anchor.box else [thing for thing in alike if thing.id[0] != "u"]
 
@@ -122,7 +131,8 @@ class Observation:
         """The user has vouched for it, so it stays even where new weights no longer find it."""
         assert anchor
         found = self._find(anchor)
-        if not found and not anchor.added_by:
+        # After a crop the old box would be a second, phantom thing in the wrong place.
+        if not found and not anchor.added_by and (not anchor.box or anchor.frame in (None, self._frame)):
             return self._new_thing(thing_id, anchor.kind, anchor.box, reason)
         return max((thing for thing in found if not thing.rejected), key=lambda thing: thing.score, default=None)
 
@@ -236,6 +246,11 @@ class Observation:
                 kept.setdefault(link.triple, link)
         self.links = list(kept.values())
         return contradicted
+
+
+def _quarter_turns(box: Box) -> list[Box]:
+    x, y, width, height = box
+    return [(1 - y - height, x, height, width), (y, 1 - x - width, height, width)]
 
 
 def _overlap(one: Box | None, other: Box | None) -> float:

@@ -156,7 +156,7 @@ class Reader:
                 if self._reasoner:
                     self._reasoner.close()
                 self._reasoner = Reasoner(view.knowledge)
-            return self._reasoner.derive(*record)
+            return self._reasoner.derive_despite_faults(*record)[0]
 
     def _begin(self) -> tuple[View, int | None] | None:
         """A view, and the index file that its connection may serve again."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -118,7 +118,20 @@ class Reasoner:
             self._own.begin(f"<{photo_iri('none')}>", ())
             self._own.run(rule)
 
-    def derive(self, scene: Scene, corrections: Sequence[Correction] = ()) -> Derivation:
+    def derive_despite_faults(
+        self, scene: Scene, corrections: Sequence[Correction] = ()
+    ) -> tuple[Derivation, list[RuleError]]:
+        """Leaves out, for this photo alone, each of the user's rules that fails on it."""
+        faults: list[RuleError] = []
+        while True:
+            try:
+                return self.derive(scene, corrections, without={fault.file for fault in faults}), faults
+            except RuleError as fault:
+                if any(fault.file == earlier.file for earlier in faults):
+                    raise
+                faults.append(fault)
+
+    def derive(self, scene: Scene, corrections: Sequence[Correction] = (), without: Container[str] = ()) -> Derivation:
         knowledge = self.knowledge
         observation = Observation(scene, corrections, knowledge)
         try:
@@ -129,8 +142,8 @@ class Reasoner:
             self._settle(derivation)
         except TooManyFacts as error:
             raise SourceError(", ".join(source.file for source in knowledge.teachings.ontology), str(error)) from error
-        if knowledge.own_rules:
-            self._apply_own_rules(derivation)
+        if rules := [rule for rule in knowledge.own_rules if rule.file not in without]:
+            self._apply_own_rules(derivation, rules)
         return derivation
 
     def _settle(self, derivation: Derivation, settled: int = 0) -> None:
@@ -155,9 +168,9 @@ class Reasoner:
                     (derivation.photo, str(TR.tag), tag), Reason("axiom", "", (triple[2], LABEL, tag), (triple,))
                 )
 
-    def _apply_own_rules(self, derivation: Derivation) -> None:
+    def _apply_own_rules(self, derivation: Derivation, rules: list[Rule]) -> None:
         """In order of name, round after round, until each has run once with nothing new."""
-        facts, rules = derivation.facts, self.knowledge.own_rules
+        facts = derivation.facts
         self._own.begin(derivation.photo, filter(worth_storing, facts.shared[0].reasons))
         sent = idle = 0
         for rule in rules * MAX_ROUNDS:

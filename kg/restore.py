@@ -115,6 +115,8 @@ class _Import:
                 if (folder / file).exists() and read_source(folder / file).text != text:
                     raise InvalidInput(f"{folder / file} differs from the one in the export. Move it away first.")
                 texts[folder / file] = text
+        if TR.foldersRecord in self._header:
+            texts[layout.folders] = self._header[TR.foldersRecord]
         for target, text in texts.items():
             write_text(target, text)
         write_settings(layout, teachings.settings)

@@ -23,6 +23,8 @@ _NAMESPACES = {
     "xmlns:Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "xmlns:Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
 }
+TOOLKIT = "Triptych"
+"""By this, ingest knows not to take our own guesses for the user's words. An app that saves the file replaces it."""
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -82,7 +84,7 @@ def _packet(derivation: Derivation) -> bytes:
     # What a person wrote is never displaced by what a model did.
     description = caption if "caption" in observation.corrected else metadata.description or caption
 
-    root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/"})
+    root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": TOOLKIT})
     about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", _NAMESPACES)
     about.set("rdf:about", "")
     _add_list(about, "dc:subject", "rdf:Bag", dict.fromkeys(keywords))

@@ -226,3 +226,33 @@ def test_an_edited_copy_takes_the_corrections_along(tmp_path):
             writer.remove([RIDE.id])
         assert photos_matching(reader, "dog") == {"0" * 16}
         assert [correction["photo"] for correction in editor.corrections()] == ["0" * 16]
+
+
+@pytest.mark.parametrize(
+    ("size", "boxes"),
+    [
+        ((480, 640), [(0.2, 0.0, 0.6, 0.4), (0.2, 0.5, 0.6, 0.4)]),
+        ((480, 640), [(0.2, 0.6, 0.6, 0.4), (0.2, 0.1, 0.6, 0.4)]),
+        ((300, 300), [(0.5, 0.5, 0.1, 0.1), (0.0, 0.0, 0.2, 0.2)]),
+    ],
+    ids=["turned right", "turned left", "cropped"],
+)
+def test_corrections_follow_their_things_when_the_photo_is_turned_or_cropped(size, boxes):
+    def scene(left, right, width, height):
+        return make_scene("pets", [Thing("Person", 0.9, left), Thing("Dog", 0.9, right)], width=width, height=height)
+
+    made = corrections(
+        scene(LEFT, RIGHT, 640, 480),
+        {"action": "reject-thing", "thing": "t1"},
+        {"action": "add-class", "thing": "t0", "kind": "Child"},
+    )
+    [person] = details(scene(*boxes, *size), made)["things"]
+    assert "child" in person["classes"]
+
+
+def test_of_two_dogs_in_a_turned_photo_one_stays_rejected():
+    before = make_scene("dogs", [Thing("Dog", 0.9, (0.0, 0.0, 0.3, 0.3)), Thing("Dog", 0.8, RIGHT)])
+    turned = [Thing("Dog", 0.8, (0.2, 0.5, 0.6, 0.4)), Thing("Dog", 0.9, (0.7, 0.0, 0.3, 0.3))]
+    made = corrections(before, {"action": "reject-thing", "thing": "t0"})
+    found = details(make_scene("dogs", turned, width=480, height=640), made)
+    assert [thing["score"] for thing in found["things"]] == [0.8]

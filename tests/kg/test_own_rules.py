@@ -119,7 +119,8 @@ def test_a_rule_that_fails_on_a_new_photo_does_not_stop_the_ingest(tmp_path):
         assert "bad.rq" in writer.problem
         writer.tick()
     with Reader(tmp_path) as reader:
-        assert photos_where(reader, "?photo tr:tag ?any") == {WILD.id}
+        assert photos_where(reader, '?photo tr:tag "safari"') == {WILD.id}
+        assert photos_where(reader, '?photo tr:tag "counted"') == {OTHERS[0].id}
         (tmp_path / "rules" / "bad.rq").unlink()
         reason(tmp_path)
         assert reader.status()["problem"] is None
@@ -217,3 +218,17 @@ def test_a_class_that_is_no_kind_of_thing_is_searched_as_a_tag(library):
 def test_a_rule_may_name_a_place():
     rule = 'CONSTRUCT { ?p tr:takenIn [ rdfs:label "the zoo" ] } WHERE { ?p tr:folder "photos" }'
     assert details(ZOO, rules={"zoo": rule})["places"][:2] == ["the zoo", "Seoul"]
+
+
+def test_a_rule_that_has_worked_and_fails_on_one_new_photo_keeps_its_facts_on_the_others(tmp_path):
+    (tmp_path / "rules").mkdir()
+    doubled = " ".join(f"BIND (CONCAT(?t{n}, ?t{n}) AS ?t{n + 1})" for n in range(3))
+    (tmp_path / "rules" / "long.rq").write_text(f"CONSTRUCT {{ ?p tr:tag ?t3 }} {{ ?p dcterms:title ?t0 {doubled} }}")
+    short, long = make_scene("short", title="a"), make_scene("long", title="a" * 2000)
+    with Writer(tmp_path) as writer:
+        writer.put([short, long])
+        writer.tick()
+        assert "long.rq" in writer.problem
+    with Reader(tmp_path) as reader:
+        assert photos_where(reader, "?photo tr:tag ?any") == {short.id}
+        assert reader.photo(long.id)["title"] == "a" * 2000

@@ -1,0 +1,80 @@
+"""What users do to a folder after it is ingested: rename, reuse, export beside it, restore."""
+
+import shutil
+
+import pytest
+
+from ontology.errors import TriptychError
+from tests.ingest.files import bag, exif, jpeg, noise, quadrants, write, xmp
+from triptych import Library
+
+
+def test_a_new_photo_under_an_old_name_is_new_even_with_no_ingest_between(library, folder):
+    path = write(folder / "IMG_0001.JPG", jpeg(noise(0), exif=exif("2019:01:01 10:00:00")))
+    library.ingest(folder)
+    first = library.correct(path, "set-caption", caption="Grandma")["photo"]
+    write(path, jpeg(noise(1), exif=exif("2024:01:01 10:00:00")))
+    assert library.ingest(folder).added == 1
+    assert library.photo(first)["caption"] == "Grandma" != library.photo(path)["caption"]
+
+
+def test_a_date_mended_in_the_file_is_an_edit(library, folder):
+    path = write(folder / "a.jpg", jpeg(quadrants(), exif=exif("2019:01:01 10:00:00")))
+    library.ingest(folder)
+    library.correct(path, "set-caption", caption="Mine")
+    write(path, jpeg(quadrants(), exif=exif("2018:01:01 10:00:00")))
+    assert library.ingest(folder).added == 0
+    assert (library.photo(path)["caption"], library.photo(path)["taken"]) == ("Mine", "2018-01-01T10:00:00")
+
+
+def test_an_undated_scan_that_has_a_backup_keeps_its_corrections_when_it_is_turned(library, folder):
+    path, _ = (write(folder / name, jpeg(quadrants())) for name in ("scan.jpg", "backup.jpg"))
+    library.ingest(folder)
+    library.correct(path, "set-date", taken="1965")
+    write(path, jpeg(quadrants().rotate(90, expand=True)))
+    library.ingest(folder)
+    assert library.photo(path)["taken"] == "1965"
+
+
+def test_renaming_a_file_mends_the_date_that_its_name_gave(library, folder):
+    path = write(folder / "2019-01-01.jpg", jpeg())
+    library.ingest(folder)
+    path = path.rename(folder / "1985-07-04.jpg")
+    library.ingest(folder)
+    assert library.photo(path)["taken"] == "1985-07-04"
+
+
+def test_a_keyword_stays_withdrawn_when_the_sidecar_moves_too(library, folder):
+    path = write(folder / "a.jpg", jpeg())
+    sidecar = write(folder / "a.xmp", xmp("", bag("dc:subject", "bob")))
+    library.ingest(folder)
+    sidecar.unlink()
+    write(folder / "b.xmp", xmp())
+    path = path.rename(folder / "b.jpg")
+    library.ingest(folder)
+    assert library.photo(path)["keywords"] == []
+
+
+def test_exported_sidecars_are_not_read_back_as_the_users_own_words(library, folder, sample_photos):
+    path = shutil.copy(sample_photos / "cat.jpg", folder)
+    library.ingest(folder)
+    assert library.export_sidecars(folder).written == 1
+    library.ingest(folder)
+    assert (library.photo(path)["keywords"], library.photo(path)["description"]) == ([], None)
+
+
+def test_a_restored_library_still_spares_an_absent_folder(library, folder, tmp_path):
+    write(folder / "a.jpg", jpeg())
+    library.ingest(folder)
+    library.export(tmp_path / "backup.nq")
+    shutil.rmtree(folder)
+    with Library(tmp_path / "restored") as restored:
+        restored.restore(tmp_path / "backup.nq")
+        assert restored.prune(lambda plan: True).photos == {}
+
+
+def test_a_folder_of_other_files_is_not_taken_over_as_a_library(folder, tmp_path):
+    write(folder / "a.jpg", jpeg())
+    with Library(folder) as misplaced, pytest.raises(TriptychError, match="holds other files"):
+        misplaced.ingest(tmp_path)
+    assert [path.name for path in folder.iterdir()] == ["a.jpg"]
