@@ -67,12 +67,15 @@ def sparql_answer(answer: Answer) -> None:
 
 
 def photo(details: Mapping[str, Any]) -> None:
-    say(details["caption"], bold=True)
+    if details["description"]:
+        say(details["description"], bold=True)
+    mark = "" if details["caption_corrected"] else " (generated)"
+    say(details["caption"] + mark, bold=not details["description"])
     position = None if details["latitude"] is None else f"{details['latitude']:.5f}, {details['longitude']:.5f}"
     values = {**details, "position": position, "size": f"{details['width']} × {details['height']}"}
     rows = [("id", details["id"], "")]
     rows += [("file", file["path"], "missing" if file["missing"] else "") for file in details["files"]]
-    fields = "size title description taken season time_of_day position places camera rating keywords people tags"
+    fields = "size title taken season time_of_day position places camera rating keywords people tags"
     for field in fields.split():
         if value := values[field]:
             shown = ", ".join(value) if isinstance(value, list) else value

@@ -122,6 +122,7 @@ def test_sparql(filled, tmp_path):
 def test_show_by_id_or_path(filled, folder, monkeypatch):
     monkeypatch.chdir(folder)
     output = run("show", "ride.jpg").stdout
+    assert "(generated)" in output
     assert all(part in output for part in ("person rides horse", "Seoul, South Korea, Asia", "[bold]holiday"))
     assert "\x1b" not in output
     assert as_json("show", photo_id("ride"))["season"] == "summer"
