@@ -11,6 +11,7 @@ import torch
 from ingest.captioning import Captioner
 from ingest.pretrained import ModelStore
 from ingest.seeing.reader import SceneReader
+from ingest.seeing.reading import Reading
 from ingest.versions import model_versions
 from ingest.vision.backend import choose_backend
 from ingest.vision.inputs import NetworkInputs
@@ -41,7 +42,7 @@ class Analyser:
 
     def analyse(self, photos: Sequence[NetworkInputs]) -> list[Analysis]:
         torch.set_num_threads(self._threads)
-        readings = []
+        readings: list[Reading] = []
         while len(readings) < len(photos):
             batch = photos[len(readings) : len(readings) + self._network_batch]
             try:
