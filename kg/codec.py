@@ -88,8 +88,8 @@ def _places(rows: list[dict[str, Any]]) -> tuple[Place, ...]:
 def _anchor(fields: dict[str, Any] | None) -> Anchor | None:
     if not fields:
         return None
-    frame = fields.get("frame")
-    return Anchor(**fields | {"box": _box(fields["box"]), "frame": frame and tuple(frame)})
+    frame, alone = fields.get("frame"), fields.get("alone", False)
+    return Anchor(fields["kind"], _box(fields["box"]), fields["added_by"], frame and (frame[0], frame[1]), alone)
 
 
 def _box(sides: list[float] | None) -> Box | None:
