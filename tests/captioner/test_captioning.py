@@ -63,9 +63,12 @@ def test_any_graph_gets_a_clean_sentence_that_names_only_its_things(name, batch)
     for reading, caption in zip(batch, captioner(name)(batch), strict=True):
         assert re.fullmatch(r"[A-Z][A-Za-z ,'-]*[A-Za-z]\.", caption)
         there = {kind for thing in reading.things for kind in builtin_vocabulary().classes[thing.kind].ancestors}
-        for word in set(words_in(caption)) - {"possibly", "photo"}:
+        # A thing's own name is always true of it, even a mouth with no owner in sight.
+        classes = [builtin_vocabulary().classes[thing.kind] for thing in reading.things]
+        own_names = {word for term in classes for word in words_in(f"a {term.label} and {term.plural or term.label}")}
+        for word in set(words_in(caption)) - {"possibly", "photo"} - own_names:
             entry = lexicon()[word]
-            assert all(there.intersection(classes) for classes in (entry.names, entry.needs) if classes), caption
+            assert all(there.intersection(wanted) for wanted in (entry.names, entry.needs) if wanted), caption
 
 
 @pytest.mark.parametrize(
