@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import platform
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 
@@ -19,6 +20,7 @@ from ingest.vision.networks import Networks
 from kg.scene import Analysis
 
 _MOST_WORKERS = 8
+_THUMBNAIL_PIXELS = 128 * 128
 
 
 class Analyser:
@@ -51,7 +53,7 @@ class Analyser:
                 if len(batch) == 1:
                     raise
                 self._network_batch = len(batch) // 2
-        captions = self._caption(readings)
+        captions = self._caption([_hedged(*pair) for pair in zip(readings, photos, strict=True)])
         return [
             Analysis(
                 things=reading.things,
@@ -66,6 +68,13 @@ class Analyser:
 
 
 _CORES = torch.get_num_threads()
+
+
+def _hedged(reading: Reading, photo: NetworkInputs) -> Reading:
+    """The models are as sure of a blurry thumbnail as of a photo, and more often wrong, so its caption says less."""
+    if photo.pixels >= _THUMBNAIL_PIXELS:
+        return reading
+    return replace(reading, things=tuple(replace(thing, score=thing.score / 2) for thing in reading.things))
 
 
 def _keep_freed_memory() -> None:

@@ -18,6 +18,8 @@ class NetworkInputs(NamedTuple):
     detector: NDArray[np.uint8]
     embedder: NDArray[np.uint8]
     aspect: float
+    pixels: int
+    """How many the photo had before it was resized."""
 
 
 def network_inputs(image: Image.Image) -> NetworkInputs:
@@ -28,4 +30,5 @@ def network_inputs(image: Image.Image) -> NetworkInputs:
         np.array(image.resize(shape, Image.Resampling.BILINEAR)),
         np.array(image.resize((224, 224), Image.Resampling.BILINEAR)),
         aspect,
+        image.width * image.height,
     )

@@ -76,3 +76,8 @@ def test_a_class_that_no_model_was_trained_on_is_recognised(analyses):
 
 def test_the_shipped_weights_stay_under_40_megabytes():
     assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 40_000_000
+
+
+def test_the_caption_of_a_tiny_picture_is_hedged(analyser, sample_photos):
+    (analysis,) = analyser.analyse([network_inputs(Image.open(sample_photos / "cat.jpg").resize((100, 66)))])
+    assert analysis.caption == "Possibly a cat."
