@@ -222,12 +222,16 @@ def measure_clients(root: Path, address: str, photos: int) -> None:
 
 
 def measure_reasoning(root: Path) -> None:
+    def timed(title: str, *, everything: bool) -> None:
+        with Writer(root) as writer:
+            deadline = time.monotonic() + _REASONING_SECONDS
+            report = writer.reason(everything=everything, stop=lambda: time.monotonic() > deadline)
+        rate = report.photos / report.seconds
+        print(f"Reasoning {title}: {rate:.0f} photos/s ({report.photos:,} photos, {report.changed:,} changed)")
+
+    timed("with the built-in ontology and rules", everything=True)
     (root / "rules" / "animals.rq").write_text(_RULE, encoding="utf-8")
-    with Writer(root) as writer:
-        deadline = time.monotonic() + _REASONING_SECONDS
-        report = writer.reason(stop=lambda: time.monotonic() > deadline)
-    rate = report.photos / report.seconds
-    print(f"Reasoning with a new rule: {rate:.0f} photos/s ({report.photos:,} photos, {report.changed:,} changed)")
+    timed("with a new rule of the user's", everything=False)
 
 
 def _copy(source: str, target: str) -> None:

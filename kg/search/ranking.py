@@ -14,6 +14,8 @@ _END_WEIGHT = 0.25
 _COSINE_WEIGHT = 15.0
 _COSINE_WEIGHT_FOR_LOOSE_WORDS = 110.0
 """Only the embedding can tell a red car from a blue one."""
+_COSINE_WEIGHT_FOR_LOGIC = 3.0
+"""An embedding cannot count, nor tell left from right, and it hears "without people" as "people"."""
 _TYPICAL_COSINE = 0.09
 _TEXT_WEIGHT = 4.0
 
@@ -40,10 +42,17 @@ def log_odds(clues: Clues) -> Scores:
         for end in leaf.ends:
             total += _END_WEIGHT * np.log(end)
     if clues.cosine is not None:
-        total += (_COSINE_WEIGHT_FOR_LOOSE_WORDS if clues.texts else _COSINE_WEIGHT) * (clues.cosine - _TYPICAL_COSINE)
+        total += _cosine_weight(clues) * (clues.cosine - _TYPICAL_COSINE)
     for text in clues.texts:
         total += _TEXT_WEIGHT * text
     return total
+
+
+def _cosine_weight(clues: Clues) -> float:
+    if clues.texts:
+        return _COSINE_WEIGHT_FOR_LOOSE_WORDS
+    logical = any(leaf.kind in ("count", "absence", "position") for leaf in clues.leaves)
+    return _COSINE_WEIGHT_FOR_LOGIC if logical else _COSINE_WEIGHT
 
 
 def shown_score(odds: Scores) -> Scores:
