@@ -38,8 +38,8 @@ def dump_metadata(metadata: Metadata) -> str:
 
 
 def load_metadata(text: str) -> Metadata:
-    fields = json.loads(text)
-    fields.update(places=_places(fields["places"]), keywords=tuple(fields["keywords"]), people=tuple(fields["people"]))
+    fields = _with_tuples(json.loads(text))
+    fields["places"] = _places(fields["places"])
     return Metadata(**fields)
 
 
@@ -81,15 +81,16 @@ def load_corrections(text: str) -> tuple[Correction, ...]:
     )
 
 
-def _places(rows: list[dict[str, Any]]) -> tuple[Place, ...]:
-    return tuple(Place(row["id"], row["kind"], row["name"], tuple(row["other_names"])) for row in rows)
+def _places(rows: Iterable[dict[str, Any]]) -> tuple[Place, ...]:
+    return tuple(Place(**_with_tuples(row)) for row in rows)
 
 
 def _anchor(fields: dict[str, Any] | None) -> Anchor | None:
-    if not fields:
-        return None
-    frame, alone = fields.get("frame"), fields.get("alone", False)
-    return Anchor(fields["kind"], _box(fields["box"]), fields["added_by"], frame and (frame[0], frame[1]), alone)
+    return Anchor(**_with_tuples(fields)) if fields else None
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
 
 
 def _box(sides: list[float] | None) -> Box | None:

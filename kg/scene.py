@@ -9,6 +9,8 @@ from typing import Literal
 Box = tuple[float, float, float, float]
 """x, y, width and height, as fractions of the upright photo."""
 
+Hemisphere = Literal["north", "south"]
+
 EMBEDDING_SIZE = 768
 
 
@@ -65,6 +67,8 @@ class Place:
     kind: Literal["spot", "town", "region", "country", "continent"]
     name: str
     other_names: tuple[str, ...] = ()
+    hemisphere: Hemisphere | None = None
+    """None where it is unknown, or the place lies on both sides of the equator."""
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,8 @@ def _of_photo(observation: Observation) -> Iterator[tuple[object, str, Reason]]:
     if metadata.latitude is not None and metadata.longitude is not None:
         yield GEO.lat, decimal(metadata.latitude, 7), source("position")
         yield GEO.long, decimal(metadata.longitude, 7), source("position")
+    elif hemisphere := next((place.hemisphere for place in metadata.places if place.hemisphere), None):
+        yield TR.hemisphere, literal(hemisphere), source("places")
     if metadata.places:
         yield TR.takenIn, place_term(metadata.places[0]), source("places", metadata.sources.get("position", "position"))
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest.places import Gazetteer
 from kg.settings import hemisphere_of
 from tests.scenes import SEOUL, details, make_scene
 
@@ -19,6 +20,23 @@ def test_season_goes_by_the_photo_s_hemisphere_or_else_home(month):
     northern = NORTHERN[month - 1]
     assert season("south", latitude=0.5, longitude=30) == season("north") == northern
     assert season("north", latitude=-0.5, longitude=30) == season("south") == OPPOSITE[northern]
+
+
+@pytest.mark.parametrize(
+    ("place", "at_a_northern_home", "at_a_southern_home"),
+    [
+        ("Sydney", "summer", "summer"),
+        ("New Zealand", "summer", "summer"),
+        ("Bahia, Brazil", "summer", "summer"),
+        ("Oslo", "winter", "winter"),
+        ("Europe", "winter", "winter"),
+        ("Brazil", "winter", "summer"),
+    ],
+)
+def test_a_named_place_on_one_side_of_the_equator_decides_the_season(place, at_a_northern_home, at_a_southern_home):
+    scene = make_scene(taken="2021-01", places=Gazetteer().named(place))
+    assert details(scene, hemisphere="north")["season"] == at_a_northern_home
+    assert details(scene, hemisphere="south")["season"] == at_a_southern_home
 
 
 @pytest.mark.parametrize("taken", [None, "2021"])

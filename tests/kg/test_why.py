@@ -3,6 +3,7 @@ import pytest
 from kg.details import details_of
 from kg.errors import NotFound
 from kg.instructions import correction_for
+from kg.scene import Place
 from kg.why import explain
 from kg.wording import Wording
 from tests.scenes import ADDO, make_scene, reasoner_for
@@ -60,6 +61,11 @@ def test_the_home_hemisphere_is_named_only_where_it_decided(home):
     answer = why("season", make_scene(taken="2013-11-26"), hemisphere=home)
     assert answer["rule"] == "season.rq"
     assert premises(answer) == {"the photo's month is 11", f"the library's home hemisphere is {home}"}
+    named = make_scene(taken="2013-11-26", places=(Place("country/AU", "country", "Australia", (), "south"),))
+    assert premises(why("season", named, hemisphere=home)) == {
+        "the photo's month is 11",
+        "the photo's hemisphere is south",
+    }
 
 
 def test_a_user_s_rule_gives_just_the_facts_that_it_needed():
