@@ -1,11 +1,10 @@
-"""Times `ingest` over 100,000 unchanged files, beside a bare walk that only stats them.
+"""Times `ingest` over a library's worth of unchanged files, beside a bare walk that only stats them.
 
-    python -m benchmarks.rescan
+    python -m benchmarks.rescan SYNTHETIC_LIBRARY
 
-Such a run reads the folders, the catalogue and the thumbnails' sizes, and those are all at full size here: each file is
-a photo of its own, with its row and its thumbnail. To be quick to set up, the files are hard links, and the rows are
-written straight to the catalogue, so the graph store holds one real photo. Half of the files lie in one folder, each
-with a Takeout sidecar. The rest lie in folders of 250.
+In a copy of the library, each photo is given a file and a thumbnail. To be quick to set up, those are hard links, and
+their rows are written straight to the catalogue. Half of the files lie in one folder, each with a Takeout sidecar. The
+rest lie in folders of 250.
 """
 
 from __future__ import annotations
@@ -16,17 +15,16 @@ import os
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.synthetic_library import scratch_copy
 from ingest.scan import Scanner
 from ingest.versions import model_versions
 from kg.catalogue import Catalogue, connect
 from kg.layout import Layout
-from kg.scene import EMBEDDING_SIZE, Analysis, File, Metadata, Scene
-from kg.writer import Writer
+from kg.scene import File
 
 _FOLDER_SIZE = 250
 _RUN = """
@@ -50,24 +48,20 @@ def make_folders(photos: Path, count: int) -> None:
             (folder / f"IMG-{number:06}.jpg.supplemental-metadata.json").hardlink_to(source)
 
 
-def make_library(layout: Layout, photos: Path) -> None:
-    analysis = Analysis((), (), (), "A photo.", bytes(2 * EMBEDDING_SIZE), model_versions())
-    real = Scene("f" * 16, (File("/elsewhere.jpg", 1, 1, "f" * 64),), Metadata(1, 1), analysis)
-    with Writer(layout.root) as writer:
-        writer.put([real])
+def give_files(layout: Layout, photos: Path) -> int:
     with closing(connect(layout)) as db:
         catalogue = Catalogue(db)
-        row = catalogue.photo(real.id)
-        assert row
+        ids = catalogue.ids()
+        make_folders(photos, len(ids))
         db.execute("BEGIN")
-        for number, found in enumerate(Scanner((), lambda: None).scan([str(photos)])):
-            digest = f"{number:064x}"[::-1]
-            catalogue.put_photo(digest[:16], row, ())
-            catalogue.put_files(digest[:16], [File(found.path, found.size, found.modified_ns, digest, found.stamp)])
-            thumbnail = layout.thumbnail(digest[:16])
+        db.execute("UPDATE catalogue_photos SET models = ?", [json.dumps(model_versions())])
+        for photo_id, found in zip(ids, Scanner((), lambda: None).scan([str(photos)]), strict=True):
+            catalogue.put_files(photo_id, [File(found.path, found.size, found.modified_ns, photo_id * 4, found.stamp)])
+            thumbnail = layout.thumbnail(photo_id)
             thumbnail.parent.mkdir(exist_ok=True)
             thumbnail.hardlink_to(found.path)
         db.execute("COMMIT")
+    return len(ids)
 
 
 def bare_walk(photos: Path) -> float:
@@ -80,12 +74,10 @@ def bare_walk(photos: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--files", type=int, default=100_000)
-    count = parser.parse_args().files
-    with tempfile.TemporaryDirectory() as scratch:
-        photos, library = Path(scratch, "photos"), Path(scratch, "library")
-        make_folders(photos, count)
-        make_library(Layout(library), photos)
+    parser.add_argument("library", type=Path)
+    with scratch_copy(parser.parse_args().library) as library:
+        photos = library.with_name("photos")
+        count = give_files(Layout(library), photos)
         baseline = bare_walk(photos)
         started = time.perf_counter()
         output = subprocess.check_output([sys.executable, "-c", _RUN, photos, "--library", library, "--json"])

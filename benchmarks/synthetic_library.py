@@ -8,8 +8,12 @@ from __future__ import annotations
 import argparse
 import hashlib
 import itertools
+import os
 import random
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -207,6 +211,17 @@ def fill(root: Path, photos: int) -> None:
         for scene in track(World().scenes(present, missing), f"Writing {missing:,} photos", missing):
             writer.put([scene])
             writer.tick()
+
+
+@contextmanager
+def scratch_copy(root: Path) -> Iterator[Path]:
+    """The store never changes a table file, so links to those are as good as copies."""
+
+    def copy(source: str, target: str) -> None:
+        (os.link if source.endswith(".sst") else shutil.copy2)(source, target)
+
+    with tempfile.TemporaryDirectory(dir=root.absolute().parent) as scratch:
+        yield shutil.copytree(root, Path(scratch) / "library", copy_function=copy)
 
 
 def main() -> None:
