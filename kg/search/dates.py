@@ -23,6 +23,7 @@ _PARTS = {
     "DAY": r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?",
     "AMOUNT": rf"(?P<amount>{NUMBER}|a)",
     "UNIT": r"(?P<unit>day|week|month|year)s?",
+    "SEASON": "(?P<season>spring|summer|autumn|fall|winter)",
     "PART": r"(?:the )?(?:(?P<part>early|mid|late)[\s-]*)?",
 }
 
@@ -31,6 +32,14 @@ def _pattern(form: str) -> re.Pattern[str]:
     for name, part in _PARTS.items():
         form = form.replace(name, part)
     return re.compile("(?:" + form.replace(" ", r"\s+") + r")(?!\w)", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The user's own, by which "last year" and "before summer 2019" are read."""
+
+    today: date
+    southern: bool
 
 
 @dataclass(frozen=True)
@@ -54,13 +63,13 @@ class DatePhrase:
     """A second reading: its label, and the text that forces it."""
 
 
-def read_date(text: str, at: int, today: date) -> DatePhrase | None:
+def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
     lead = _LEAD.match(text, at)
     word = lead["word"].lower().split()[0] if lead else ""
     start = _skip_space(text, lead.end()) if lead else at
-    if word in ("", "between", "from") and (found := _range(text, start, today, word == "between")):
+    if word in ("", "between", "from") and (found := _range(text, start, calendar, word == "between")):
         return found
-    period = _period(text, start, today)
+    period = _bound(text, start, calendar) if lead else _period(text, start, calendar.today)
     if period is None:
         return None if lead else _recurring(text, at)
     if word == "from" and (onwards := _ONWARDS.match(text, period.end)):
@@ -77,7 +86,7 @@ def read_date(text: str, at: int, today: date) -> DatePhrase | None:
     if lead:
         return None
     dated = Dated(f"{period.preposition} {period.label}".strip(), period.first, period.last)
-    other = _period(period.other, 0, today) if period.other else None
+    other = _period(period.other, 0, calendar.today) if period.other else None
     return DatePhrase(
         period.end,
         And((period.season, dated)) if period.season else dated,
@@ -136,7 +145,7 @@ def _skip_space(text: str, at: int) -> int:
     return len(text) - len(text[at:].lstrip(" \t\n-"))
 
 
-def _range(text: str, at: int, today: date, between: bool) -> DatePhrase | None:
+def _range(text: str, at: int, calendar: Calendar, between: bool) -> DatePhrase | None:
     def after_joint(end: int) -> int | None:
         joint = _TO.match(text, end) or (_AND.match(text, end) if between else None)
         return joint.end() if joint else None
@@ -151,12 +160,12 @@ def _range(text: str, at: int, today: date, between: bool) -> DatePhrase | None:
     for found in filter(None, (pattern.match(text, at) for pattern in _DAY_RANGES)):
         days = (_day(0, int(found["year"]), _month_of(found), int(found[day])) for day in ("day", "last"))
         return spanning(found.end(), *days)
-    if first := _period(text, at, today):
-        last = (second := after_joint(first.end)) and _period(text, second, today)
+    if first := _bound(text, at, calendar):
+        last = (second := after_joint(first.end)) and _bound(text, second, calendar)
         return spanning(last.end, first, last) if last else None
     if (found := _MONTH.match(text, at)) and (second := after_joint(found.end())):
         month = _month_of(found)
-        if last := _period(text, second, today):
+        if last := _bound(text, second, calendar):
             year = last.first // 10_000 - (month > last.last // 100 % 100)
             return spanning(last.end, _months(0, year * 12 + month - 1, 1), last)
         if closing := _MONTH.match(text, second):
@@ -280,12 +289,21 @@ def _named_month(found: re.Match[str], today: date) -> Period:
     return _months(found.end(), (today.year - (_is_last(found) and month >= today.month)) * 12 + month - 1, 1)
 
 
-def _named_season(found: re.Match[str], today: date) -> Period:
-    """Twelve months hold each season once, in either hemisphere. Those of "last" end where this season began."""
+def _span_of_months(end: int, first: int, count: int, label: str) -> Period:
+    span = _months(end, first, count)
+    return replace(span, label=label.format(span.label, _months(0, first + count - 1, 1).label))
+
+
+def _season_search_start(found: re.Match[str], today: date) -> int:
+    """The first of twelve months that hold the season meant. Those of "last" end where this season began."""
     season_began = (today.year * 12 + today.month) // 3 * 3 - 1
-    year = _months(found.end(), season_began - (12 if _is_last(found) else 9), 12)
-    label = f"{year.label} to {_months(0, season_began + (-1 if _is_last(found) else 2), 1).label}"
-    return replace(year, label=label, preposition="from", season=TIMES[found["season"].lower()])
+    return season_began - (12 if _is_last(found) else 9)
+
+
+def _named_season(found: re.Match[str], today: date) -> Period:
+    """Twelve months hold each season once, in either hemisphere."""
+    year = _span_of_months(found.end(), _season_search_start(found, today), 12, "{} to {}")
+    return replace(year, preposition="from", season=TIMES[found["season"].lower()])
 
 
 def _last_weekend(found: re.Match[str], today: date) -> Period:
@@ -312,9 +330,27 @@ _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] 
     (_pattern(f"{_WHICH} UNIT"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _is_last(m))),
     (_pattern("AMOUNT UNIT ago"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _amount(m))),
     (_pattern(f"{_WHICH} MONTH"), _named_month),
-    (_pattern(f"{_WHICH} (?P<season>spring|summer|autumn|fall|winter)"), _named_season),
+    (_pattern(f"{_WHICH} SEASON"), _named_season),
     (_pattern("last weekend"), _last_weekend),
 ]
+
+
+_SEASON_BOUNDS = [_pattern("(?:the )?SEASON (?:of )?YEAR"), _pattern(f"{_WHICH} SEASON")]
+_NORTHERN_MIDDLE_MONTHS = {"winter": 0, "spring": 3, "summer": 6, "autumn": 9, "fall": 9}
+
+
+def _bound(text: str, at: int, calendar: Calendar) -> Period | None:
+    """One end of a range. A season is its three months at home, in the year that holds most of them."""
+    found = next(filter(None, (pattern.match(text, at) for pattern in _SEASON_BOUNDS)), None)
+    if not found:
+        return _period(text, at, calendar.today)
+    middle = (_NORTHERN_MIDDLE_MONTHS[found["season"].lower()] + 6 * calendar.southern) % 12
+    if year := found.groupdict().get("year"):
+        first = int(year) * 12 + middle - 1
+    else:
+        earliest = _season_search_start(found, calendar.today)
+        first = earliest + (middle - 1 - earliest) % 12
+    return _span_of_months(found.end(), first, 3, "{}–{}")
 
 
 def _period(text: str, at: int, today: date) -> Period | None:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from datetime import date
-
 import regex
 
 from kg.search.corpus import Corpus, Mask
-from kg.search.dates import MONTHS
+from kg.search.dates import MONTHS, Calendar
 from kg.search.english import GRAMMAR, TIMES
 from kg.search.holdings import Holdings, PlaceName, forced
 from kg.search.inflection import with_article
@@ -23,20 +21,20 @@ _PLAIN_NAME = regex.compile(r"\p{L}[\p{L}\p{M}\d .'’-]+")
 class Inquiry:
     """Whatever is offered with a count is counted as the search for it would be."""
 
-    def __init__(self, corpus: Corpus, lexicon: Lexicon, today: date) -> None:
-        self.corpus, self.lexicon, self.today = corpus, lexicon, today
+    def __init__(self, corpus: Corpus, lexicon: Lexicon, calendar: Calendar) -> None:
+        self.corpus, self.lexicon, self.calendar = corpus, lexicon, calendar
         self.matcher = Matcher(corpus)
         self.holdings = Holdings(self.matcher)
 
     def understand(self, sentence: str) -> Understanding:
-        key = ("sentence", sentence, self.lexicon, self.today)
-        return self.corpus.remember(key, lambda: understand(sentence, self.lexicon, self.holdings, self.today))
+        key = ("sentence", sentence, self.lexicon, self.calendar)
+        return self.corpus.remember(key, lambda: understand(sentence, self.lexicon, self.holdings, self.calendar))
 
     def photos(self, sentence: str) -> Mask:
         return self.matcher.photos(self.understand(sentence).condition)
 
     def count(self, sentence: str) -> int:
-        key = ("count", sentence, self.lexicon, self.today)
+        key = ("count", sentence, self.lexicon, self.calendar)
         return self.corpus.remember(key, lambda: self.matcher.count(self.understand(sentence).condition))
 
     def thing_phrase(self, kind: Term) -> str:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
 
 import regex
 
 from kg.search.amounts import AGE, Amount, rating, read_amount, read_rating
-from kg.search.dates import read_date
+from kg.search.dates import Calendar, read_date
 from kg.search.english import ADJECTIVES, AMBIGUOUS_TIMES, GRAMMAR, PLACE_PREPOSITIONS, TIMES, Role
 from kg.search.errors import SearchError
 from kg.search.holdings import NAMED_FIELDS, PLACE_KINDS, Holdings, PlaceName, field_label, forced, quoted
@@ -52,8 +51,8 @@ class Phrase:
 
 
 class Scanner:
-    def __init__(self, sentence: str, lexicon: Lexicon, holdings: Holdings, today: date) -> None:
-        self._sentence, self._lexicon, self._holdings, self._today = sentence, lexicon, holdings, today
+    def __init__(self, sentence: str, lexicon: Lexicon, holdings: Holdings, calendar: Calendar) -> None:
+        self._sentence, self._lexicon, self._holdings, self._calendar = sentence, lexicon, holdings, calendar
         self._tokens = list(self._read_tokens())
         holdings.look_up(key for at in range(len(self._tokens)) for _, key in self._runs(at))
 
@@ -100,7 +99,7 @@ class Scanner:
         elif prefix == "rating":
             condition = rating(*amount[1]) if (amount := read_amount(value, 0)) else None
         else:
-            dated = read_date(value, 0, self._today)
+            dated = read_date(value, 0, self._calendar)
             condition = dated.condition if dated and dated.end == len(value) else TIMES.get(key)
         if condition is None:
             raise SearchError(f"“{value}” is not a {prefix}.")
@@ -134,7 +133,7 @@ class Scanner:
 
         if rated := read_rating(self._sentence, token.start):
             yield replace(reaching(rated[0]), role="filter", condition=rated[1])
-        if dated := read_date(self._sentence, token.start, self._today):
+        if dated := read_date(self._sentence, token.start, self._calendar):
             phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
             yield replace(phrase, readings=(dated.other,) if dated.other else self._readings(phrase.key, "time"))
         if age := AGE.match(self._sentence, token.start):

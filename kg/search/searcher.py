@@ -14,6 +14,7 @@ from kg.errors import NotFound
 from kg.search import builder, completion, evidence, ranking
 from kg.search.compiler import to_sparql
 from kg.search.corpus import CorpusCache, Mask, Positions, Scores
+from kg.search.dates import Calendar
 from kg.search.errors import SearchError
 from kg.search.facets import facets_of
 from kg.search.inquiry import Inquiry
@@ -27,7 +28,7 @@ from kg.services import TextEncoder
 from ontology.errors import TriptychError
 
 if TYPE_CHECKING:
-    from kg.reader import Reader
+    from kg.reader import Reader, View
 
 MAX_LIMIT = 1000
 _SUSPECTS = 8
@@ -96,7 +97,7 @@ class Searcher:
 
     def evidence(self, photo_id: str, text: str) -> Evidence:
         with self._reader.view() as view:
-            inquiry = Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), self._today())
+            inquiry = self._inquiry_of(view)
             _position(inquiry, photo_id)
             return evidence.gather(view.store, photo_id, inquiry.understand(text))
 
@@ -118,7 +119,11 @@ class Searcher:
     @contextmanager
     def _inquiry(self) -> Iterator[Inquiry]:
         with self._reader.view() as view:
-            yield Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), self._today())
+            yield self._inquiry_of(view)
+
+    def _inquiry_of(self, view: View) -> Inquiry:
+        calendar = Calendar(self._today(), view.teachings.settings.home_hemisphere == "south")
+        return Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), calendar)
 
     def _clues(self, inquiry: Inquiry, meaning: Understanding, notes: list[str]) -> ranking.Clues:
         corpus, encoder, cosine = inquiry.corpus, self._encoder, None

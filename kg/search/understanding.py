@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date
 
 from kg.search.chips import Part, chips_of, kind_of
+from kg.search.dates import Calendar
 from kg.search.draft import Clause, Draft, Noun, Span, Tie
 from kg.search.english import GRAMMAR
 from kg.search.errors import SearchError
@@ -67,10 +67,10 @@ def check_length(sentence: str) -> None:
         raise SearchError(f"The search has {len(sentence):,} characters. The limit is {MAX_CHARACTERS}.")
 
 
-def understand(sentence: str, lexicon: Lexicon, holdings: Holdings, today: date) -> Understanding:
+def understand(sentence: str, lexicon: Lexicon, holdings: Holdings, calendar: Calendar) -> Understanding:
     check_length(sentence)
     sentence = " ".join(printable(sentence).split())
-    phrases = Scanner(sentence, lexicon, holdings, today).phrases()
+    phrases = Scanner(sentence, lexicon, holdings, calendar).phrases()
     if len(phrases) > MAX_WORDS:
         raise SearchError(f"A search can hold {MAX_WORDS} words at most. Words in quotes count as one.")
     if sum(phrase.role in ("relation", "left", "right") for phrase in phrases) > MAX_RELATIONS:

@@ -119,6 +119,10 @@ UNDERSTOOD = """
     last December => in December 2020
     two years ago => in 2019
     last summer => in summer, from September 2020 to August 2021
+    dogs before summer 2019 => dog, before June 2019–August 2019
+    since the winter of 2019 => since December 2018–February 2019
+    after last summer => after June 2021–August 2021
+    between spring 2018 and fall 2019 => from March 2018–May 2018 to September 2019–November 2019
     taken with an iphone 12 => taken with Apple iPhone 12
     4 stars or more => rated 4 to 5
 """
