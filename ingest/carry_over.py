@@ -28,6 +28,8 @@ def carried_over(
     elif not _changed_in_place(before, now):
         read = [path.lower() for path in sidecars]
         absent += [source for end, source in _SIDECAR_SOURCES.items() if not any(p.endswith(end) for p in read)]
+    if fresh.sources.get("taken") == old.sources.get("taken") == FILE_NAME:  # Of copies, the first name still counts.
+        fresh = replace(fresh, taken=renamed(old, [file.path for file in now]).taken)
     kept = (FILE_NAME, *absent)
     return filled_from(fresh, old, [field for field, source in old.sources.items() if source.startswith(kept)])
 

@@ -39,19 +39,19 @@ class Identifier:
         """The photo of each file, and whether its content is new. Give the files at known paths first.
 
         Those with unknown content wait until the end: only then is it clear whether what was there before
-        has been edited, or has moved and left its name to another picture.
+        has been edited, or has moved and left its name to another picture. Their copies and partners wait for them.
         """
         edited_content: set[str] = set()
-        copies_of_edits: list[tuple[Found, str]] = []
+        after_edits: list[tuple[Found, str]] = []
         for found, sha256 in hashed:
             if self._ledger.owner(found.path) and not self._ledger.with_content(sha256):
                 self._edited[found.path] = (found, sha256)
                 edited_content.add(sha256)
-            elif sha256 in edited_content:
-                copies_of_edits.append((found, sha256))
+            elif sha256 in edited_content or (found.partner in self._edited and not self._ledger.with_content(sha256)):
+                after_edits.append((found, sha256))
             else:
                 yield self._settle(found, sha256)
-        for found, sha256 in [*self._edited.values(), *copies_of_edits]:
+        for found, sha256 in [*self._edited.values(), *after_edits]:
             self._edited.pop(found.path, None)
             yield self._settle(found, sha256)
 
@@ -68,8 +68,9 @@ class Identifier:
     def _edited_in_place(self, found: Found, photo: Photo | None) -> Photo | None:
         if photo is None:
             return None
-        # Another memory card may bring the same name to the same place.
-        if self._is_same_shot(photo.id, found.path) is False:
+        # Another memory card may bring the same name to the same place, and so may a scanner once the name is free.
+        same_shot = self._is_same_shot(photo.id, found.path)
+        if same_shot is False or (same_shot is None and photo.files[found.path].missing):
             return None
         copies = same_kind(found.path, photo.files.values())
         if any(self._still_holds(file, photo) for file in copies):
@@ -85,8 +86,11 @@ class Identifier:
         return not is_gone(file.path) or on_absent_drive(file.path)
 
     def _other_half(self, found: Found) -> Photo | None:
-        photo = self._ledger.owner(found.partner) if found.partner else None
-        if photo is None or not found.partner or same_kind(found.path, photo.files.values()):
+        # A partner that is yet to be settled may no longer be the photo that owns its path.
+        if not found.partner or found.partner in self._edited:
+            return None
+        photo = self._ledger.owner(found.partner)
+        if photo is None or same_kind(found.path, photo.files.values()):
             return None
         # Two cameras may both have written an IMG_0001.
         return photo if len({time_of(found.partner), time_of(found.path)} - {None}) < 2 else None

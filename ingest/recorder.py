@@ -11,8 +11,9 @@ from ingest.carry_over import carried_over, renamed, sidecars_changed
 from ingest.decode import read_embedded
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import UnreadablePhoto
-from ingest.ledger import Ledger, Photo, best_first, picture
+from ingest.ledger import Ledger, Photo, best_first, is_raw, picture
 from ingest.metadata import read_metadata
+from ingest.pairs import completed
 from ingest.scan import Found
 from ingest.summary import Summary
 from ingest.threads import uninterrupted
@@ -79,7 +80,7 @@ class Recorder:
         """For a photo whose files have changed and whose picture has not."""
         files = tuple(best_first(photo.files.values()))
         same_paths = photo.files.keys() == {file.path for file in photo.stored}
-        reread = sidecars_changed(photo.stored, files)
+        reread = sidecars_changed(photo.stored, files) or _gained_raw(photo.stored, files)
         old = self._writer.get(photo.id) if reread or not same_paths else None
         with uninterrupted():
             if old is None:
@@ -123,9 +124,13 @@ class Recorder:
         return metadata
 
 
-def _embedded_in_any(files: Iterable[File]) -> Embedded | None:
+def _gained_raw(before: Sequence[File], now: Sequence[File]) -> bool:
+    return any(is_raw(file.path) for file in now) and not any(is_raw(file.path) for file in before)
+
+
+def _embedded_in_any(files: Sequence[File]) -> Embedded | None:
     for file in files:
         if not file.missing:
             with suppress(UnreadablePhoto):
-                return read_embedded(file.path)
+                return completed(read_embedded(file.path), file.path, files)
     return None

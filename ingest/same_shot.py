@@ -8,6 +8,7 @@ from PIL import Image
 from ingest.decode import decode, read_embedded
 from ingest.decode.formats import UnreadablePhoto
 from ingest.metadata import capture_time
+from kg.scene import Metadata
 from kg.writer import Writer
 
 _ALIKE = 0.95
@@ -26,11 +27,17 @@ def is_same_shot(writer: Writer, photo_id: str, path: str) -> bool | None:
     The camera's clock settles it, unless the user has mended the date: then the picture is still the same.
     """
     scene, now = writer.get(photo_id), time_of(path)
-    by_camera = scene and scene.metadata.sources.get("taken") == "EXIF DateTimeOriginal"
-    before = scene.metadata.taken if scene and by_camera else None
+    before = _camera_time(scene.metadata) if scene else None
     if (now and now == before) or _look_alike(str(writer.layout.thumbnail(photo_id)), path):
         return True
     return False if now and before else None
+
+
+def _camera_time(metadata: Metadata) -> str | None:
+    """Editors copy it into their sidecars, which then rank first. A bare day or year there is the user's own."""
+    source = metadata.sources.get("taken", "")
+    copied = source.startswith("XMP sidecar") and "T" in (metadata.taken or "")
+    return metadata.taken if copied or source == "EXIF DateTimeOriginal" else None
 
 
 def _look_alike(first: str, second: str) -> bool:

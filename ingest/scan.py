@@ -22,7 +22,8 @@ _SYSTEM_FOLDERS = frozenset(
 ) | {"system volume information", "lost+found", "__macosx"}
 _LIBRARY_FILES = (Layout("").format.name, Layout("").thumbnails.name, Layout("").store.name)
 _PREVIEW_FOLDERS = (".lrdata",)
-_COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".pp3", ".dop", "thumbs.db", "desktop.ini", "picasa.ini")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "picasa.ini")
+_COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".pp3", ".dop", "_original", *_SYSTEM_FILES)
 
 
 class Found(NamedTuple):
@@ -50,13 +51,14 @@ class Scanner:
         folders: deque[str] = deque()
         files: dict[str, list[str]] = {}
         for root in roots:
+            if self._excluded and self._excluded(root):  # A shell's * names what was meant to be left out.
+                continue
             if os.path.isdir(root):
                 folders.append(root)
             elif os.path.exists(root) and not root.lower().endswith(_COMPANIONS):
                 files.setdefault(os.path.dirname(root), []).append(os.path.basename(root))
         for folder, names in files.items():
-            wanted = [name for name in names if not (self._excluded and self._excluded(os.path.join(folder, name)))]
-            yield from self._files(folder, wanted, self._listing(folder))
+            yield from self._files(folder, names, self._listing(folder))
         while folders:
             yield from self._walk(folders.popleft(), folders)
 
@@ -171,6 +173,8 @@ def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
             for_names.append(pattern)
         else:
             for_paths.append(pattern if os.path.isabs(pattern) else f"*/{pattern.removeprefix('**/')}")
+    for group in for_names, for_paths:  # Brackets are also ordinary in names: "Private [2020]".
+        group += [pattern.replace("[", "[[]") for pattern in group if "[" in pattern]
     name_matches, path_matches = (
         re.compile("|".join(map(fnmatch.translate, group)) or "(?!)").match for group in (for_names, for_paths)
     )

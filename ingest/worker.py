@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ingest.decode import decode, thumbnail_webp
 from ingest.decode.formats import UnreadablePhoto
 from ingest.metadata import read_metadata
+from ingest.pairs import completed
 from ingest.vision.inputs import NetworkInputs, network_inputs
 from kg.scene import Analysis, File, Metadata
 from ontology.errors import TriptychError
@@ -81,7 +82,8 @@ def _prepare(outcome: Outcome) -> _Prepared | None:
         outcome.refusals += [refusal for sha256, refusal in refusals.items() if sha256 != file.sha256]
         paths = [file.path for file in outcome.job.files]
         size = (photo.width, photo.height)
-        metadata, outcome.warnings = read_metadata(size, photo.embedded, paths, outcome.job.sidecars)
+        embedded = completed(photo.embedded, file.path, present)
+        metadata, outcome.warnings = read_metadata(size, embedded, paths, outcome.job.sidecars)
         return _Prepared(outcome, file.sha256, metadata, thumbnail_webp(photo.image), network_inputs(photo.image))
     outcome.refusals += refusals.values()
     return None

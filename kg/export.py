@@ -35,8 +35,10 @@ def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: b
     path = Path(path).expanduser()
     if (rdf_format := FORMATS.get(path.suffix.lower())) is None:
         raise InvalidInput(f"End the file's name in .ttl (Turtle), .nq (N-Quads) or .jsonld (JSON-LD): {path.name}")
-    if path.is_dir() or (path.exists() and path.stat().st_size and not overwrite):
-        raise InvalidInput(f"{path} exists already. Choose another name.")
+    if path.is_dir():
+        raise InvalidInput(f"{path} is a folder. Choose another name.")
+    if path.exists() and path.stat().st_size and not overwrite:
+        raise InvalidInput(f"{path} exists already. Choose another name, or add --overwrite.")
     if inbox.waiting(reader.layout):
         with contextlib.suppress(LibraryBusy), Writer(reader.layout.root, reader.encoder):
             pass  # It applies the corrections that wait.

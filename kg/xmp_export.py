@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from kg.errors import StorageError
+from kg.errors import InvalidInput, StorageError
 from kg.reader import Reader
 from kg.reasoner import Derivation
 from ontology.namespaces import RDF, TR
@@ -40,13 +40,19 @@ class SidecarReport:
 def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarReport:
     """Writes `photo.jpg.xmp` for each file, in the same tree of folders as the photos."""
     report, folder = SidecarReport(), Path(folder).expanduser()
+    if folder.is_file():
+        raise InvalidInput(f"{folder} is a file. Name a folder for the sidecars.")
     with reader.view() as view:
-        trees = {tuple(_parts(entry.file.path)[:-1]) for entry in view.catalogue.entries()}
+        files = [entry.file for entry in view.catalogue.entries()]
+        present = {file.path for file in files if not file.missing}
+        trees = {tuple(_parts(file.path)[:-1]) for file in files}
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*trees, strict=False))))
         for photo_id in view.catalogue.ids():
             record = view.record(photo_id)
             packet = _packet(reader.derive(view, record))
             for file in record.scene.files:
+                if file.missing and file.path in present:  # Another photo has that name now.
+                    continue
                 *folders, name = _parts(file.path)[shared:]
                 _write_new(folder.joinpath(*folders, f"{name}.xmp"), packet, report)
     return report

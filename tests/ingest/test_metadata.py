@@ -110,7 +110,7 @@ def test_dates_in_names(name, taken):
     assert dates.in_name(name) == taken
 
 
-@given(st.datetimes(datetime(1981, 1, 1), datetime(2025, 1, 1)), st.sampled_from(["", "+02:00", "-0700"]))
+@given(st.datetimes(datetime(1981, 1, 1), datetime(2025, 1, 1)), st.sampled_from(["", "+02:00", "-0700", "+02"]))
 def test_any_clock_time_comes_back_as_written(moment, offset):
     clock = moment.isoformat(timespec="seconds")
     assert dates.written(f"{moment:%Y:%m:%d %H:%M:%S}") == dates.written(moment.isoformat() + offset) == clock

@@ -85,6 +85,8 @@ def test_written_places():
         "Europe",
     ]
     assert names(Gazetteer().written("", "", "Narnia")) == ["Narnia"]
+    assert names(Gazetteer().written("", "Toscana", "Italy")) == ["Toscana", "Italy", "Europe"]
+    assert names(Gazetteer().written("Cair Paravel", "Beruna", "Narnia")) == ["Cair Paravel", "Beruna", "Narnia"]
 
 
 @given(st.floats(-90, 90), st.floats(-180, 180))

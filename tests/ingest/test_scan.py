@@ -50,6 +50,18 @@ def test_exclude(folder, monkeypatch, pattern, left):
     assert scan(folder, pattern) == left
 
 
+@pytest.mark.parametrize("pattern", ["Private[2020]", "./Private[2020]", "Private[2020]/*.jpg"])
+def test_exclude_takes_brackets_as_they_stand_too(folder, monkeypatch, pattern):
+    make(folder, "a.jpg Private[2020]/b.jpg")
+    monkeypatch.chdir(folder)
+    assert scan(folder, pattern) == ["a.jpg"]
+
+
+def test_exclude_holds_for_what_a_shell_has_named(folder):
+    make(folder, "a.jpg private.jpg private/b.jpg trips/c.jpg")
+    assert scan(folder, "private*", roots=sorted(folder.iterdir())) == ["a.jpg", "trips/c.jpg"]
+
+
 @posix
 def test_links_are_followed_and_loops_end(folder, tmp_path):
     make(tmp_path, "photos/real/a.jpg elsewhere/b.jpg c.jpg")
