@@ -10,22 +10,25 @@ Amount = tuple[int, int | None]
 """The least and the most."""
 
 _NAMES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-    eighteen nineteen twenty"""
-NUMBERS = {name: number for number, name in enumerate(_NAMES.split(), 1)} | {"dozen": 12}
-NUMBER = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)})(?!\w)"
+    eighteen nineteen"""
+_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
+NUMBERS = {name: number for number, name in enumerate(_NAMES.split(), 1)} | _TENS | {"dozen": 12}
+_COMPOUND = rf"(?:{'|'.join(_TENS)})[\s-](?:{'|'.join(_NAMES.split()[:9])})"
+NUMBER = rf"(?>(?:\d{{1,3}}|{_COMPOUND}|{'|'.join(NUMBERS)})(?!\w))"
 
 _N, _M = rf"(?P<n>{NUMBER})", rf"(?P<m>{NUMBER})"
-_GROUPS = "group|herd|flock|pack|bunch|lot|lots|loads|plenty|row|line|team|number"
+_GROUPS = "group|herd|flock|pack|bunch|lot|lots|loads|plenty|row|line|team|number|dozen|hundred|thousand"
 _FORMS = {
     "between": rf"between {_N} and {_M}",
     "range": rf"{_N}(?: (?:to|or) |\s*[-–]\s*){_M}",
     "most": rf"(?:at most |up to |not? more than |(?:a )?maximum (?:of )?|<=\s*){_N}",
     "least": rf"(?:at least |not? (?:fewer|less) than |(?:a )?minimum (?:of )?|>=\s*){_N}",
     "more": rf"(?:more than |over |>\s*){_N}",
-    "fewer": rf"(?:(?:fewer|less) than |<\s*){_N}",
+    "fewer": rf"(?:(?:fewer|less) than |under |<\s*){_N}",
     "or more": rf"{_N}(?:\+| or more\b| and up\b)",
     "or fewer": rf"{_N} or (?:fewer|less)\b",
-    "exactly": rf"(?:(?:exactly|precisely|only|just) )?{_N}",
+    "exactly": rf"(?:(?:exactly|precisely|only|just) )?{_N}(?!-(?!star)[a-z])",  # Not "a four-legged animal".
+    "six": r"half a dozen\b",
     "single": r"(?:single|lone|solitary)\b",
     "pair": r"(?:pair|couple) of\b",
     "multiple": r"multiple\b",
@@ -38,7 +41,7 @@ _RATED = re.compile(r"rat(?:ed|ing)\s+", re.IGNORECASE | re.ASCII)
 
 
 def number_of(text: str) -> int:
-    return int(text) if text.isdigit() else NUMBERS[text.lower()]
+    return int(text) if text.isdigit() else sum(NUMBERS[word] for word in re.split(r"[\s-]+", text.lower()))
 
 
 def read_amount(text: str, at: int) -> tuple[int, Amount] | None:
@@ -55,6 +58,7 @@ def read_amount(text: str, at: int) -> tuple[int, Amount] | None:
                 "exactly": (n, n),
                 "single": (1, 1),
                 "pair": (2, 2),
+                "six": (6, 6),
                 "multiple": (2, None),
                 "group": (3, None),
             }

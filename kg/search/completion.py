@@ -87,7 +87,8 @@ def _endings(inquiry: Inquiry, head: str, fragment: str) -> Iterator[Ending]:
         yield from islice(_own_names(inquiry, head, fragment), _TRIED // 3)
         for key, has in TIMES.items():
             if key.startswith(fragment):
-                yield head + key, key, "season" if has.field == "season" else "time"
+                words = has.label if after == "noun" else key
+                yield head + words, words, "season" if has.field == "season" else "time"
         if fragment.isdigit():
             years = inquiry.corpus.remember("held years", lambda: np.unique(inquiry.corpus.years()))
             yield from (

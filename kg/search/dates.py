@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from kg.search.amounts import NUMBER, number_of
-from kg.search.english import TIMES
+from kg.search.english import TIMES, WEEKDAYS
 from kg.search.errors import SearchError
-from kg.search.tree import And, Condition, Dated, Has
+from kg.search.tree import And, Condition, Dated, Has, any_of
 
 # Not calendar.month_name, which follows the locale.
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -20,8 +20,9 @@ _EARLIEST, _LATEST = 1_01_01, 9999_12_31
 _PARTS = {
     "YEAR": r"(?P<year>18[2-9]\d|19\d\d|20\d\d)",
     "MONTH": rf"(?P<month>{'|'.join(MONTHS)}|(?:sept|{'|'.join(month[:3] for month in MONTHS)})\b\.?)",
+    "WEEKDAY": f"(?P<weekday>{'|'.join(WEEKDAYS)})",
     "DAY": r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?",
-    "AMOUNT": rf"(?P<amount>{NUMBER}|a)",
+    "AMOUNT": rf"(?P<amount>{NUMBER}|(?:a )?(?:few|couple(?: of)?)|a)",
     "UNIT": r"(?P<unit>day|week|month|year)s?",
     "SEASON": "(?P<season>spring|summer|autumn|fall|winter)",
     "PART": r"(?:the )?(?:(?P<part>early|mid|late)[\s-]*)?",
@@ -50,7 +51,8 @@ class Period:
     first: int
     last: int
     preposition: str = "in"
-    season: Has | None = None
+    within: Condition | None = None
+    """The part of it that is meant, such as the summer or the morning."""
     other: str | None = None
     """Another date that the same digits may mean."""
 
@@ -64,16 +66,22 @@ class DatePhrase:
 
 
 def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
+    if found := _age(text, at, calendar.today) or _listed_months(text, at):
+        return found
     lead = _LEAD.match(text, at)
     word = lead["word"].lower().split()[0] if lead else ""
     start = _skip_space(text, lead.end()) if lead else at
     if word in ("", "between", "from") and (found := _range(text, start, calendar, word == "between")):
         return found
     period = _bound(text, start, calendar) if lead else _period(text, start, calendar.today)
+    if period is None and word not in ("", "between", "from", "around", "circa"):
+        period = _latest(text, start, calendar.today)
     if period is None:
         return None if lead else _recurring(text, at)
-    if word == "from" and (onwards := _ONWARDS.match(text, period.end)):
-        word, period = "since", replace(period, end=onwards.end())
+    if word in ("", "from") and (open_end := _OPEN_END.match(text, period.end)):
+        word, period = "until" if open_end["back"] else "since", replace(period, end=open_end.end())
+    elif not lead and (sign := _SIGN.search(text, 0, at)):
+        word = _SYNONYMS[sign[1]]
     bounds = {
         "before": (_EARLIEST, period.first - 1),
         "after": (period.last + 1, _LATEST),
@@ -89,14 +97,14 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
     other = _period(period.other, 0, calendar.today) if period.other else None
     return DatePhrase(
         period.end,
-        And((period.season, dated)) if period.season else dated,
+        And((period.within, dated)) if period.within else dated,
         (other.label, period.other) if other and period.other else None,
     )
 
 
 _LEAD = _pattern(
-    "(?P<word>between|from|before|after|since|until|till|up to|prior to|(?:older|newer) than|pre|around|circa)"
-    r"(?=[\s-])"
+    "(?P<word>between|from|before|after|since|until|till|up (?:to|until|till)|prior to|(?:older|newer) than|pre"
+    r"|around|circa)(?=[\s-])"
 )
 _SYNONYMS = {
     "till": "until",
@@ -106,8 +114,19 @@ _SYNONYMS = {
     "pre": "before",
     "newer": "after",
     "circa": "around",
+    "<": "before",
+    ">": "after",
+    "<=": "until",
+    ">=": "since",
 }
-_ONWARDS = _pattern(r" (?:onwards?|to (?:now|today))")
+_SIGN = re.compile(r"([<>]=?)\s*$")
+_OPEN_END = _pattern(
+    r"\+| onwards?| to (?:now|today)| (?:or|and) (?:later|newer|after$|(?P<back>earlier|older|before$))(?! than)"
+)
+_AGE = _pattern("(?:(?:older|more) than|over(?=.* ago)|(?P<under>(?:newer|less) than)) AMOUNT UNIT(?: ago| old)?")
+_MONTH_LIST = _pattern("(?:MONTH(?:,? (?:and|or|&)|,) )+" + _PARTS["MONTH"].replace("?P<month>", "") + " YEAR")
+_WEEKDAY = _pattern("WEEKDAY")
+_WEEKDAY_RANGE = _pattern(rf"WEEKDAY(?: (?:to|through) |\s*[-–]\s*)(?P<last>{'|'.join(WEEKDAYS)})")
 _TO = re.compile(r"\s+(?:to|until|till|through)\s+|\s*(?:[-–—]|\.\.)\s*", re.IGNORECASE)
 _AND = re.compile(r"\s+(?:and|&)\s+", re.IGNORECASE)
 _MONTH, _SHORT_YEARS = (
@@ -175,8 +194,45 @@ def _range(text: str, at: int, calendar: Calendar, between: bool) -> DatePhrase 
     return None
 
 
+def _age(text: str, at: int, today: date) -> DatePhrase | None:
+    if not (found := _AGE.match(text, at)):
+        return None
+    recent = _recent(found, today)
+    if found["under"]:
+        return DatePhrase(found.end(), Dated(f"in {recent.label}", recent.first, recent.last))
+    return DatePhrase(found.end(), Dated(f"before {recent.label}", _EARLIEST, recent.first - 1))
+
+
+def _listed_months(text: str, at: int) -> DatePhrase | None:
+    """In "June or July 2019" the year is that of both."""
+    if not (found := _MONTH_LIST.match(text, at)):
+        return None
+    months = [_month_of(month) for month in _MONTH.finditer(found[0])]
+    periods = (_months(0, (int(found["year"]) - (month > months[-1] + 6)) * 12 + month - 1, 1) for month in months)
+    return DatePhrase(found.end(), any_of(Dated(f"in {one.label}", one.first, one.last) for one in periods))
+
+
+def _latest(text: str, at: int, today: date) -> Period | None:
+    """In "since March" and "before Monday", the latest that has begun."""
+    if found := _WEEKDAY.match(text, at):
+        return _units_back(found.end(), today, "day", (today.weekday() - _weekday_of(found)) % 7)
+    for found in filter(None, (pattern.match(text, at) for pattern in _RECURRING)):
+        month, day = _month_of(found), int(found.groupdict().get("day") or 0)
+        year = today.year - ((month, day) > (today.month, today.day))
+        return _day(found.end(), year, month, day) if day else _months(found.end(), year * 12 + month - 1, 1)
+    return None
+
+
+def _weekday_of(found: re.Match[str], group: str = "weekday") -> int:
+    return WEEKDAYS.index(found[group].title())
+
+
 def _recurring(text: str, at: int) -> DatePhrase | None:
-    """A month, or a day of one, in any year."""
+    """A month, or a day of one, in any year. Or some days of any week."""
+    if found := _WEEKDAY_RANGE.match(text, at):
+        first = _weekday_of(found)
+        days = tuple(WEEKDAYS[(first + step) % 7] for step in range((_weekday_of(found, "last") - first) % 7 + 1))
+        return DatePhrase(found.end(), Has(f"from {days[0]} to {days[-1]}", "weekday", days))
     for pattern, month, day in _FEASTS:
         if found := pattern.match(text, at):
             return DatePhrase(found.end(), _in_any_year(month, day))
@@ -234,7 +290,7 @@ def _written(found: re.Match[str], today: date) -> Period:
 
 def _in_digits(found: re.Match[str], today: date) -> Period:
     """Day first unless that cannot be, with the other order on offer."""
-    year, day, month = int(found["year"]), int(found["a"]), int(found["b"])
+    year, day, month = _in_full(int(found["year"]), today), int(found["a"]), int(found["b"])
     if month > 12:
         day, month = month, day
     other = f"{year}-{day:02}-{month:02}" if day <= 12 and day != month else None
@@ -270,7 +326,17 @@ def _units_back(end: int, today: date, unit: str, back: int) -> Period:
 
 
 def _amount(found: re.Match[str]) -> int:
-    return 1 if (found["amount"] or "a").lower() == "a" else number_of(found["amount"])
+    words = (found["amount"] or "a").lower()
+    return 1 if words == "a" else 3 if "few" in words else 2 if "couple" in words else number_of(words)
+
+
+def _ago(found: re.Match[str], today: date) -> Period:
+    """ "A few" reaches from two back to five."""
+    unit = found["unit"].lower()
+    if "few" not in found["amount"].lower():
+        return _units_back(found.end(), today, unit, _amount(found))
+    first, last = (_units_back(0, today, unit, back) for back in (5, 2))
+    return Period(found.end(), f"{first.label} to {last.label}", first.first, last.last, "from")
 
 
 def _is_last(found: re.Match[str]) -> bool:
@@ -303,19 +369,38 @@ def _season_search_start(found: re.Match[str], today: date) -> int:
 def _named_season(found: re.Match[str], today: date) -> Period:
     """Twelve months hold each season once, in either hemisphere."""
     year = _span_of_months(found.end(), _season_search_start(found, today), 12, "{} to {}")
-    return replace(year, preposition="from", season=TIMES[found["season"].lower()])
+    return replace(year, preposition="from", within=TIMES[found["season"].lower()])
 
 
-def _last_weekend(found: re.Match[str], today: date) -> Period:
-    sunday = today - timedelta(days=today.weekday() + 1)
+def _last_weekday(found: re.Match[str], today: date) -> Period:
+    return _units_back(found.end(), today, "day", (today.weekday() - _weekday_of(found) - 1) % 7 + 1)
+
+
+def _time_today(found: re.Match[str], today: date) -> Period:
+    return replace(_units_back(found.end(), today, "day", 0), within=TIMES[found["time"].lower()])
+
+
+def _night(found: re.Match[str], today: date) -> Period:
+    """Last night runs past midnight, into today."""
+    first = today - timedelta(days=bool(found["which"]))
+    label = _day(0, first.year, first.month, first.day).label
+    return Period(found.end(), label, _number(first), _number(today), "since", _AFTER_DARK)
+
+
+def _weekend(found: re.Match[str], today: date) -> Period:
+    """Photos are of the past, so on a weekday "this weekend" is the last."""
+    under_way = today.weekday() >= 5 and not _is_last(found)
+    sunday = today - timedelta(days=today.weekday() + 1 - 7 * under_way)
     label = f"the weekend of {_day(0, sunday.year, sunday.month, sunday.day).label}"
     return Period(found.end(), label, _number(sunday - timedelta(days=1)), _number(sunday), "on")
 
 
+_AFTER_DARK = Has("in the evening or at night", "time", ("evening", "night"))
 _WHICH = "(?P<which>last|this)"
 _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] = [
     (_pattern(r"YEAR[-/.:](?P<month>\d\d?)[-/.:](?P<day>\d\d?)"), _written),
     (_pattern(r"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR"), _in_digits),
+    (_pattern(r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>\d\d)"), _in_digits),
     (_pattern(r"YEAR[-/.](?P<month>0?[1-9]|1[0-2])"), _written),
     (_pattern(r"(?P<month>0?[1-9]|1[0-2])[-/.]YEAR"), _written),
     (_pattern(r"(?:the )?DAY[\s.-]+(?:of )?MONTH[\s,-]+YEAR"), _written),
@@ -325,13 +410,16 @@ _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] 
     (_pattern("PARTYEAR"), _written),
     (_pattern(r"(?<=\s['’])\d\d"), lambda m, today: _year(m.end(), _in_full(int(m[0]), today))),
     (_pattern("the (?:last|past) (?:AMOUNT )?UNIT"), _recent),
-    (_pattern(f"(?:last(?= {NUMBER})|past) (?:AMOUNT )?UNIT"), _recent),
+    (_pattern(f"(?:last(?= (?:{NUMBER}|few|couple))|past) (?:AMOUNT )?UNIT"), _recent),
     (_pattern("(?P<which>today|yesterday)"), lambda m, today: _units_back(m.end(), today, "day", _is_last(m))),
     (_pattern(f"{_WHICH} UNIT"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _is_last(m))),
-    (_pattern("AMOUNT UNIT ago"), lambda m, today: _units_back(m.end(), today, m["unit"].lower(), _amount(m))),
+    (_pattern("AMOUNT UNIT ago"), _ago),
     (_pattern(f"{_WHICH} MONTH"), _named_month),
     (_pattern(f"{_WHICH} SEASON"), _named_season),
-    (_pattern("last weekend"), _last_weekend),
+    (_pattern(f"{_WHICH} weekend"), _weekend),
+    (_pattern("last WEEKDAY"), _last_weekday),
+    (_pattern("this (?P<time>morning|afternoon|evening)"), _time_today),
+    (_pattern("(?P<which>last) night|tonight"), _night),
 ]
 
 

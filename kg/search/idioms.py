@@ -10,6 +10,7 @@ _SCENES = ("Setting", "Event", "Sky", "Weather", "Crowd")
 _IN_OR_ON = ("Ground", "Street", "Bed", "Chair", "Couch", "Boat", "Bus", "Train", "Aircraft", "Tree", "Swing")
 _HEIGHTS = ("Mountain", "Volcano", "Hill", "Cliff", "Glacier")
 _WHEREABOUTS = ("in", "on", "at")
+_POSTURES = {"sitsOn": "on", "standsOn": "on", "liesOn": "on", "sitsIn": "in", "standsIn": "in"}
 
 
 def is_animate(kinds: tuple[Term, ...]) -> bool:
@@ -28,6 +29,8 @@ def link_for(subject: tuple[Term, ...], predicate: Term, target: Entity, lexicon
     def link(*names: str, assumed: bool = False) -> Link:
         return Link(tuple(lexicon.relations[name] for name in dict.fromkeys(names)), target, assumed=assumed)
 
+    if predicate.name in _POSTURES and subject and not any(is_animate((kind,)) for kind in subject):
+        predicate = lexicon.relations[_POSTURES[predicate.name]]  # A vase that "sits on" a table is just on it.
     name, kinds = predicate.name, target.kinds
     # These are often only the view behind the subject, so being in one photo with them proves nothing.
     in_the_sky = name == "in" and any(kind.name == "Sky" for kind in kinds) and not is_scene(subject)

@@ -25,6 +25,8 @@ class Lexicon:
             [(word, kind) for kind in classes for word in kind.words],
             [(form, kind) for kind in classes for word in kind.words for form in sorted(plurals(word))],
         )
+        self.unspaced = {key.replace(" ", ""): key for key in reversed(self.nouns)}
+        """Finds "surfboard" for "surf board", and "ice cream" for "icecream"."""
         relations = self.relations.values()
         uninflected = [(word.removeprefix("is "), r) for r in relations if not r.participle for word in r.words]
         self.verbs = _first_wins(

@@ -54,6 +54,7 @@ class Parser:
             elif role == "alone" and self._subjects:
                 self._take()
                 self._subjects[-1].alone = self._since(start)
+                self._mention(self._subjects[-1], start)
             elif role in NOUN_PHRASE:
                 self._noun_clause(start, joints, negated)
             elif (phrase := self._take()).role == "alone":
@@ -137,7 +138,8 @@ class Parser:
         """Takes "or a cat" into the noun before it, unless that starts a clause of its own."""
         while self._peek().role == "or" and noun.kinds and noun.span:
             ahead = self._skipping(("article", "loose"), 1)
-            if self._peek(ahead).role != "noun" or (as_object and self._starts_clause(ahead, noun)):
+            uncounted = noun.amount and self._peek(1).role == "article"  # "Two dogs or a cat".
+            if self._peek(ahead).role != "noun" or uncounted or (as_object and self._starts_clause(ahead, noun)):
                 return
             self._take()
             other, _ = self._noun_phrase(0)
@@ -260,7 +262,9 @@ class Parser:
         phrase = self._peek(self._skipping(("article",)))
         if phrase.role in ("it", "each other"):
             self._take()
-            return (Noun(self._subjects[0].kinds, None) if self._subjects else None), None
+            # In "a man holding her", the only noun so far is not the one meant.
+            unnamed = not self._subjects or (phrase.role == "it" and self._subjects == [self._latest])
+            return (None if unnamed else Noun(self._subjects[0].kinds, None)), None
         if _names_person(phrase) and self._peek() is phrase:
             self._draft.clauses.append(Clause(self._take(), self._since(start)))
             self._draft.unseen.append((phrase.start, phrase.end))
@@ -292,10 +296,14 @@ class Parser:
         self._add(Clause(self._subjects[0], (start, start)), joints)
         return self._subjects
 
+    def _mention(self, noun: Noun, at: int) -> None:
+        """A named person becomes a thing to find only once something is said of them."""
+        if noun not in self._nouns():
+            self._draft.clauses.append(Clause(noun, (at, at)))
+
     def _attach(self, holders: list[Noun], tie: Tie) -> None:
         for noun in holders:
-            if noun not in self._nouns():
-                self._draft.clauses.append(Clause(noun, (tie.span[0], tie.span[0])))
+            self._mention(noun, tie.span[0])
             noun.ties.append(tie)
         self._latest, self._latest_tie = tie.target, tie
         while self._peek().role == "and" and tie.target.span:

@@ -14,7 +14,7 @@ from kg.search.english import ADJECTIVES, AMBIGUOUS_TIMES, GRAMMAR, PLACE_PREPOS
 from kg.search.errors import SearchError
 from kg.search.holdings import NAMED_FIELDS, PLACE_KINDS, Holdings, PlaceName, field_label, forced, quoted
 from kg.search.index import LONGEST_NAME
-from kg.search.inflection import with_article
+from kg.search.inflection import singulars, with_article
 from kg.search.lexicon import Lexicon, is_a
 from kg.search.tree import Condition, Entity, Has, Not, Shows, any_of
 from kg.search.words import LETTERS, key_of
@@ -29,6 +29,7 @@ _TOKEN = regex.compile(
     | (?P<mark>[,;&+|] | (?<!\S)-(?=[\p{{L}}"“]))""",
     regex.VERBOSE,
 )
+_INITIALS = regex.compile(r"\p{L}(?:\.\p{L})+")
 _MARKS: dict[str, Role] = {",": "comma", ";": "stop", "&": "and", "+": "and", "|": "or", "-": "no"}
 
 
@@ -124,10 +125,10 @@ class Scanner:
         if token.settled:
             return token
         runs = (self._sense(Phrase("loose", token.start, end, key), before, look_ahead) for end, key in self._runs(at))
-        senses = [*self._figures(token), next(filter(None, runs), token)]
+        senses = [*self._figures(token, before), next(filter(None, runs), token)]
         return max(senses, key=lambda sense: (sense.end, sense.role != "loose"))
 
-    def _figures(self, token: Phrase) -> Iterator[Phrase]:
+    def _figures(self, token: Phrase, before: list[Phrase]) -> Iterator[Phrase]:
         def reaching(end: int) -> Phrase:
             return replace(token, end=end, key=key_of(self._sentence[token.start : end]))
 
@@ -138,12 +139,15 @@ class Scanner:
             yield replace(phrase, readings=(dated.other,) if dated.other else self._readings(phrase.key, "time"))
         if age := AGE.match(self._sentence, token.start):
             yield replace(reaching(age.end()), settled=True)
-        if amount := read_amount(self._sentence, token.start):
+        is_relation = token.key in ("over", "under") and before and before[-1].role in ("noun", "loose", "relation")
+        if not is_relation and (amount := read_amount(self._sentence, token.start)):
             yield replace(reaching(amount[0]), role="number", amount=amount[1])
 
     def _sense(self, run: Phrase, before: list[Phrase], look_ahead: bool) -> Phrase | None:
         key, lexicon = run.key, self._lexicon
         places = self._holdings.places(key)
+        if not places and _INITIALS.fullmatch(self._sentence, run.start, run.end):
+            places = self._holdings.places(key.replace(" ", ""))
         if not {",", "&", "+"}.isdisjoint(self._sentence[run.start : run.end]):
             return self._place(run, places[0], key) if places else None
         if places and self._is_place(run, places[0], before):
@@ -156,6 +160,10 @@ class Scanner:
         is_verb = relation and (key not in lexicon.nouns or self._is_verb(run, before))
         if relation and is_verb and not (look_ahead and self._overreaches(run, relation)):
             return replace(run, role="relation", term=relation, inverse=key not in lexicon.verbs)
+        if not relation and key not in lexicon.nouns and not any(word in GRAMMAR for word in key.split()):
+            key = lexicon.unspaced.get(key.replace(" ", ""), key)
+        if key in lexicon.nouns and self._next_key(run) == "of":  # Glasses of wine are not worn.
+            key = min(singulars(key) & lexicon.nouns.keys(), key=lambda one: -len(one), default=key)
         return self._noun(run, key) if key in lexicon.nouns else None
 
     def _noun(self, phrase: Phrase, key: str) -> Phrase:
@@ -174,7 +182,7 @@ class Scanner:
         if key in TIMES or GRAMMAR.get(key, "filler") != "filler":
             return False
         if key in GRAMMAR:
-            return words_before[-1:] == ["in"] or words_before[-1:] == ["the"]
+            return words_before[-1:] in (["in"], ["the"]) or (len(self._tokens) == 1 and place.kind == "country")
         kind = lexicon.nouns.get(key)
         commoner = not kind or holdings.count(place.condition) > holdings.count(Shows(Entity((kind,))))
         if words_before and words_before[-1] in PLACE_PREPOSITIONS:
@@ -183,6 +191,9 @@ class Scanner:
         if before and before[-1].role in ("and", "or") and len(before) > 1 and before[-2].role == "filter":
             return True
         if kind:
+            dish = lexicon.nouns.get(self._next_key(run))
+            if dish and is_a([dish], "Food") and is_a([kind], "Food", "Animal"):  # "Turkey sandwich".
+                return False
             return commoner and (not before or before[-1].role in ("filter", "comma", "stop", "filler", "of", "noun"))
         if key in ADJECTIVES or key in lexicon.verbs:
             return len(self._tokens) == 1
@@ -205,9 +216,12 @@ class Scanner:
         )
 
     def _overreaches(self, run: Phrase, relation: Term) -> bool:
-        """Its last word belongs to what follows, as in "walking in Paris" and "riding on a beach"."""
+        """Its last word belongs to what follows, as in "walking in Paris" and "standing in front of"."""
         *verb, last = run.key.split()
         at = self._after(run)
+        longer = [key for end, key in self._runs(at - 1) if end > run.end]
+        if verb and any(key in GRAMMAR or key in self._lexicon.verbs for key in longer):
+            return True
         while at < len(self._tokens) and GRAMMAR.get(self._tokens[at].key) == "article":
             at += 1
         if not verb or last not in ("in", "on", "at", "from") or at == len(self._tokens):
@@ -226,11 +240,15 @@ class Scanner:
             twin = shown.get(holdings.count(place.condition))
             if place != chosen and not (twin and (place.label in twin.within or twin.label in place.within)):
                 readings.append((f"{place.full_name} (the {place.kind.replace('spot', 'place')})", place.forced))
-        if chosen != "thing" and (kind := self._lexicon.nouns.get(key)):
+        kind = self._lexicon.nouns.get(key)
+        if kind and chosen != "thing":
             readings.append((f"{with_article(kind)} (the thing)", forced("thing", key)))
+        # Programs call the faces that nobody has named "Person 1" or "Unknown person".
+        nameless = kind is not None and kind.name == "Person"
         for name in ("person", "folder"):
-            if chosen != name and (found := holdings.field(name, key, whole=name == "folder")):
-                readings.append((found.label, forced(name, key)))
+            if chosen != name and (found := holdings.field(name, key, whole=name == "folder" or nameless)):
+                label = f"somebody named “{key}”" if name == "person" and len(found.values) > 1 else found.label
+                readings.append((label, forced(name, key)))
         if chosen != "word" and (key in AMBIGUOUS_TIMES or key in ADJECTIVES):
             readings.append((f"“{key}” (as a description)", forced("word", key)))
         return tuple(readings)

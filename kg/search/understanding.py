@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from kg.search.chips import Part, chips_of, kind_of
 from kg.search.dates import Calendar
 from kg.search.draft import Clause, Draft, Noun, Span, Tie
-from kg.search.english import GRAMMAR
+from kg.search.english import GRAMMAR, VAGUE_NOUNS
 from kg.search.errors import SearchError
 from kg.search.holdings import Holdings, forced
 from kg.search.idioms import link_for
@@ -97,7 +97,9 @@ class _Interpreter:
             self._note(denied, "what it describes is ruled out whatever it looks like")
         texts = [self._says(phrase) for phrase in loose]
         # With no thing to find, the words are all that says which photos are wanted.
-        required = not any(is_visual(part) and not isinstance(part, Not) for part in conjuncts(condition))
+        wanted = [part for part in conjuncts(condition) if not isinstance(part, Not)]
+        vague = bool(wanted) and all(phrase.key in VAGUE_NOUNS for phrase in loose)
+        required = not vague and not any(map(is_visual, wanted))
         extensible = self._sentence
         for phrase, says in reversed(list(zip(loose, texts, strict=True))):
             span, kind = (phrase.start, phrase.end), "text" if required else "words"
@@ -177,15 +179,18 @@ class _Interpreter:
         if not one or not other or first.negated or second.negated or kind_of(one) != kind_of(other):
             return False
         joined_by_and = re.match(r"\s*(and\b|&|,.*\band\b)", self._sentence[first.subject.end :], re.IGNORECASE)
+        between = self._sentence[first.subject.end : second.subject.start].strip().lower()
+        # Two places side by side are one address, as in "Paris Texas".
+        listed = bool(joined_by_and) or between == ("to" if isinstance(one, TakenIn) else "")
         if isinstance(one, Dated) and isinstance(other, Dated):
-            return bool(joined_by_and) and (one.last < other.first or other.last < one.first)
+            return listed and (one.last < other.first or other.last < one.first)
         single = isinstance(one, TakenIn) or (
             isinstance(one, Has)
             and isinstance(other, Has)
             and one.field == other.field
             and kind_of(one) in ("season", "time", "date", "camera")
         )
-        return bool(joined_by_and) and single and not self._holdings.count(all_of([one, other]))
+        return listed and single and not self._holdings.count(all_of([one, other]))
 
     def _clause(self, clause: Clause) -> Condition:
         subject = clause.subject
@@ -302,9 +307,13 @@ class _Interpreter:
             kept[start:end] = " " * (end - start)
         text = re.sub(r"\b(?:thing|word):|[\"“”]", "", " ".join("".join(kept).split()), flags=re.IGNORECASE)
         words = text.strip(" ,;").split()
-        while words and GRAMMAR.get(key_of(words[0])) in ("filler", "of", "with", "and"):
-            del words[0]
+        while lead := max((count for count in range(1, 5) if _is_lead_in(words[:count])), default=0):
+            del words[:lead]
         return " ".join(words)
+
+
+def _is_lead_in(words: list[str]) -> bool:
+    return GRAMMAR.get(key_of(" ".join(words))) in ("filler", "of", "with", "and")
 
 
 def _active(entity: Entity) -> Entity:

@@ -2,7 +2,10 @@
 
 import pytest
 
+from kg.reader import Reader
 from kg.search.errors import SearchError
+from kg.search.searcher import Searcher
+from tests.scenes import make_scene, write_library
 from tests.search.album import names
 
 
@@ -125,6 +128,76 @@ UNDERSTOOD = """
     between spring 2018 and fall 2019 => from March 2018–May 2018 to September 2019–November 2019
     taken with an iphone 12 => taken with Apple iPhone 12
     4 stars or more => rated 4 to 5
+    4-star photos => rated 4
+    can you find pictures of dogs => dog
+    do I have any photos of zebras? => zebra
+    photos where you can see a dog => dog
+    he's riding a horse => something rides horse
+    dogs that arent on a bed => dog not on or in bed
+    photos that have a dog in them => dog
+    photos without people in them => without person
+    a box with a cat in it => box, cat in box
+    man holding her => man holds something
+    a horse being ridden => something rides horse
+    dog getting washed => something washes dog
+    person standing in front of a building => person in front of building
+    cat sitting on top of a car => cat on car
+    man sitting on the left of a woman => man to the left of woman
+    dog sitting in the back of a truck => dog sits in truck
+    kids jumping => child
+    cat on the kitchen table => cat on table
+    man with a beach umbrella => man, umbrella
+    dog on the beach sunset => dog on beach, sunset
+    girl feeding a horse carrots => girl feeds horse, carrot
+    man sitting in the shade => man
+    zebra facing the camera => zebra
+    vase sitting on a table => vase on table
+    horse on a snow covered mountain => horse on mountain
+    a baseball player => athlete
+    man holding a surf board => man holds surfboard
+    icecream => ice cream
+    two slices of pizza => pizza
+    a bike ride => bicycle
+    plate with sliced bread => plate, bread
+    riding boots => boot
+    boy feeding a carrot to a horse => boy, carrot, horse
+    two glasses of wine => exactly 2 drinking glasses, wine
+    turkey sandwich => turkey, sandwich
+    twenty-five people => exactly 25 people
+    a four-legged animal => animal
+    number 9 bus => bus
+    under 5 people => at most 4 people
+    a kite over two boats => kite above boat, exactly 2 boats
+    two of my cats => exactly 2 cats
+    a family of four => exactly 4 people
+    two people, one wearing a hat => exactly 2 people, exactly 1 person wears hat
+    two dogs or a cat => exactly 2 dogs or cat
+    Ann alone => with Ann Lee, person, exactly 1 person
+    anyone but Ann => person, not with Ann Lee
+    our trip to Spain => in Spain
+    outside of Europe => not in Europe
+    anywhere but Spain => not in Spain
+    U.S.A. => in United States
+    from Spain to France => in Spain or in France
+    late July 2019 => in July 2019
+    2018, 2019 => in 2018 or in 2019
+    june july => in June or in July
+    June and July 2019 => in June 2019 or in July 2019
+    December or January 2020 => in December 2019 or in January 2020
+    2015 or later => since 2015
+    2015 and earlier => until 2015
+    >2015 => after 2015
+    since March => since March 2021
+    before December => before December 2020
+    since Monday => since 11 October 2021
+    last Friday => on 8 October 2021
+    Friday to Monday => from Friday to Monday
+    this morning => in the morning, on 15 October 2021
+    last night => in the evening or at night, since 14 October 2021
+    this weekend => on the weekend of 10 October 2021
+    a few years ago => from 2016 to 2019
+    more than 5 years ago => before the last 5 years
+    4/7/19 => on 4 July 2019
 """
 
 FOUND = """
@@ -181,6 +254,10 @@ FOUND = """
     beach in Narnia =>
     person riding a yak =>
     🐶 =>
+    holiday in Spain => rider
+    holiday =>
+    cosy in Spain =>
+    Saturday to Monday => stable
 """
 
 
@@ -218,6 +295,13 @@ def test_an_ambiguous_word_gets_its_likelier_reading_and_a_switch(searcher, sent
     assert switched.understood != results.understood
 
 
+def test_a_thing_is_offered_as_a_name_unless_it_stands_for_the_unnamed(tmp_path):
+    scenes = [make_scene("party", ["Person"], people=("Person 1", "Unknown person", "Rose Lee", "Rose Ray"))]
+    with Reader(write_library(tmp_path, scenes)) as reader:
+        chips = Searcher(reader).search("person holding a rose").chips
+    assert [reading.label for chip in chips for reading in chip.readings] == ["somebody named “rose”"]
+
+
 @pytest.mark.parametrize(
     ("sentence", "left"),
     [
@@ -251,6 +335,7 @@ def test_each_chip_can_be_taken_out(searcher, sentence, left):
         ("three trees", 1, "“tree” is found without a box and cannot be counted"),
         ("dog to the left of a tree", 1, "cannot be placed"),
         ("a person without a red car", 6, "“red”, so what it describes is ruled out"),
+        ("dog on the left of the photo", 4, "“on the left of”"),
         ("unicorn", 0, "“unicorn”"),
     ],
 )

@@ -142,6 +142,10 @@ def test_completion_offers_what_the_library_holds(searcher, typed, first):
     assert first in [option.query for option in searcher.complete(typed)[:3]]
 
 
+def test_a_time_is_completed_with_its_preposition(searcher):
+    assert "a horse in summer" in [option.query for option in searcher.complete("a horse summ")]
+
+
 def test_completion_offers_nothing_that_finds_nothing(searcher):
     assert searcher.complete("eleph") == searcher.complete("zebra in Spa") == searcher.complete("31 Feb 2019 ") == []
 
