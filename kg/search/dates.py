@@ -121,7 +121,8 @@ _SYNONYMS = {
 }
 _SIGN = re.compile(r"([<>]=?)\s*$")
 _OPEN_END = _pattern(
-    r"\+| onwards?| to (?:now|today)| (?:or|and) (?:later|newer|after$|(?P<back>earlier|older|before$))(?! than)"
+    r"\+| onwards?| to (?:now|today)"
+    r"| (?:or|and) (?:later|newer|after(?! )|(?P<back>earlier|older|before(?! )))(?! than)"
 )
 _AGE = _pattern("(?:(?:older|more) than|over(?=.* ago)|(?P<under>(?:newer|less) than)) AMOUNT UNIT(?: ago| old)?")
 _MONTH_LIST = _pattern("(?:MONTH(?:,? (?:and|or|&)|,) )+" + _PARTS["MONTH"].replace("?P<month>", "") + " YEAR")
