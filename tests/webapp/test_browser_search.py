@@ -47,6 +47,12 @@ def test_an_empty_result_names_its_cause_and_a_reading_can_be_switched(page):
     expect(page.locator(".emptied")).to_contain_text("winter")
     page.get_by_role("link", name="Drop it and see 1 photo").click()
     expect(headline(page)).to_have_text("1 match")
+    expect(page.locator(".divider h2")).to_have_text("Look-alikes")
+
+    page.goto("/?q=in 1950 on a Sunday, without people, before 1940")
+    expect(page.locator(".emptied a")).to_have_text("Drop it")
+    page.goto("/?q=2021")
+    expect(page.locator(".divider h2")).to_have_text("Other photos")
 
     page.goto("/?q=horse in turkey")
     expect(headline(page)).to_have_text("1 match")
@@ -172,6 +178,15 @@ def test_markup_in_a_search_or_a_photos_text_stays_text(page):
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
     expect(page.locator(".path")).to_contain_text("#1 100%")
     expect(page.locator("img[src=x], b")).to_have_count(0)
+
+
+def test_a_phone_shows_each_completion_to_its_end(open_page, server):
+    page = open_page(server, **PHONE)
+    page.goto("/")
+    page.locator("#search").fill("show me the photos of a person riding a hor")
+    sentence = page.get_by_role("option").first.locator("span").first
+    expect(sentence).to_contain_text("horse")
+    assert sentence.evaluate("span => span.scrollWidth <= span.clientWidth")
 
 
 def test_every_page_fits_a_phone(open_page, server):

@@ -9,7 +9,7 @@ import { Builder } from "./builder.js";
 import { facetSections } from "./facets.js";
 import { BLOCK, Grid } from "./grid.js";
 import { steerByKeys } from "./grid-keys.js";
-import { chips, remarks } from "./understanding.js";
+import { beyondMatches, chips, remarks } from "./understanding.js";
 
 const AT_TOP_PX = 120;
 const FULL_ROW = 8;
@@ -40,10 +40,9 @@ async function part(search, offset, limit, signal) {
 }
 
 function addLookAlikes(photos) {
+  const { title, why } = beyondMatches(shown);
   if (photos.length && grid.length === shown.total) {
-    grid.element.append(html("div", { class: "divider" },
-      html("h2", {}, "Look-alikes"),
-      html("p", { class: "soft" }, "Not matches: these only look like what you asked for, likeliest first.")));
+    grid.element.append(html("div", { class: "divider" }, html("h2", {}, title), html("p", { class: "soft" }, why)));
   }
   const more = photos.length === BLOCK && grid.length + BLOCK < shown.photos;
   grid.extend(photos.length, photos, !more);

@@ -15,9 +15,16 @@ export function chips(found, link) {
   ]);
 }
 
+/** Where the sentence says nothing of how a photo looks, those after the matches are no look-alikes. */
+export function beyondMatches({ chips: conditions }) {
+  return conditions.some(({ kind }) => kind in HUES || kind === "text")
+    ? { title: "Look-alikes", why: "Not matches: these only look like what you asked for, likeliest first." }
+    : { title: "Other photos", why: "Not matches: those that meet more of the conditions come first." };
+}
+
 export function remarks({ notes, emptied }, link) {
   const way = emptied && html("div", { class: "card emptied" },
     html("p", {}, "The condition ", html("strong", {}, emptied.label), " left no photo."),
-    html("a", { class: "button", href: link(emptied.without) }, `Drop it and see ${counted(emptied.count, "photo")}`));
+    html("a", { class: "button", href: link(emptied.without) }, emptied.count ? `Drop it and see ${counted(emptied.count, "photo")}` : "Drop it"));
   return [way, notes.map((note) => html("p", {}, note))];
 }
