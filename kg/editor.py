@@ -164,13 +164,14 @@ class Editor:
         if same := next((term for term in classes.values() if term.label.casefold() == label.casefold()), None):
             raise InvalidInput(f"The ontology already has the class “{same.label}”.")
         wider = term_from(parent, classes, "class")
+        listed = [synonyms] if isinstance(synonyms, str) else synonyms
         term = self._new_name(knowledge, "class", "".join(word[0].upper() + word[1:] for word in _words(label)))
         lines = [
             f"{prefixed(named(term))} a owl:Class",
             f"rdfs:subClassOf {prefixed(named(wider.name))}",
             f"rdfs:label {_english(label)}",
             f"tr:plural {_english(text_from(plural, 'the plural', 60) if plural else _plural(label))}",
-            *(f"skos:altLabel {_english(text_from(synonym, 'a synonym', 60))}" for synonym in synonyms),
+            *(f"skos:altLabel {_english(text_from(synonym, 'a synonym', 60))}" for synonym in listed),
         ]
         return {"name": term, "label": label} | self._write_own("class", term, lines)
 

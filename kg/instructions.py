@@ -6,7 +6,7 @@ import math
 import re
 import uuid
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any, get_args
 
 from kg.correction import Action, Anchor, Correction
@@ -23,12 +23,25 @@ from ontology.vocabulary import Term
 MAX_TEXT = 2000
 _DATE = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
 _DATE_LENGTHS = {1: 4, 2: 7, 3: 10}
+_FIELDS: dict[Action, tuple[str, ...]] = {
+    "reject-thing": ("thing",),
+    "add-thing": ("kind", "box"),
+    "reject-class": ("thing", "kind"),
+    "add-class": ("thing", "kind"),
+    "reject-relation": ("subject", "predicate", "object"),
+    "add-relation": ("subject", "predicate", "object"),
+    "set-date": ("taken",),
+    "set-place": ("place", "latitude", "longitude"),
+    "set-caption": ("caption",),
+}
 
 
 def correction_for(request: Mapping[str, Any], derivation: Derivation, gazetteer: Gazetteer | None) -> Correction:
     action: Any = request.get("action")
     if action not in get_args(Action):
         raise InvalidInput(f"A correction's action is one of {', '.join(get_args(Action))}.")
+    if unknown := [key for key in request if key not in ("action", *_FIELDS[action])]:
+        raise InvalidInput(f"{action} has no field {unknown[0][:40]!r}. Its fields are: {', '.join(_FIELDS[action])}.")
     fields = getattr(_Request(request, derivation, gazetteer), action.replace("-", "_"))()
     made = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return Correction(uuid.uuid4().hex[:12], derivation.observation.scene.id, action, made, **fields)
@@ -66,7 +79,9 @@ def term_from(value: object, terms: Mapping[str, Term], what: str) -> Term:
 
 def date_from(value: object) -> str:
     """As precise as it was given."""
-    text = text_from(value, "a date", 40)
+    if isinstance(value, datetime):
+        value = value.replace(microsecond=0, tzinfo=None)
+    text = text_from(str(value) if isinstance(value, int | date) else value, "a date", 40)
     if found := _DATE.fullmatch(text):
         parts = [int(part) for part in found.groups() if part]
         year, month, day, hour, minute, second = parts + [0, 1, 1, 0, 0, 0][len(parts) :]

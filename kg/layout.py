@@ -51,7 +51,9 @@ class Layout:
         try:
             found = int(json.loads(self.format.read_text("utf-8-sig"))["format"])
         except (FileNotFoundError, NotADirectoryError):
-            raise NoLibrary(f"There is no library in {self.root}. Make one with: ingest FOLDER") from None
+            raise NoLibrary(
+                f"There is no library in {self.root}. Name yours with --library, or make one with: ingest FOLDER"
+            ) from None
         except OSError as error:
             raise StorageError(f"Could not read {self.format}: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError) as error:

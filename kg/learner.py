@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from kg.draft import Draft
 from kg.knowledge import knowledge_of
+from kg.own_places import check_places
 from kg.reasoner import Derivation, Reasoner
 from kg.records import Record
 from kg.services import TextEncoder
@@ -67,6 +68,7 @@ class Learner:
     def _take_up(self, written: Teachings) -> None:
         if written == self.teachings and not written.ontology:
             return
+        check_places(written.ontology)
         wanted = knowledge_of(written).with_detectors(self._encoder, self.teachings.detectors)
         if wanted != self.teachings:
             with Reasoner(knowledge_of(wanted)) as trial:

@@ -51,7 +51,9 @@ def parse_settings(text: str) -> Settings:
     try:
         fields = json.loads(text)
     except json.JSONDecodeError as error:
-        raise SourceError("settings.json", f"{error.msg}.", error.lineno, error.colno) from error
+        raise SourceError(
+            "settings.json", f"This is not valid JSON. {error.msg}.", error.lineno, error.colno
+        ) from error
     hemisphere = str(fields.get("home_hemisphere")).strip().lower() if isinstance(fields, dict) else None
     if hemisphere not in HEMISPHERES:
         raise SourceError("settings.json", '"home_hemisphere" must be "north" or "south".')

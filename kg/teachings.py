@@ -72,6 +72,14 @@ class Teachings:
 def read_teachings(layout: Layout) -> Teachings:
     for misnamed in (*layout.rules.glob("*.rq.txt"), *layout.ontology.glob("*.ttl.txt")):
         raise SourceError(misnamed.name, f"Your editor added .txt to this file's name. Rename it to {misnamed.stem}.")
+    for folder, suffix, advice in (
+        (layout.rules, ".sparql", "A rule's name must end in .rq."),
+        (layout.rules, ".ttl", f"A Turtle file belongs in {layout.ontology}."),
+        (layout.ontology, ".rq", f"A rule belongs in {layout.rules}."),
+        (layout.ontology, ".owl", "An ontology must be Turtle, with a name that ends in .ttl."),
+    ):
+        for misplaced in source_paths(folder, suffix):
+            raise SourceError(misplaced.name, advice)
     return Teachings(
         tuple(read_source(path) for path in source_paths(layout.rules, ".rq")),
         tuple(read_source(path) for path in source_paths(layout.ontology, ".ttl")),

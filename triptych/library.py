@@ -117,7 +117,7 @@ class Library:
 
     def sparql(self, query: str) -> list[dict[str, Any]] | bool | str:
         """Rows for SELECT, true or false for ASK, and Turtle for CONSTRUCT and DESCRIBE."""
-        answer = self.sparql_answer(query, "json", "turtle")
+        answer = self.sparql_answer(query)
         if answer.cut:
             warnings.warn(f"The result was cut after {answer.rows:,} rows.", stacklevel=2)
         if answer.format == "turtle":
@@ -129,11 +129,11 @@ class Library:
         return [{name: _python_value(row.get(name)) for name in names} for row in result["results"]["bindings"]]
 
     def sparql_answer(self, query: str, *formats: str) -> Answer:
-        """The result as bytes, in the first of `formats` that suits the query."""
+        """The result as bytes, in the first of `formats` that suits the query: by default JSON, or Turtle."""
         from kg.sparql.console import Console
 
         with self._reader.view() as view:
-            return Console().run(view.snapshot, query, formats)
+            return Console().run(view.snapshot, query, formats or ("json", "turtle"))
 
     def photo_id(self, photo: Pathlike) -> str:
         """Wherever a method takes a photo, its id and the path of any of its files both do."""

@@ -82,8 +82,7 @@ def photo(details: Mapping[str, Any]) -> None:
             rows.append((field.replace("_", " "), shown, details["sources"].get(field, "")))
     say_table(rows)
     _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"])) for t in details["things"]])
-    relations = details["relations"]
-    _section("Relations", [(f"{r['subject']} {r['predicate']} {r['object']}", f"{r['score']:.2f}") for r in relations])
+    _section("Relations", map(_relation, details["relations"]))
     _section("Corrections", [(correction["id"], correction["sentence"]) for correction in details["corrections"]])
 
 
@@ -144,6 +143,12 @@ def _section(title: str, rows: Iterable[tuple[str, ...]]) -> None:
     if rows := list(rows):
         say(title, bold=True)
         say_table(rows, "  ")
+
+
+def _relation(relation: Mapping[str, Any]) -> tuple[str, ...]:
+    """With the ids, which tell two things of one kind apart."""
+    ends, words = "{subject_id} {object_id}", "{subject} {predicate} {object}"
+    return ends.format_map(relation), words.format_map(relation), f"{relation['score']:.2f}"
 
 
 def _box(box: list[float] | None) -> str:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -170,6 +171,7 @@ def test_dates_as_people_type_them(typed, meant):
         {"action": "add-thing", "kind": "> . <a:b> <a:c> <a:d"},
         {"action": "add-thing", "kind": "dog", "box": [0.9, 0, 0.5, 0.5]},
         {"action": "add-relation", "subject": "t0", "predicate": "rides", "object": "t0"},
+        {"action": "add-thing", "kind": "dog", "bbox": [0, 0, 0.5, 0.5]},
         {"action": "reject-thing", "thing": "t9"},
         {"action": "reject-relation", "subject": "t1", "predicate": "rides", "object": "t0"},
     ],
@@ -177,6 +179,11 @@ def test_dates_as_people_type_them(typed, meant):
 def test_a_bad_request_is_refused(request_):
     with pytest.raises((InvalidInput, NotFound)):
         corrections(RIDE, request_)
+
+
+def test_a_date_can_be_a_python_value():
+    given = 1998, date(1998, 7, 4), datetime(1998, 7, 4, 10, 15, 0, 5, UTC)
+    assert [date_from(value) for value in given] == ["1998", "1998-07-04", "1998-07-04T10:15:00"]
 
 
 def test_a_correction_shows_at_once_survives_a_new_ingest_and_is_undone(tmp_path):

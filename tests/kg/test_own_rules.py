@@ -95,6 +95,13 @@ def test_an_interrupted_reason_resumes(library, monkeypatch):
         ("rules/bad.rq", SAFARI.encode("utf-16"), "bad.rq, line 1: The file is not UTF-8"),
         ("rules/safari.rq.txt", SAFARI.encode(), "Rename it to safari.rq"),
         ("ontology/bad.ttl", b"tr:A a owl:Class .\n\ntr:B a nope:Class .\n", "bad.ttl, line 3"),
+        ("rules/safari.sparql", SAFARI.encode(), "must end in .rq"),
+        ("ontology/safari.rq", SAFARI.encode(), "belongs in .*rules"),
+        ("ontology/p.ttl", b"tr:home geo:lat 37,57 ; geo:long 126,98 ; tr:radius 200 .", "tr:home needs one geo:lat"),
+        ("ontology/p.ttl", b"tr:home geo:lat 126.98 ; geo:long 37.57 ; tr:radius 200 .", "geo:lat: .* -90 to 90"),
+        ("ontology/p.ttl", b"tr:home geo:lat 37.57 ; geo:lon 126.98 ; tr:radius 200 .", "one geo:long"),
+        ("ontology/p.ttl", b"tr:home geo:lat 37.57 ; geo:long 126.98 ; tr:radius 1,500 .", "one tr:radius"),
+        ("ontology/p.ttl", b'tr:home geo:lat 37.57 ; geo:long 126.98 ; tr:radius "200" .', "no quotes"),
         ("settings.json", b'{"home_hemisphere": "west"}', "settings.json: .* must be"),
     ],
 )

@@ -87,6 +87,12 @@ def test_a_rule_is_previewed_saved_and_deleted(reader, editor):
             editor.save_rule(name, DOGS)
 
 
+def test_one_synonym_is_not_taken_for_its_letters(reader, editor):
+    editor.add_class("lighthouse", "building", synonyms="beacon")
+    with reader.view() as view:
+        assert view.vocabulary.classes["Lighthouse"].words == ("lighthouse", "lighthouses", "beacon")
+
+
 def test_a_place_and_the_home_hemisphere(reader, editor):
     label = 'Gran\'s "café"'
     place = editor.add_place(label, 50.001, -5.0)

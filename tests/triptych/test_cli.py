@@ -123,7 +123,7 @@ def test_show_by_id_or_path(filled, folder, monkeypatch):
     monkeypatch.chdir(folder)
     output = run("show", "ride.jpg").stdout
     assert "(generated)" in output
-    assert all(part in output for part in ("person rides horse", "Seoul, South Korea, Asia", "[bold]holiday"))
+    assert all(part in output for part in ("t0 t1  person rides horse", "Seoul, South Korea, Asia", "[bold]holiday"))
     assert "\x1b" not in output
     assert as_json("show", photo_id("ride"))["season"] == "summer"
     assert "No photo" in run("show", "nothing.jpg", status=1).stderr

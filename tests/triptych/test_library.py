@@ -24,6 +24,7 @@ def test_answers_are_python_values(library):
     iri = f"urn:triptych:photo:{photo_id('dog')}"
     assert library.sparql(query) == [{"photo": iri, "year": 2021, "north": 1.5, "unbound": None}]
     assert library.sparql("ASK { ?x a tr:Cat }") is False
+    assert library.sparql_answer("ASK {}").format == "json"
     assert library.why(iri, "season")["origin"] == "inferred"
 
 
