@@ -57,7 +57,7 @@ class Drives:
         self._record = Layout(library).folders
         try:
             self._roots = set(json.loads(self._record.read_bytes()))
-        except (FileNotFoundError, ValueError):  # The next ingest writes it again.
+        except (FileNotFoundError, ValueError, TypeError):  # The next ingest writes it again.
             self._roots = set()
         self._unplugged: dict[str, bool] = {}
 

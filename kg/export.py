@@ -64,7 +64,7 @@ def _stored(layout: Layout, view: View) -> Iterator[Quad]:
     yield from view.held.records.quads()
     with contextlib.suppress(SourceError):
         yield Quad(TR.library, TR.writtenRecord, Literal(read_teachings(layout).to_json()))
-    with contextlib.suppress(FileNotFoundError):
+    with contextlib.suppress(FileNotFoundError, UnicodeDecodeError):
         yield Quad(TR.library, TR.foldersRecord, Literal(layout.folders.read_text("utf-8")))
     for photo_id in view.catalogue.ids():
         with contextlib.suppress(FileNotFoundError):

@@ -116,6 +116,11 @@ class Reader:
             if not (damaged := is_damage(error)):
                 raise
             raise StorageError("The library's index was damaged. Try again, and it will be rebuilt.") from error
+        except RuntimeError as error:  # Damage may show only in a query, or in the child that runs it.
+            if "Corruption" not in str(error):
+                raise
+            records = view.held.path / "records"
+            raise snapshots.damaged(records if str(records) in str(error) else view.snapshot, error) from error
         finally:
             self._end(view, index_file, damaged)
 

@@ -66,6 +66,8 @@ class _Import:
             self._write_files(self._checked(records))
         except SyntaxError as error:
             raise InvalidInput(f"{self._path} is not valid N-Quads. {error.msg}.") from error
+        except UnicodeDecodeError as error:
+            raise InvalidInput(f"{self._path} is not UTF-8 text, as an export is. Nothing was imported.") from error
         except (ValueError, LookupError, TypeError, AssertionError, AttributeError) as error:
             raise InvalidInput(f"A record in {self._path} is damaged ({error!r}). Nothing was imported.") from error
         except OSError as error:

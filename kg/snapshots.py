@@ -94,5 +94,9 @@ def open_published(path: Path) -> Store:
     try:
         return Store.read_only(str(path))
     except (OSError, RuntimeError) as error:
-        cure = "Delete that folder, and it is rebuilt" if path.name == "graph" else "Restore the library from a backup"
-        raise StorageError(f"The store in {path} is damaged ({error}). {cure}.") from error
+        raise damaged(path, error) from error
+
+
+def damaged(store: Path, error: Exception) -> StorageError:
+    cure = "Delete that folder, and it is rebuilt" if store.name == "graph" else "Restore the library from a backup"
+    return StorageError(f"The store in {store} is damaged ({error}). {cure}.")

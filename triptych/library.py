@@ -57,6 +57,8 @@ class Library:
         self, path: Pathlike | None = None, *, models: Pathlike | None = None, announce: Callable[[str], None] = _ignore
     ) -> None:
         """`models` is a folder of pretrained models. `announce` is told of downloads and the device in use."""
+        if path == "":  # From a shell variable that is not set. The default library is not what was meant.
+            raise InvalidInput("The library's path is empty. Name a folder, or leave it out for the default.")
         chosen = path or os.environ.get("TRIPTYCH_LIBRARY") or default_path()
         self.path = Path(chosen).expanduser().absolute()
         self._models = ModelStore(Path(models).expanduser(), announce) if models else ModelStore(announce=announce)

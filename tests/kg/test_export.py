@@ -116,6 +116,9 @@ def test_a_faulty_export_imports_nothing(backup, tmp_path):
         (tmp_path / "faulty.nq").write_text(faulty, "utf-8")
         with pytest.raises((InvalidInput, StorageError), match=message):
             import_library(tmp_path / "library", tmp_path / "faulty.nq")
+    (tmp_path / "faulty.nq").write_text(text, "utf-16")
+    with pytest.raises(InvalidInput, match="is not UTF-8 text"):
+        import_library(tmp_path / "library", tmp_path / "faulty.nq")
     with Reader(tmp_path / "library") as reader:
         assert (reader.status()["photos"], list(reader.layout.rules.iterdir())) == (0, [])
 

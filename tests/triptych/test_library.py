@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.scenes import make_scene, photo_id, write_library
-from triptych import TriptychError
+from triptych import Library, TriptychError
 
 
 def test_the_documented_example_runs(analysed, sample_photos, tmp_path, capsys):
@@ -43,3 +43,27 @@ def test_corrections_can_be_listed_and_undone(library):
 def test_a_wrong_setting_names_the_choices(library, folder, wrong):
     with pytest.raises(TriptychError, match="Choose from"):
         library.ingest(folder, **wrong)
+
+
+def test_an_empty_path_is_not_the_default_library():
+    with pytest.raises(TriptychError, match="path is empty"):
+        Library("")
+
+
+def test_a_query_on_a_damaged_graph_says_what_to_do(library):
+    write_library(library.path, [make_scene("dog", ["Dog"])])
+    [graph] = library.path.glob("store/snapshot-*/graph")
+    for table in graph.glob("*.sst"):
+        table.unlink()
+    with pytest.raises(TriptychError, match="Delete that folder"):
+        library.sparql("ASK { ?x a tr:Dog }")
+    shutil.rmtree(graph)
+    assert library.sparql("ASK { ?x a tr:Dog }") is True
+
+
+@pytest.mark.parametrize("junk", [b"5", b"\xff"])
+def test_a_damaged_list_of_folders_stops_neither_backup_nor_prune(library, tmp_path, junk):
+    write_library(library.path, [make_scene("dog", ["Dog"])])
+    (library.path / "folders.json").write_bytes(junk)
+    assert library.export(tmp_path / "backup.nq") == 1
+    assert not library.prune(lambda plan: False).removed
