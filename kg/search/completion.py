@@ -114,7 +114,8 @@ def _own_names(inquiry: Inquiry, head: str, fragment: str, field: str | None = N
             place = PlaceName.of(value)
             if key == key_of(place.label):
                 yield (
-                    head + (place.forced if field else inquiry.place_phrase(place).removeprefix("in ")),
+                    head
+                    + (place.forced if field else inquiry.place_phrase(place).removeprefix("in ").removeprefix("the ")),
                     place.full_name,
                     "place",
                 )

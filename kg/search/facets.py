@@ -68,7 +68,7 @@ def common_values(inquiry: Inquiry, matches: Mask, wanted: dict[str, int]) -> di
         "thing": _things(inquiry, seen["class"], everywhere),
         "relation": _relations(inquiry, seen["triple"], everywhere),
         "place": _places(inquiry, seen["place-name"]),
-        "season": (_parsed(inquiry, season, f"in {season}") for season in seen["season"]),
+        "season": (_parsed(inquiry, season, inquiry.season_phrase(season)) for season in seen["season"]),
     }
     return {kind: _first(candidates[kind], count) for kind, count in wanted.items()}
 

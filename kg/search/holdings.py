@@ -14,6 +14,15 @@ from kg.search.words import fold, key_of, split
 
 PLACE_KINDS = ("continent", "country", "region", "town", "spot")
 NAMED_FIELDS = ("person", "keyword", "tag", "folder", "camera", "file")
+_WORDING = {
+    "person": "with {}",
+    "camera": "taken with {}",
+    "folder": "in the folder “{}”",
+    "tag": "tagged “{}”",
+    "season": "in the season “{}”",
+    "time": "at the time “{}”",
+    "daytype": "on the kind of day “{}”",
+}
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,11 @@ class Holdings:
         found = [has for key in dict.fromkeys(keys) for field in ("keyword", "tag") if (has := self.field(field, key))]
         return any_of(found) if found else None
 
+    def own_time(self, key: str) -> Condition | None:
+        """A season, a time of day or a kind of day that one of the user's rules has named."""
+        found = [has for field in ("season", "time", "daytype") if (has := self.field(field, key))]
+        return any_of(found) if found else None
+
     def says(self, text: str, exact: bool = False) -> Says:
         """Unless `exact`, a singular finds its plural, and the other way round."""
         words = list(filter(None, map(fold, split(text))))
@@ -111,5 +125,4 @@ class Holdings:
 
 
 def field_label(field: str, value: str) -> str:
-    wording = {"person": "with {}", "camera": "taken with {}", "folder": "in the folder “{}”", "tag": "tagged “{}”"}
-    return wording.get(field, field + " “{}”").format(value)
+    return _WORDING.get(field, field + " “{}”").format(value)

@@ -16,6 +16,7 @@ from kg.search.words import key_of
 from ontology.vocabulary import Term
 
 _PLAIN_NAME = regex.compile(r"\p{L}[\p{L}\p{M}\d .'’-]+")
+_TAKES_THE = regex.compile(r"^(?!The )(?:United |Netherlands$|Philippines$|Bahamas$|Maldives$|.*(?:Republic|Islands))")
 
 
 class Inquiry:
@@ -43,10 +44,14 @@ class Inquiry:
     def relation_phrase(self, subject: Term, predicate: Term, target: Term) -> str:
         return f"{self.thing_phrase(subject)} {predicate.participle or predicate.label} {self.thing_phrase(target)}"
 
+    def season_phrase(self, season: str) -> str:
+        return f"in {season}" if season in TIMES else forced("season", season)
+
     def place_phrase(self, place: PlaceName) -> str:
         """Plainly, where that can mean nothing else."""
         key, holdings = key_of(place.label), self.holdings
         common_word = key in self.lexicon.nouns and place.kind != "country"
         other_sense = common_word or key in GRAMMAR or key in TIMES or key.title() in MONTHS or holdings.labelled([key])
         plain = not other_sense and _PLAIN_NAME.fullmatch(place.label) and holdings.places(key)[:1] == [place]
-        return f"in {place.label if plain else place.forced}"
+        article = "the " if place.kind == "country" and _TAKES_THE.search(place.label) else ""
+        return f"in {article + place.label if plain else place.forced}"

@@ -101,7 +101,8 @@ class Scanner:
             condition = rating(*amount[1]) if (amount := read_amount(value, 0)) else None
         else:
             dated = read_date(value, 0, self._calendar)
-            condition = dated.condition if dated and dated.end == len(value) else TIMES.get(key)
+            named = TIMES.get(key) or holdings.own_time(key)
+            condition = dated.condition if dated and dated.end == len(value) else named
         if condition is None:
             raise SearchError(f"“{value}” is not a {prefix}.")
         return replace(phrase, role="filter", condition=condition)
@@ -154,8 +155,8 @@ class Scanner:
             return self._place(run, places[0], key)
         if key in GRAMMAR:
             return replace(run, role=GRAMMAR[key], settled=GRAMMAR[key] == "loose")
-        if key in TIMES:
-            return replace(run, role="filter", condition=TIMES[key], readings=self._readings(key, "time"))
+        if time := TIMES.get(key) or self._own_time(run):
+            return replace(run, role="filter", condition=time, readings=self._readings(key, "time"))
         relation = lexicon.verbs.get(key) or lexicon.passives.get(key)
         is_verb = relation and (key not in lexicon.nouns or self._is_verb(run, before))
         if relation and is_verb and not (look_ahead and self._overreaches(run, relation)):
@@ -165,6 +166,12 @@ class Scanner:
         if key in lexicon.nouns and self._next_key(run) == "of":  # Glasses of wine are not worn.
             key = min(singulars(key) & lexicon.nouns.keys(), key=lambda one: -len(one), default=key)
         return self._noun(run, key) if key in lexicon.nouns else None
+
+    def _own_time(self, run: Phrase) -> Condition | None:
+        """Unless its name is a thing's, or describes one, as a season called "dry" does in "dry grass"."""
+        nouns = self._lexicon.nouns
+        describes = run.key in ADJECTIVES and self._next_key(run) in nouns
+        return None if describes or run.key in nouns else self._holdings.own_time(run.key)
 
     def _noun(self, phrase: Phrase, key: str) -> Phrase:
         return replace(phrase, role="noun", term=self._lexicon.nouns[key], readings=self._readings(key, "thing"))
