@@ -44,7 +44,7 @@ def search_results(results: Results, offset: int) -> None:
     say(f"{results.understood or 'All photos'}: {count(results.total, 'photo')} of {results.photos:,}", bold=True)
     for note in results.notes:
         say(note)
-    if emptied := results.emptied:
+    if (emptied := results.emptied) and emptied.count:
         say(f"Without “{emptied.label}” there would be {emptied.count:,}.")
     for matches in (True, False):
         hits = [hit for hit in results.results if hit.match == matches]
