@@ -8,15 +8,15 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-import simsimd
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from kg.scene import EMBEDDING_SIZE
 from kg.search import index
+from kg.search.embeddings import Embeddings
+from kg.search.memo import Memo
 from kg.search.results import Hit
 from kg.services import Vector
 
@@ -25,8 +25,6 @@ Scores = NDArray[np.float32]
 Positions = NDArray[np.intp]
 Value = TypeVar("Value")
 
-_MEMO_BYTES = 96 << 20
-_SMALL_VALUE_BYTES = 4096
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -45,7 +43,7 @@ class _Block:
     number: int
     rows: NDArray[np.int64]
     """Each photo's number, count of things and moment."""
-    embeddings: NDArray[np.float16] | None = None
+    embeddings: Embeddings | None = None
     """Loaded by the first search that needs them."""
 
 
@@ -61,8 +59,9 @@ class _State:
         self.positions = np.full((stamps[-1][0] + 1) * index.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
         self.loose_terms, self.loose_postings = index.loose_postings(db)
-        self.memo: LRUCache[Hashable, Any] = LRUCache(_MEMO_BYTES, _size_of)
-        self.lock = threading.Lock()
+        self.memo = Memo(len(rows))
+        self.terms: dict[int, index.Term] = {}
+        """Those that have been asked for, by id."""
 
 
 class CorpusCache:
@@ -92,15 +91,7 @@ class Corpus:
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
-        state = self._state
-        with state.lock:
-            if key in state.memo:
-                return state.memo[key]
-        value = compute()
-        if _size_of(value) < _MEMO_BYTES // 2:
-            with state.lock:
-                state.memo[key] = value
-        return value
+        return self._state.memo.get(key, compute)
 
     def years(self) -> NDArray[np.int64]:
         """0 where there is no date."""
@@ -116,9 +107,11 @@ class Corpus:
         query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
         return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
 
-    def terms(self, ids: Iterable[int]) -> dict[int, index.Term]:
-        rows = self._db.execute(f"SELECT id, kind, value FROM search_term WHERE id {_IN_LIST}", [json.dumps(list(ids))])
-        return {term: (kind, value) for term, kind, value in rows}
+    def terms(self, ids: list[int]) -> list[index.Term]:
+        known, query = self._state.terms, f"SELECT id, kind, value FROM search_term WHERE id {_IN_LIST}"
+        rows = self._db.execute(query, [json.dumps([term for term in ids if term not in known])])
+        known.update({term: (kind, value) for term, kind, value in rows})
+        return [known[term] for term in ids]
 
     def values(self, kind: str) -> list[str]:
         return [value for (value,) in self._db.execute("SELECT value FROM search_term WHERE kind = ?", (kind,))]
@@ -160,10 +153,10 @@ class Corpus:
         return best
 
     def cosines(self, vector: Vector) -> Scores:
-        halves, parts = vector.astype(np.float16)[None], [np.empty(0, np.float32)]
+        sought, parts = Embeddings(vector[None]), [np.empty(0, np.float32)]
         for block in self._state.blocks.values():
             if len(block.rows):
-                parts.append(np.asarray(simsimd.cdist(halves, self._embeddings(block), "dot"), np.float32)[0])
+                parts.append(self._embeddings(block).cosines(sought))
         return np.concatenate(parts)
 
     def embedding(self, position: int) -> Vector:
@@ -192,11 +185,11 @@ class Corpus:
             for (photo_id, path, *rest), match, score in shown
         )
 
-    def _embeddings(self, block: _Block) -> NDArray[np.float16]:
+    def _embeddings(self, block: _Block) -> Embeddings:
         if block.embeddings is None:
             query = "SELECT vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
             blobs = b"".join(blob for (blob,) in self._db.execute(query, _bounds(block.number)))
-            block.embeddings = np.frombuffer(blobs, np.float16).reshape(len(block.rows), EMBEDDING_SIZE)
+            block.embeddings = Embeddings(np.frombuffer(blobs, "<f2").reshape(len(block.rows), EMBEDDING_SIZE))
         return block.embeddings
 
 
@@ -207,8 +200,3 @@ def _bounds(block: int) -> tuple[int, int]:
 def _load_block(db: Connection, block: int) -> _Block:
     query = "SELECT number, things, moment FROM search_photo WHERE number >= ? AND number < ? ORDER BY number"
     return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 3))
-
-
-def _size_of(value: object) -> int:
-    parts = [value, *getattr(value, "__dict__", {}).values()]
-    return _SMALL_VALUE_BYTES + sum(part.nbytes for part in parts if isinstance(part, np.ndarray))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from kg.search.inquiry import Inquiry
 from kg.search.results import Option
 from kg.search.tree import Condition
 from kg.search.understanding import MAX_CHARACTERS, Understanding
-from kg.search.words import key_of
 
 _SAMPLE = 400
 """Photos from which the commonest values are picked. Their counts are then exact."""
@@ -40,14 +39,14 @@ def facets_of(inquiry: Inquiry, meaning: Understanding) -> dict[str, tuple[Optio
 
     total, found = int(np.count_nonzero(matches)), {}
     for kind, candidates in common_values(inquiry, matches, _SHOWN).items():
-        counts = [int(np.count_nonzero(inquiry.matcher.photos(value.condition) & matches)) for value in candidates]
+        counts = [inquiry.matcher.count_both(value.condition, meaning.narrowable) for value in candidates]
         options = [
             Option(label, kind, refined(phrase), count)
             for (label, phrase, _), count in zip(candidates, counts, strict=True)
             if 0 < count < total and len(refined(phrase)) <= MAX_CHARACTERS
         ]
         found[kind] = tuple(sorted(options, key=lambda option: -option.count))
-    by_year = np.bincount(inquiry.corpus.years()[matches])
+    by_year = np.bincount(inquiry.corpus.years().compress(matches))
     found["year"] = tuple(
         Option(str(year), "year", refined(f"in {year}"), int(by_year[year])) for year in np.flatnonzero(by_year) if year
     )
@@ -61,8 +60,8 @@ def common_values(inquiry: Inquiry, matches: Mask, wanted: dict[str, int]) -> di
     commonest = np.argsort(-counts, kind="stable")[:_CANDIDATES]
     terms = inquiry.corpus.terms(ids[commonest].tolist())
     seen: dict[str, dict[str, int]] = defaultdict(dict)
-    for term, count in zip(ids[commonest].tolist(), counts[commonest].tolist(), strict=True):
-        seen[terms[term][0]][terms[term][1]] = count
+    for (kind, value), count in zip(terms, counts[commonest].tolist(), strict=True):
+        seen[kind][value] = count
     everywhere = len(sample)
     candidates = {
         "thing": _things(inquiry, seen["class"], everywhere),
@@ -117,9 +116,13 @@ def _relations(inquiry: Inquiry, seen: dict[str, int], everywhere: int) -> Itera
 
 def _places(inquiry: Inquiry, seen: dict[str, int]) -> Iterator[Candidate]:
     labels = set()
-    places = [PlaceName.of(value) for value in islice(seen, 4 * _SHOWN["place"])]
-    inquiry.holdings.look_up(key_of(place.label) for place in places)
-    for place in places:
-        if place.kind != "continent" and place.label not in labels:
-            labels.add(place.label)
-            yield Candidate(place.label, inquiry.place_phrase(place), place.condition)
+    for value in seen:
+        candidate = inquiry.corpus.remember(("place", value, inquiry.lexicon), partial(_place, inquiry, value))
+        if candidate and candidate.label not in labels:
+            labels.add(candidate.label)
+            yield candidate
+
+
+def _place(inquiry: Inquiry, term_value: str) -> Candidate | None:
+    place = PlaceName.of(term_value)
+    return None if place.kind == "continent" else Candidate(place.label, inquiry.place_phrase(place), place.condition)

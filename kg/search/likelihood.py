@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.search.corpus import Scores
+from kg.search.corpus import Postings, Scores
 from kg.search.index import FULL_WIDTH
 from kg.search.lexicon import Lexicon
 from kg.search.matching import Individuals, Matcher
@@ -50,10 +51,8 @@ class Likelihood:
             case Shows(entity):
                 return self._links(entity) or [Leaf("thing", self._presence(entity.kinds))]
             case Count(entity, least, most):
-                return [
-                    Leaf("count", _floored(self._count(entity, least, most))),
-                    *(self._links(entity) if least else []),
-                ]
+                counted = self._corpus.remember(condition, lambda: _floored(self._count(entity, least, most)))
+                return [Leaf("count", counted), *(self._links(entity) if least else [])]
             case Not(part):
                 return [Leaf("absence", _floored(1 - _SUREST * self._overall(part)))]
             case Or(parts):
@@ -74,8 +73,15 @@ class Likelihood:
         return self._corpus.remember(("presence", kinds), compute) if kinds else np.ones(self._corpus.size, np.float32)
 
     def _hinted(self, kinds: tuple[Term, ...]) -> Scores:
-        hints = self._corpus.postings("hinted-class", self._lexicon.kinds_of(kinds))
-        return self._corpus.best(hints.photo, hints.score)
+        def compute() -> Scores:
+            hints = self._corpus.postings("hinted-class", self._lexicon.kinds_of(kinds))
+            return self._corpus.best(hints.photo, hints.score)
+
+        return self._corpus.remember(("hinted", kinds), compute)
+
+    def _hints(self, kind: str, values: Iterable[str]) -> Postings:
+        wanted = frozenset(values)
+        return self._corpus.remember((kind, wanted), lambda: self._corpus.postings(kind, wanted))
 
     def _links(self, entity: Entity) -> list[Leaf]:
         leaves = []
@@ -124,11 +130,16 @@ class Likelihood:
     def _hinted_relation(self, subject: tuple[Term, ...], names: set[str], target: tuple[Term, ...]) -> Scores:
         corpus, kinds_of = self._corpus, self._lexicon.kinds_of
         if target:
-            hints = corpus.postings("hinted-link", [f"{name} {kind}" for kind in kinds_of(target) for name in names])
+            hints = self._hints("hinted-link", (f"{name} {kind}" for kind in kinds_of(target) for name in names))
         else:
-            hints = corpus.postings("hinted-verb", names)
-        kept = np.isin(hints.a, corpus.term_ids("class", kinds_of(subject))) if subject else True
-        return corpus.best(hints.photo, hints.score * kept)
+            hints = self._hints("hinted-verb", names)
+        if not subject:
+            return corpus.best(hints.photo, hints.score)
+        is_subject = corpus.remember(
+            ("class terms", subject), lambda: _table(corpus.term_ids("class", kinds_of(subject)))
+        )
+        kept = np.flatnonzero(is_subject.take(hints.a, mode="clip"))
+        return corpus.best(hints.photo.take(kept), hints.score.take(kept))
 
     def _count(self, entity: Entity, least: int, most: int | None) -> Scores:
         """The `least` likeliest individuals are all real, and none beyond the `most` likeliest is."""
@@ -167,6 +178,13 @@ class Likelihood:
             # Even a pair the wrong way round is a nearer miss than no pair.
             np.maximum.at(best, subjects.photo, np.maximum(beside, 0.01) * subjects.score * score[subjects.photo])
         return best
+
+
+def _table(ids: list[int]) -> NDArray[np.bool_]:
+    """True at those ids. Its last entry stands for all higher ones."""
+    table = np.zeros(max(ids, default=0) + 2, bool)
+    table[ids] = True
+    return table
 
 
 def _floored(probability: Scores) -> Scores:

@@ -29,6 +29,8 @@ from kg.search.tree import (
 )
 
 _CAPTION_SCORE = 0.5
+_WORTH_NARROWING = 0.3
+"""Above this share of the photos, picking out their edges takes longer than testing all."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,20 @@ class Edges:
     target: NDArray[np.int32]
     score: Scores
 
+    def at(self, places: Positions) -> Edges:
+        return Edges(self.source.take(places), self.target.take(places), self.score.take(places))
+
+
+@dataclass(frozen=True)
+class _EdgesByPhoto(Edges):
+    starts: NDArray[np.int32]
+    """Where each photo's edges begin. The last is their count."""
+
+    def of(self, photos: Positions) -> Edges:
+        starts = self.starts.take(photos)
+        counts = self.starts.take(photos + 1) - starts
+        return self.at(np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts))
+
 
 class Matcher:
     def __init__(self, corpus: Corpus) -> None:
@@ -64,6 +80,9 @@ class Matcher:
 
     def count(self, condition: Condition) -> int:
         return int(np.bitwise_count(self._bits(condition)).sum())
+
+    def count_both(self, condition: Condition, other: Condition) -> int:
+        return int(np.bitwise_count(self._bits(condition) & self._bits(other)).sum())
 
     def photos(self, condition: Condition) -> Mask:
         return np.unpackbits(self._bits(condition), count=self.corpus.size).view(bool)
@@ -108,14 +127,22 @@ class Matcher:
         found = self.individuals(entity)
         return found.photo, found.score
 
-    def edges(self, predicates: tuple[str, ...], inverse: bool = False) -> Edges:
-        def load() -> Edges:
-            found = self.corpus.postings("relation", predicates)
-            first = self.corpus.first_thing[found.photo]
-            return Edges((first + found.a).astype(np.int32), (first + found.b).astype(np.int32), found.score)
+    def edges(self, predicates: tuple[str, ...], inverse: bool = False, within: Mask | None = None) -> Edges:
+        """Those of the photos `within`, and maybe of others."""
+        every = self.corpus.remember(("edges", predicates), lambda: self._edges(predicates))
+        edges: Edges = every
+        if within is not None and np.count_nonzero(within) < _WORTH_NARROWING * min(len(within), len(every.score)):
+            edges = every.of(np.flatnonzero(within))
+        return Edges(edges.target, edges.source, edges.score) if inverse else edges
 
-        edges = self.corpus.remember(("edges", predicates), load)
-        return replace(edges, source=edges.target, target=edges.source) if inverse else edges
+    def _edges(self, predicates: tuple[str, ...]) -> _EdgesByPhoto:
+        found = self.corpus.postings("relation", predicates)
+        first = self.corpus.first_thing[found.photo]
+        edges = Edges((first + found.a).astype(np.int32), (first + found.b).astype(np.int32), found.score)
+        if len(predicates) > 1:
+            edges = edges.at(np.argsort(found.photo, kind="stable"))
+        starts = np.bincount(found.photo + 1, minlength=self.corpus.size + 1).cumsum(dtype=np.int32)
+        return _EdgesByPhoto(edges.source, edges.target, edges.score, starts)
 
     def grades(self, entity: Entity) -> NDArray[np.uint8]:
         """For every thing in the library, its score as that entity in 255ths, or 0."""
@@ -172,13 +199,17 @@ class Matcher:
 
     def _joining(self, subject: Entity, link: Link) -> Edges:
         """The link's edges that run from such a subject to such a target."""
-        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse)
+        return self.corpus.remember((subject, link), lambda: self._join(subject, link))
+
+    def _join(self, subject: Entity, link: Link) -> Edges:
+        with_both = self.photos(And(tuple(Shows(Entity(end.kinds)) for end in (subject, link.target) if end.kinds)))
+        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse, with_both)
         for entity, end in ((link.target, "target"), (subject, "source")):
             if entity != Entity():
                 grades = self.grades(entity).take(getattr(edges, end))
                 at = np.flatnonzero(grades > 0)
-                scores = np.minimum(edges.score[at], grades[at] / np.float32(255))
-                edges = Edges(edges.source[at], edges.target[at], scores)
+                edges = edges.at(at)
+                edges = replace(edges, score=np.minimum(edges.score, grades.take(at) / np.float32(255)))
         return edges
 
     def _of_kinds(self, entity: Entity) -> Individuals:

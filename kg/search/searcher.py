@@ -130,7 +130,7 @@ class Searcher:
         if encoder and corpus.size:
             prompt = meaning.visual
             try:
-                cosine = corpus.remember(("cosine", prompt), lambda: corpus.cosines(encoder.encode(prompt)))
+                cosine = corpus.cosines(corpus.remember(("embedding", prompt), lambda: encoder.encode(prompt)))
             except TriptychError as error:
                 notes.append(f"The photos are not ordered by their look. {error}")
         leaves = Likelihood(inquiry.matcher, inquiry.lexicon).leaves(meaning.condition)
