@@ -216,4 +216,7 @@ def test_a_library_of_format_1_opens_whole(tmp_path):
         analysis = reader.scene(ride["id"]).scene.analysis
         assert (analysis.hints[0].subject, analysis.embedding) == ("Fence", make_scene("ride").analysis.embedding)
         assert reader.layout.thumbnail(ride["id"]).read_bytes().startswith(b"RIFF")
+        harbour = reader.scene(photo_id("harbour"))
+        assert harbour.scene.metadata.places[0].hemisphere == "south"
+        assert (harbour.corrections[0].subject.frame, harbour.corrections[0].subject.alone) == ((640, 480), True)
         assert reader.status()["problem"] is None
