@@ -314,7 +314,7 @@ class Writer:
 
     def _publish_if_due(self) -> None:
         """Less often as the library grows: each snapshot sets off a compaction whose cost grows with it."""
-        interval = min(max(2, self.count() / 50), 300)
+        interval = min(max(2, self.count() / 50), 60)
         if self._draft.unpublished >= MOST_WAITING or time.monotonic() - self._published >= interval:
             self.publish()
 
