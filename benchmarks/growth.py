@@ -10,62 +10,68 @@ from __future__ import annotations
 import argparse
 import random
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import fmean, median
 
 from benchmarks.synthetic_library import World, scratch_copy
 from kg.editor import Editor
 from kg.reader import Reader
+from kg.scene import Scene
 from kg.writer import Writer
 
 _WRITTEN = 4000
 _PUBLISHED_AT_ONCE = 1000
 _SAMPLE = 300
-_CORRECTED = 20
+_CORRECTED = 30
 
 
-def costs_in(root: Path) -> tuple[int, dict[str, float]]:
-    """The library's size, and the milliseconds that each kind of work takes for one photo."""
-    costs, world = dict[str, float](), World()
+def _cpu_milliseconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return 1000 * (time.process_time() - start)
 
-    @contextmanager
-    def timed(work: str, photos: int) -> Iterator[None]:
-        start = time.process_time()
-        yield
-        costs[work] = 1000 * (time.process_time() - start) / photos
 
+def costs_in(root: Path) -> Iterator[tuple[str, float]]:
+    """The library's size, then the milliseconds that each kind of work takes for one photo."""
+    world = World()
     with Writer(root) as writer:
         size = writer.count()
+    yield "Photos in the library", size
+
     sample = [world.scene(number) for number in random.Random(0).sample(range(size), _SAMPLE)]
-    batches = [list(world.scenes(size + at, _PUBLISHED_AT_ONCE)) for at in range(0, _WRITTEN, _PUBLISHED_AT_ONCE)]
-    with timed("Reason, write and publish", _WRITTEN), Writer(root) as writer:
-        for batch in batches:
-            writer.put(batch)
-            writer.publish()
     with Reader(root) as reader, Editor(reader, patience=60) as editor:
-        with timed("Show", _SAMPLE):
-            for scene in sample:
-                reader.photo(scene.id)
-        with timed("Correct, and publish it alone", _CORRECTED):
-            for scene in sample[:_CORRECTED]:
-                assert editor.correct(scene.id, {"action": "add-thing", "kind": "Lighthouse"})["applied"]
-    with timed("Remove", _SAMPLE), Writer(root) as writer:
-        writer.remove(scene.id for scene in sample)
-    return size, costs
+        yield "Show", fmean(_cpu_milliseconds(reader.photo, scene.id) for scene in sample)
+        request = {"action": "add-thing", "kind": "Giraffe"}
+        costs = [_cpu_milliseconds(editor.correct, scene.id, request) for scene in sample[:_CORRECTED]]
+        assert len(editor.corrections()) == _CORRECTED
+    yield "Correct and publish, median", median(costs)
+    yield "Correct and publish, mean", fmean(costs)
+
+    def write(batches: list[list[Scene]]) -> None:
+        with Writer(root) as writer:
+            for batch in batches:
+                writer.put(batch)
+                writer.publish()
+
+    def remove() -> None:
+        with Writer(root) as writer:
+            writer.remove(scene.id for scene in sample)
+
+    yield "Remove", _cpu_milliseconds(remove) / _SAMPLE
+    batches = [list(world.scenes(size + at, _PUBLISHED_AT_ONCE)) for at in range(0, _WRITTEN, _PUBLISHED_AT_ONCE)]
+    yield "Reason, write and publish", _cpu_milliseconds(write, batches) / _WRITTEN
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("libraries", type=Path, nargs=2)
-    measured = []
-    for library in parser.parse_args().libraries:
-        with scratch_copy(library) as copy:
-            measured.append(costs_in(copy))
-    (few, small), (many, large) = measured
-    print(f"| ms of CPU a photo | Among {few:,} | Among {many:,} | Ratio |\n|---|---|---|---|")
-    for work, cost in small.items():
-        print(f"| {work} | {cost:.1f} | {large[work]:.1f} | {large[work] / cost:.2f} |")
+    small, large = parser.parse_args().libraries
+    print("| ms of CPU a photo | Small | Large | Ratio |\n|---|---|---|---|")
+    with scratch_copy(small) as few, scratch_copy(large) as many:
+        # By turns, so that both meet the machine in the same state.
+        for (work, less), (_, more) in zip(costs_in(few), costs_in(many), strict=True):
+            print(f"| {work} | {less:,.1f} | {more:,.1f} | {more / less:.2f} |")
 
 
 if __name__ == "__main__":
