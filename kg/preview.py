@@ -9,9 +9,11 @@ from typing import Any
 from kg.knowledge import Knowledge
 from kg.reader import View
 from kg.reasoner import Reasoner
+from kg.sparql.guard import prefixed_names
 from kg.statements import SCORE
 from kg.teachings import Source
 from kg.wording import Wording
+from ontology.terms import prefixed
 
 _MOST_LISTED = 200
 _MOST_FACTS_A_PHOTO = 10
@@ -41,4 +43,11 @@ def preview_rule(view: View, rule: Source, seconds: float) -> dict[str, Any]:
         "examined": examined,
         "total": len(photo_ids),
         "estimate": round(len(affected) * len(photo_ids) / examined) if examined else 0,
+        "unknown": _unknown_names(rule, view.knowledge),
     }
+
+
+def _unknown_names(rule: Source, knowledge: Knowledge) -> list[str]:
+    """The rule's `tr:` names that the ontology lacks. A misspelt one is valid SPARQL, and matches nothing."""
+    known = {"tr:", "tr:metres"} | {prefixed(term) for triple in knowledge.ontology.closure for term in triple[:2]}
+    return sorted({name for name in prefixed_names(rule.text) if name.startswith("tr:")} - known)

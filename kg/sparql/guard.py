@@ -130,6 +130,11 @@ def restore_variables(text: str) -> str:
     return text
 
 
+def prefixed_names(source: str) -> list[str]:
+    """Such as tr:Dog, in order. Those in comments and strings are not names."""
+    return [token[0] for token in _TOKEN.finditer(source) if token.lastgroup == "name"]
+
+
 def _disarmed_tokens(source: str) -> Iterator[tuple[re.Match[str], str]]:
     namespaces, before = dict(PREFIXES), ("", "")
     for token in _TOKEN.finditer(source):

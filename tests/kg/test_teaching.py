@@ -65,6 +65,12 @@ def test_only_classes_that_nothing_else_defines_are_looked_for():
         assert [term.name for term in reasoner.knowledge.taught_classes()] == ["Lighthouse"]
 
 
+def test_a_preview_names_what_the_ontology_lacks(editor):
+    misspelt = 'CONSTRUCT { ?photo tr:tag "tr:Text" } WHERE { ?photo tr:depict [ a tr:Dgo ] } # tr:Comment'
+    assert editor.preview_rule(misspelt)["unknown"] == ["tr:Dgo", "tr:depict"]
+    assert not any(editor.preview_rule(rule["text"], rule["name"])["unknown"] for rule in editor.rules())
+
+
 def test_a_rule_is_previewed_saved_and_deleted(reader, editor):
     preview = editor.preview_rule(DOGS)
     assert (preview["count"], preview["examined"]) == (1, 2)

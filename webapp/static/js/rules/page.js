@@ -30,7 +30,7 @@ async function attempt(status, work) {
   busy("");
 }
 
-function affected({ count, photos, examined, total, estimate }) {
+function affected({ count, photos, examined, total, estimate, unknown }) {
   const sampled = examined < total;
   const headline = sampled ? `About ${number(estimate)} of ${counted(total, "photo")}` : `${number(count)} of ${counted(total, "photo")}`;
   const square = ({ id, caption, adds }) => html("a", { href: photoUrl(id), target: "_blank", title: adds.join("\n") },
@@ -38,7 +38,8 @@ function affected({ count, photos, examined, total, estimate }) {
   return [
     html("div", {},
       html("h2", {}, `${headline} would be affected`),
-      html("p", { class: "soft" }, sampled && `Estimated from ${number(examined)} of them. `, "This is a preview: nothing has changed.")),
+      html("p", { class: "soft" }, sampled && `Estimated from ${number(examined)} of them. `, "This is a preview: nothing has changed."),
+      unknown.length > 0 && html("p", {}, `Not in the ontology, so perhaps misspelt: ${unknown.join(", ")}.`)),
     html("div", { class: "squares" }, photos.map(square)),
   ];
 }
