@@ -5,12 +5,12 @@ from __future__ import annotations
 import regex
 
 from kg.search.corpus import Corpus, Mask
-from kg.search.dates import MONTHS, Calendar
 from kg.search.english import GRAMMAR, TIMES
 from kg.search.holdings import Holdings, PlaceName, forced
 from kg.search.inflection import with_article
 from kg.search.lexicon import Lexicon
 from kg.search.matching import Matcher
+from kg.search.periods import MONTHS, Calendar
 from kg.search.understanding import Understanding, understand
 from kg.search.words import key_of
 from ontology.vocabulary import Term

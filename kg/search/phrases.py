@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 import regex
 
 from kg.search.amounts import AGE, Amount, rating, read_amount, read_rating
-from kg.search.dates import Calendar, read_date
+from kg.search.dates import read_date
 from kg.search.english import ADJECTIVES, AMBIGUOUS_TIMES, GRAMMAR, PLACE_PREPOSITIONS, TIMES, Role
 from kg.search.errors import SearchError
 from kg.search.holdings import NAMED_FIELDS, PLACE_KINDS, Holdings, PlaceName, field_label, forced, quoted
 from kg.search.index import LONGEST_NAME
 from kg.search.inflection import singulars, with_article
 from kg.search.lexicon import Lexicon, is_a
+from kg.search.periods import Calendar
 from kg.search.tree import Condition, Entity, Has, Not, Shows, any_of
 from kg.search.words import LETTERS, key_of
 from ontology.vocabulary import Term

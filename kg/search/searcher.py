@@ -14,12 +14,12 @@ from kg.errors import NotFound
 from kg.search import builder, completion, evidence, ranking
 from kg.search.compiler import to_sparql
 from kg.search.corpus import CorpusCache, Mask, Positions, Scores
-from kg.search.dates import Calendar
 from kg.search.errors import SearchError
 from kg.search.facets import facets_of
 from kg.search.inquiry import Inquiry
 from kg.search.lexicon import lexicon_of
 from kg.search.likelihood import Likelihood
+from kg.search.periods import Calendar
 from kg.search.results import Builder, Emptied, Evidence, Hit, Option, Results, Sort
 from kg.search.suggestions import suggest
 from kg.search.tree import conjuncts, is_visual

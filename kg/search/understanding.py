@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass, replace
 
 from kg.search.chips import Part, chips_of, kind_of
-from kg.search.dates import Calendar
 from kg.search.draft import Clause, Draft, Noun, Span, Tie
 from kg.search.english import GRAMMAR, VAGUE_NOUNS
 from kg.search.errors import SearchError
@@ -14,6 +13,7 @@ from kg.search.holdings import Holdings, forced
 from kg.search.idioms import link_for
 from kg.search.lexicon import Lexicon, is_a, is_preposition
 from kg.search.parser import Parser
+from kg.search.periods import Calendar
 from kg.search.phrases import Phrase, Scanner
 from kg.search.results import Chip, Reading
 from kg.search.tree import (

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from kg.search.dates import Calendar, read_date
+from kg.search.dates import read_date
+from kg.search.periods import Calendar
 
 
 @pytest.mark.parametrize(
