@@ -113,8 +113,8 @@ def _own_names(inquiry: Inquiry, head: str, fragment: str, field: str | None = N
         if kind == "place-name":
             place = PlaceName.of(value)
             if key == key_of(place.label):
-                plain_name = inquiry.place_phrase(place).removeprefix("in ").removeprefix("the ")
-                yield head + (place.forced if field else plain_name), place.full_name, "place"
+                name = place.forced if field else inquiry.place_phrase(place).removeprefix("in ").removeprefix("the ")
+                yield head + name, place.full_name, "place"
         elif kind != "folder" or field or key == key_of(value):
             plain = not field and kind in ("person", "keyword", "tag") and " ".join(split(value)) == value
             yield head + (value if plain else forced(kind, value)), value, "keyword" if kind == "tag" else kind

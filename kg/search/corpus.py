@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +15,13 @@ from numpy.typing import NDArray
 from kg.scene import EMBEDDING_SIZE
 from kg.search import index
 from kg.search.embeddings import Embeddings
-from kg.search.memo import Memo
+from kg.search.memo import Memo, Value
 from kg.search.results import Hit
 from kg.services import Vector
 
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float32]
 Positions = NDArray[np.intp]
-Value = TypeVar("Value")
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 

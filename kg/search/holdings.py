@@ -101,13 +101,11 @@ class Holdings:
 
     def labelled(self, keys: Iterable[str]) -> Condition | None:
         """Photos with one of these as a whole keyword, or as a rule's tag."""
-        found = [has for key in dict.fromkeys(keys) for field in ("keyword", "tag") if (has := self.field(field, key))]
-        return any_of(found) if found else None
+        return self._in_any(("keyword", "tag"), keys)
 
     def own_time(self, key: str) -> Condition | None:
         """A season, a time of day or a kind of day that one of the user's rules has named."""
-        found = [has for field in ("season", "time", "daytype") if (has := self.field(field, key))]
-        return any_of(found) if found else None
+        return self._in_any(("season", "time", "daytype"), [key])
 
     def says(self, text: str, exact: bool = False) -> Says:
         """Unless `exact`, a singular finds its plural, and the other way round."""
@@ -118,6 +116,10 @@ class Holdings:
         spellings = [{found for form in its for kind in kinds for found in self._values(kind, form)} for its in forms]
         known = tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True))
         return Says(f"the text “{text}”", known or ((),))
+
+    def _in_any(self, fields: tuple[str, ...], keys: Iterable[str]) -> Condition | None:
+        found = [has for key in dict.fromkeys(keys) for field in fields if (has := self.field(field, key))]
+        return any_of(found) if found else None
 
     def _values(self, kind: str, key: str) -> list[str]:
         self.look_up([key])

@@ -126,7 +126,7 @@ def _leads_to_place(after: list[Phrase]) -> bool:
 def _is_the_photo(before: list[Phrase]) -> bool:
     """Of the "it" in "a photo with a dog in it", where no thing is named before the "with"."""
     roles = ("noun", "with", "without", "no", "nobody", "relation")
-    return next(earlier.role for earlier in [*before, replace(_EDGE, role="noun")] if earlier.role in roles) != "noun"
+    return next((earlier.role for earlier in before if earlier.role in roles), "noun") != "noun"
 
 
 def _is_modifier(noun: Phrase, before: list[Phrase], after: list[Phrase]) -> bool:
