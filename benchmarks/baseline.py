@@ -15,7 +15,7 @@ from PIL import Image
 from torch import Tensor
 from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel, logging
 
-from ingest.pretrained import SIGLIP
+from ingest.models.pretrained import SIGLIP
 
 logging.set_verbosity_error()
 logging.disable_progress_bar()

@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 import torch
 
-from ingest.analyser import Analyser
-from ingest.captioning import Captioner, decoder_file
-from ingest.pretrained import ModelStore
-from ingest.seeing.reading import Reading
-from ingest.versions import CAPTIONERS
-from ingest.vision.backend import FP32
-from ingest.vision.inputs import network_inputs
+from ingest.models.analyser import Analyser
+from ingest.models.backbones.backend import FP32
+from ingest.models.backbones.inputs import network_inputs
+from ingest.models.caption.captioner import Captioner, decoder_file
+from ingest.models.pretrained import ModelStore
+from ingest.models.scene_graph.result import SceneGraph
+from ingest.models.versions import CAPTIONERS
 from training.captions.corpus import read_corpus
 from training.captions.fit import VARIANTS
 from training.captions.scores import coco_scores, invented_classes
@@ -64,13 +64,13 @@ def main(data: Path, cache: Path, logic: Path | None, weights: Path | None) -> N
     _time(photos[:_TIMED_PHOTOS], readings[:_TIMED_PHOTOS], captioners[CAPTIONERS[0]])
 
 
-def _read(photos: Sequence[TrainingPhoto], cache: Path) -> list[Reading]:
+def _read(photos: Sequence[TrainingPhoto], cache: Path) -> list[SceneGraph]:
     FeatureCache(cache).fill(photos, workers=torch.get_num_threads())
     readings = cached_readings(cache, [photo.key for photo in photos])
     return [readings[photo.key] for photo in photos]
 
 
-def _caption(captioner: Captioner, readings: Sequence[Reading], grounded: bool = True, batch: int = 32) -> list[str]:
+def _caption(captioner: Captioner, readings: Sequence[SceneGraph], grounded: bool = True, batch: int = 32) -> list[str]:
     return [text for n in range(0, len(readings), batch) for text in captioner(readings[n : n + batch], grounded)]
 
 
@@ -78,7 +78,7 @@ def _report(name: str, scores: dict[str, float]) -> None:
     click.echo(f"  {name:<20}" + "  ".join(f"{metric} {score:.3f}" for metric, score in scores.items()))
 
 
-def _time(photos: Sequence[TrainingPhoto], readings: Sequence[Reading], captioner: Captioner) -> None:
+def _time(photos: Sequence[TrainingPhoto], readings: Sequence[SceneGraph], captioner: Captioner) -> None:
     """Decoding files and writing the graph are left out, so the share of a whole ingest is smaller still."""
     analyser = Analyser(ModelStore(), "cpu")
     inputs, size = [network_inputs(photo.open()) for photo in photos], analyser.batch_size

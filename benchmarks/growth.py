@@ -16,8 +16,8 @@ from statistics import fmean, median
 
 from benchmarks.synthetic_library import World, scratch_copy
 from kg.editor import Editor
+from kg.model.photo import PhotoRecord
 from kg.reader import Reader
-from kg.scene import Scene
 from kg.writer import Writer
 
 _WRITTEN = 4000
@@ -48,7 +48,7 @@ def costs_in(root: Path) -> Iterator[tuple[str, float]]:
     yield "Correct and publish, median", median(costs)
     yield "Correct and publish, mean", fmean(costs)
 
-    def write(batches: list[list[Scene]]) -> None:
+    def write(batches: list[list[PhotoRecord]]) -> None:
         with Writer(root) as writer:
             for batch in batches:
                 writer.put(batch)

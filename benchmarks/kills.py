@@ -28,9 +28,9 @@ import torch
 from PIL import Image
 from skimage import data
 
-from ingest.pretrained import ModelStore
-from ingest.threads import Models
-from ingest.vision.inputs import network_inputs
+from ingest.models.backbones.inputs import network_inputs
+from ingest.models.pretrained import ModelStore
+from ingest.workers.local import ModelOptions
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.writer import Writer
@@ -149,7 +149,7 @@ class Scenario:
 def scenarios(scratch: Path) -> list[Scenario]:
     pictures = [Image.fromarray(load()).resize((320, 240)) for load in (data.chelsea, data.coffee, data.astronaut)]
     torch.set_num_threads(1)  # Nor do torch's threads survive a fork.
-    Models(ModelStore(), "cpu").load().analyse([network_inputs(pictures[0])])
+    ModelOptions(ModelStore(), "cpu").load().analyse([network_inputs(pictures[0])])
 
     fresh, changing = scratch / "fresh", scratch / "changing"
     for folder in (fresh, changing):

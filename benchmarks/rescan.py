@@ -20,11 +20,11 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.synthetic_library import scratch_copy
-from ingest.scan import Scanner
-from ingest.versions import model_versions
-from kg.catalogue import Catalogue, connect
+from ingest.files.scan import Scanner
+from ingest.models.versions import model_versions
 from kg.layout import Layout
-from kg.scene import File
+from kg.model.photo import File
+from kg.storage.catalogue import Catalogue, connect
 
 _FOLDER_SIZE = 250
 _RUN = """

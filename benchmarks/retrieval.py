@@ -17,7 +17,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.measures import Query, read_queries
-from ingest.text_encoder import SiglipTextEncoder
+from ingest.models.text_encoder import SiglipTextEncoder
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from training.fitting import remembered

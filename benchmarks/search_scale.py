@@ -21,11 +21,11 @@ from benchmarks.sentences import FORMS, PAGE, sentences
 from benchmarks.synthetic_library import fill, scratch_copy
 from benchmarks.timing import milliseconds, spread
 from ingest.decode import thumbnail_webp
-from ingest.text_encoder import SiglipTextEncoder
+from ingest.models.text_encoder import SiglipTextEncoder
+from kg.model.analysis import EMBEDDING_SIZE
+from kg.protocols import TextEncoder, Vector
 from kg.reader import Reader
-from kg.scene import EMBEDDING_SIZE
 from kg.search.searcher import Searcher
-from kg.services import TextEncoder, Vector
 from kg.sparql.console import Console
 from kg.sparql.errors import LimitExceeded
 from kg.sparql.sandbox import Limits

@@ -21,7 +21,9 @@ from typing import Generic, TypeVar
 import numpy as np
 from rich.progress import track
 
-from kg.scene import EMBEDDING_SIZE, Analysis, File, Hint, Metadata, Place, Relation, Scene, Thing
+from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing, WeakDetection
+from kg.model.metadata import Metadata, Place
+from kg.model.photo import File, PhotoRecord
 from kg.writer import Writer
 from ontology.vocabulary import builtin_vocabulary
 
@@ -96,10 +98,10 @@ class World:
         directions = np.random.default_rng(seed).standard_normal((len(vocabulary.classes), EMBEDDING_SIZE))
         self._directions = dict(zip(vocabulary.classes, directions, strict=True))
 
-    def scenes(self, first: int, count: int) -> Iterator[Scene]:
+    def scenes(self, first: int, count: int) -> Iterator[PhotoRecord]:
         return map(self.scene, range(first, first + count))
 
-    def scene(self, number: int) -> Scene:
+    def scene(self, number: int) -> PhotoRecord:
         rng = random.Random(f"{self._seed} photo {number}")
         outing = random.Random(f"{self._seed} outing {number // _PHOTOS_AN_OUTING}")
         metadata, folder = self._metadata(rng, outing)
@@ -109,7 +111,7 @@ class World:
         vector += 3 * np.random.default_rng([self._seed, number]).standard_normal(EMBEDDING_SIZE)
         embedding = (vector / np.linalg.norm(vector)).astype("<f2").tobytes()
         digest = hashlib.sha256(f"{self._seed} {number}".encode()).hexdigest()
-        return Scene(
+        return PhotoRecord(
             digest[:16],
             (File(f"/photos/{folder}/IMG_{number:06}.jpg", 3_000_000, number, digest),),
             metadata,
@@ -170,12 +172,15 @@ class World:
         spatial = [verb for verb in self._verbs[things[target].kind] if verb in ("in", "on", "under", "inFrontOf")]
         return rng.choice(boxed), rng.choice([*spatial, "nextTo"]), target
 
-    def _hints(self, rng: random.Random, things: tuple[Thing, ...]) -> tuple[Hint, ...]:
+    def _hints(self, rng: random.Random, things: tuple[Thing, ...]) -> tuple[WeakDetection, ...]:
         kinds = [*self._kinds.draw(rng, 24), *rng.sample(["Man", "Woman", "Child"], 2)]
-        hints = [Hint(rng.uniform(0.01, 0.3), kind) for kind in dict.fromkeys(kinds)]
+        hints = [WeakDetection(rng.uniform(0.01, 0.3), kind) for kind in dict.fromkeys(kinds)]
         doubted = (*things, *(Thing(kind, 0) for kind in kinds))
         triples = {self._triple(rng, doubted): None for _ in range(39)}
-        return (*hints, *(Hint(rng.uniform(0.01, 0.3), doubted[s].kind, p, doubted[o].kind) for s, p, o in triples))
+        return (
+            *hints,
+            *(WeakDetection(rng.uniform(0.01, 0.3), doubted[s].kind, p, doubted[o].kind) for s, p, o in triples),
+        )
 
     def _caption(self, rng: random.Random, things: tuple[Thing, ...], relations: tuple[Relation, ...]) -> str:
         labels = [self._vocabulary.classes[thing.kind].label for thing in things]

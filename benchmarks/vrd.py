@@ -15,8 +15,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.seeing.geometry import pair_geometry
-from ingest.seeing.predicates import PredicateModel, WordReader
+from ingest.models.scene_graph.geometry import pair_geometry
+from ingest.models.scene_graph.predicates import PredicateModel, WordReader
 from ontology.contradictions import allows
 from training.fitting import fast_math, fit
 from training.photos import read_json

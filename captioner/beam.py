@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import torch
 
-from captioner.decoder import Scenes, State, Tdbu
-from captioner.grounding import END, Evidence, Grammar
+from captioner.decoder import SceneBatch, State, Tdbu
+from captioner.grounding import END, Grammar, WordMask
 
 UNKNOWN = 1
 """Stands for every word outside the vocabulary."""
@@ -34,7 +34,7 @@ class Sentence(NamedTuple):
 
 @torch.inference_mode()
 def beam_search(
-    decoder: Tdbu, scenes: Scenes, grammar: Grammar, evidence: Evidence | None, search: Search
+    decoder: Tdbu, scenes: SceneBatch, grammar: Grammar, evidence: WordMask | None, search: Search
 ) -> list[Sentence]:
     """The best sentence for each photo. Without `evidence` the decoder says what it likes, as in the paper.
 

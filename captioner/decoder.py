@@ -17,7 +17,7 @@ from captioner.binding import bind
 MOST_TRIPLETS = 15
 
 
-class Scenes(NamedTuple):
+class SceneBatch(NamedTuple):
     """A batch of photos, as a decoder sees them."""
 
     triplets: Tensor  # (photos, triplets, 3, features): subject, predicate and object
@@ -94,16 +94,16 @@ class Tdbu(nn.Module):
         self.W_hx = nn.Linear(hidden, config.words)
         self.W_hx.weight = nn.init.normal_(self.W_e.weight, std=0.06)  # type: ignore[assignment]
 
-    def encode(self, scenes: Scenes) -> Context:
+    def encode(self, scenes: SceneBatch) -> Context:
         fillers = self.fill(scenes.triplets)
         s = (bind(fillers) if self.config.triplets == "tensor product" else fillers).flatten(2)
         keys = s if self.config.triplets == "none" else self.W_b(s)
         return Context(self.W_v(self.overview(scenes, fillers))[:, None], s, keys, scenes.present, self.gates(scenes))
 
-    def overview(self, scenes: Scenes, fillers: Tensor) -> Tensor:
+    def overview(self, scenes: SceneBatch, fillers: Tensor) -> Tensor:
         return self.drop(scenes.v)  # eq. 8
 
-    def gates(self, scenes: Scenes) -> Tensor:
+    def gates(self, scenes: SceneBatch) -> Tensor:
         return scenes.s_e[:, :0]
 
     def start(self, context: Context, sentences: int) -> State:
@@ -131,7 +131,7 @@ class Tdbu(nn.Module):
     def logits(self, h2: Tensor) -> Tensor:
         return self.W_hx(self.drop(self.norm(h2)))
 
-    def forward(self, scenes: Scenes, words: Tensor) -> Tensor:
+    def forward(self, scenes: SceneBatch, words: Tensor) -> Tensor:
         """The logits of the word after each of `words`: (photos, length) to (photos, length, vocabulary)."""
         context = self.encode(scenes)
         state, outputs = self.start(context, 1), []
@@ -153,11 +153,11 @@ class Stdbu(Tdbu):
             nn.init.ones_(gate.bias)
             nn.init.eye_(mix.weight)
 
-    def overview(self, scenes: Scenes, fillers: Tensor) -> Tensor:
+    def overview(self, scenes: SceneBatch, fillers: Tensor) -> Tensor:
         shares = scenes.present / scenes.present.sum(1, keepdim=True)
         return self.drop((shares[..., None].to(fillers) * fillers.flatten(2)).sum(1))  # eq. 16-17
 
-    def gates(self, scenes: Scenes) -> Tensor:
+    def gates(self, scenes: SceneBatch) -> Tensor:
         return torch.stack([self.W_S1(scenes.s_e), self.W_S2(scenes.s_e)], 1)
 
     def gated(self, h1: Tensor, h2: Tensor, context: Context) -> tuple[Tensor, Tensor]:

@@ -34,7 +34,7 @@ class Sighting(NamedTuple):
     """None for a tag, which may stand for any number of things."""
 
 
-class Evidence(NamedTuple):
+class WordMask(NamedTuple):
     """What may be said of one photo, or of a batch of them."""
 
     allowed: Tensor  # (numbers + 1, words): with no number pending, then after each number word
@@ -73,7 +73,7 @@ class Grammar:
         self._after_article = ~self.plural & (~self.joining | self._within_phrase)
         self._after_article[[END, *(n for n, word in enumerate(words) if word in _NO_ARTICLE)]] = False
 
-    def evidence(self, sightings: Sequence[Sighting]) -> Evidence:
+    def evidence(self, sightings: Sequence[Sighting]) -> WordMask:
         seen = {name: s.score for s in sorted(sightings, key=lambda s: s.score) for name in s.classes}
         allowed, quota, doubt = self._always.numpy().copy(), [1] * len(self.words), [0.0] * len(self.words)
         for index, entry in {pair for name in seen for pair in self._by_class.get(name, ())}:
@@ -91,13 +91,13 @@ class Grammar:
             allowed[1:, index] = [least <= len(areas) and prominent <= most for least, most in self._numbers]
         rows = torch.from_numpy(allowed)
         rows[0] &= (self.number == 0) | (rows & self.plural).any(1)[self.number]
-        return Evidence(rows, torch.tensor(quota), torch.tensor(doubt))
+        return WordMask(rows, torch.tensor(quota), torch.tensor(doubt))
 
     def pending_after(self, pending: Tensor, word: Tensor) -> Tensor:
         """The number that still waits for its noun, as a row of `Evidence.allowed`."""
         return torch.where(self.number[word] > 0, self.number[word], pending * ~self.noun[word])
 
-    def permitted(self, evidence: Evidence, said: Tensor, pending: Tensor) -> Tensor:
+    def permitted(self, evidence: WordMask, said: Tensor, pending: Tensor) -> Tensor:
         """Which words may come next: (photos, beams, words), given `said`, which begins with END."""
         photos, beams, length = said.shape
         last = said[..., -1]

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ingest.drives import Drives, is_gone
-from kg.scene import File
+from ingest.files.drives import Drives, is_gone
+from kg.model.photo import File
 from kg.writer import Writer
 
 

@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ingest.carry_over import carried_over, renamed, sidecars_changed
 from ingest.decode import read_embedded
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import UnreadablePhoto
-from ingest.ledger import Ledger, Photo, best_first, is_raw, picture
+from ingest.files.photo_files import Photo, PhotoFileMap, best_first, is_raw, picture
+from ingest.files.scan import ScannedFile
 from ingest.metadata import read_metadata
-from ingest.pairs import completed
-from ingest.scan import Found
+from ingest.metadata.merge import carried_over, renamed, sidecars_changed
+from ingest.metadata.raw_pairs import completed
 from ingest.summary import Summary
-from ingest.threads import uninterrupted
-from ingest.worker import Outcome
-from kg.catalogue import SkippedFile
-from kg.durable import replacing
-from kg.scene import File, Metadata, Scene
+from ingest.workers.job import Outcome
+from ingest.workers.local import uninterrupted
+from kg.atomic_files import replacing
+from kg.model.metadata import Metadata
+from kg.model.photo import File, PhotoRecord
+from kg.storage.catalogue import SkippedFile
 from kg.writer import Writer
 
 _TRY_AGAIN = -1
@@ -28,30 +29,30 @@ _TRY_AGAIN = -1
 
 
 class Recorder:
-    def __init__(self, writer: Writer, ledger: Ledger, summary: Summary) -> None:
-        self._writer, self._ledger, self._summary = writer, ledger, summary
+    def __init__(self, writer: Writer, file_map: PhotoFileMap, summary: Summary) -> None:
+        self._writer, self._file_map, self._summary = writer, file_map, summary
         self._skipped_before = {file.path: file for file in writer.skipped()}
         self._added: set[str] = set()
         self._written: set[str] = set()
 
-    def was_skipped(self, found: Found) -> bool:
+    def was_skipped(self, found: ScannedFile) -> bool:
         before = self._skipped_before.get(found.path)
         if before is None or (before.size, before.modified_ns) != (found.size, found.modified_ns):
             return False
         self._summary.skipped[found.path] = before.reason
         return True
 
-    def skip(self, path: str, reason: str, until_changed: Found | File | None = None) -> None:
+    def skip(self, path: str, reason: str, until_changed: ScannedFile | File | None = None) -> None:
         self._summary.skipped[path] = reason
         stamp = (until_changed.size, until_changed.modified_ns) if until_changed else (_TRY_AGAIN, 0)
         self._writer.skip(SkippedFile(path, reason, *stamp))
 
     def record(self, outcome: Outcome, copy_of: str | None) -> None:
         """`copy_of` is the photo whose corrections an edited copy starts with."""
-        photo = self._ledger.photos[outcome.job.photo_id]
+        photo = self._file_map.photos[outcome.job.photo_id]
         files = {file.path: file for file in outcome.job.files}
         for refusal in outcome.refusals:
-            for file in self._ledger.refuse(photo, refusal.sha256):
+            for file in self._file_map.refuse(photo, refusal.sha256):
                 self.skip(file.path, refusal.reason, file if refusal.lasting else None)
             files = dict(photo.files)
         self._summary.warnings += outcome.warnings
@@ -65,7 +66,7 @@ class Recorder:
             metadata = old.metadata if untouched else carried_over(metadata, old.metadata, old.files, now, sidecars)
         with uninterrupted():
             self.save_thumbnail(photo.id, thumbnail)
-            self._writer.put([Scene(photo.id, now, metadata, analysis)])
+            self._writer.put([PhotoRecord(photo.id, now, metadata, analysis)])
             if copy_of:
                 self._writer.copy_corrections(copy_of, photo.id)
             if not photo.stored:
@@ -115,9 +116,9 @@ class Recorder:
         skipped = self._summary.skipped
         self._writer.forget_skipped(path for path in self._skipped_before if path not in skipped and scanned(path))
         self._summary.unchanged = sum(photo.id not in self._written for photo in found if photo.stored)
-        self._summary.duplicates = sum(len(self._ledger.photos[photo_id].files) - 1 for photo_id in self._added)
+        self._summary.duplicates = sum(len(self._file_map.photos[photo_id].files) - 1 for photo_id in self._added)
 
-    def _read(self, scene: Scene, embedded: Embedded, files: Sequence[File], sidecars: Sequence[str]) -> Metadata:
+    def _read(self, scene: PhotoRecord, embedded: Embedded, files: Sequence[File], sidecars: Sequence[str]) -> Metadata:
         size = (scene.metadata.width, scene.metadata.height)
         metadata, warnings = read_metadata(size, embedded, [file.path for file in files], sidecars)
         self._summary.warnings += warnings

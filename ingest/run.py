@@ -10,20 +10,20 @@ from itertools import chain
 
 from ingest.decode import decode, thumbnail_webp
 from ingest.decode.formats import UnreadablePhoto
-from ingest.drives import Drives, check_roots, within
-from ingest.identify import Identifier, fingerprint
-from ingest.ledger import Ledger, Photo, best_first, is_raw, picture
+from ingest.files.drives import Drives, check_roots, within
+from ingest.files.identify import Identifier, fingerprint
+from ingest.files.photo_files import Photo, PhotoFileMap, best_first, is_raw, picture
+from ingest.files.same_shot import is_same_shot
+from ingest.files.scan import ScannedFile, Scanner
 from ingest.recorder import Recorder
-from ingest.same_shot import is_same_shot
-from ingest.scan import Found, Scanner
 from ingest.summary import Summary
-from ingest.threads import in_threads, uninterrupted
-from ingest.worker import Analyse, Job
-from kg.progress import Progress
+from ingest.workers.job import Analyse, Job
+from ingest.workers.local import in_threads, uninterrupted
+from kg.storage.progress import Progress
 from kg.writer import Writer
 from ontology.errors import SourceError
 
-_PULSE_SECONDS = 0.2
+_HEARTBEAT_SECONDS = 0.2
 _READING_THREADS = 2
 
 
@@ -40,17 +40,17 @@ class Run:
         self.summary = Summary()
         self._writer, self._analyse = writer, analyse
         self._current_models, self._on_progress = current_models, on_progress
-        self._scanner = Scanner(exclude, self._pulse)
-        self._ledger = Ledger((entry.photo_id, entry.file, entry.models) for entry in writer.catalogue())
-        self._recorder = Recorder(writer, self._ledger, self.summary)
-        self._identifier = Identifier(self._ledger, partial(is_same_shot, writer))
-        self._found: dict[str, Found] = {}
+        self._scanner = Scanner(exclude, self._heartbeat)
+        self._file_map = PhotoFileMap((entry.photo_id, entry.file, entry.models) for entry in writer.catalogue())
+        self._recorder = Recorder(writer, self._file_map, self.summary)
+        self._identifier = Identifier(self._file_map, partial(is_same_shot, writer))
+        self._found: dict[str, ScannedFile] = {}
         self._in_scope: dict[str, Photo] = {}
         self._queued: dict[str, str] = {}
         """For each photo sent to the models, the content that was sent."""
         self._task, self._done, self._total = "scan", 0, 0
         self._started = self._task_started = time.monotonic()
-        self._last_pulse = 0.0
+        self._last_heartbeat = 0.0
 
     def ingest(self, roots: list[str]) -> Summary:
         """`roots` are absolute paths."""
@@ -66,7 +66,7 @@ class Run:
         return self.summary
 
     def _check(self, roots: list[str]) -> None:
-        for root in check_roots(roots, self._writer.layout.root, list(self._ledger.paths())):
+        for root in check_roots(roots, self._writer.layout.root, list(self._file_map.paths())):
             self.summary.warnings.append(f"{root} is not there. Its photos stay in the library, marked missing.")
         Drives(self._writer.layout.root).remember(roots)
 
@@ -76,20 +76,20 @@ class Run:
             self._found[found.path] = found
             self._done += 1
         for path, error in self._scanner.unreadable.items():
-            if not (isinstance(error, FileNotFoundError) and self._ledger.owner(path)):  # Else it is missing.
+            if not (isinstance(error, FileNotFoundError) and self._file_map.owner(path)):  # Else it is missing.
                 self._recorder.skip(path, UnreadablePhoto.from_system(error).reason)
 
-    def _recognise(self) -> list[Found]:
+    def _recognise(self) -> list[ScannedFile]:
         """Settle the files whose size and time are unchanged. Return the others, those at known paths first."""
         unknown = []
         for found in self._found.values():
-            if photo := self._ledger.recognise(found):
+            if photo := self._file_map.recognise(found):
                 self._in_scope[photo.id] = photo
             elif not self._recorder.was_skipped(found):
                 unknown.append(found)
-        return sorted(unknown, key=lambda found: self._ledger.owner(found.path) is None)
+        return sorted(unknown, key=lambda found: self._file_map.owner(found.path) is None)
 
-    def _analyse_what_is_new(self, unknown: list[Found]) -> None:
+    def _analyse_what_is_new(self, unknown: list[ScannedFile]) -> None:
         stale = {photo.id for photo in self._in_scope.values() if photo.models not in self._current_models}
         self._begin("ingest", len(unknown) + len(stale))
 
@@ -109,15 +109,15 @@ class Run:
 
         # A pair's JPEG may prove broken only after the last job has gone out. Its RAW file gets a second round.
         for work in (jobs(), left_over()):
-            with closing(self._analyse(work, self._pulse)) as outcomes:
+            with closing(self._analyse(work, self._heartbeat)) as outcomes:
                 for outcome in outcomes:
                     self._recorder.record(outcome, self._identifier.edited_copies.get(outcome.job.photo_id))
                     self._done += 1
         self._total = self._done
         self._report()
 
-    def _hashed(self, files: list[Found]) -> Iterator[tuple[Found, str]]:
-        for found, result in in_threads(fingerprint, files, _READING_THREADS, self._pulse, ahead=4):
+    def _hashed(self, files: list[ScannedFile]) -> Iterator[tuple[ScannedFile, str]]:
+        for found, result in in_threads(fingerprint, files, _READING_THREADS, self._heartbeat, ahead=4):
             if isinstance(result, str):
                 yield found, result
             else:
@@ -151,12 +151,12 @@ class Run:
 
     def _mark_missing(self, roots: list[str]) -> None:
         scanned = within(roots).match
-        unseen = [path for path in self._ledger.paths() if path not in self._found and scanned(path)]
-        self.summary.missing = self._ledger.mark_missing(unseen)
+        unseen = [path for path in self._file_map.paths() if path not in self._found and scanned(path)]
+        self.summary.missing = self._file_map.mark_missing(unseen)
 
     def _update_the_rest(self) -> None:
         """Whatever needs no model: paths, sidecars and lost thumbnails."""
-        changed = [photo for photo in self._ledger.photos.values() if photo.stored and photo.changed]
+        changed = [photo for photo in self._file_map.photos.values() if photo.stored and photo.changed]
         bare = self._recorder.without_thumbnail(self._in_scope.values())
         if not changed and not bare:
             return
@@ -164,8 +164,8 @@ class Run:
         for photo in changed:
             self._recorder.update(photo, self._sidecars)
             self._done += 1
-            self._pulse()
-        for photo, thumbnail in in_threads(_thumbnail_of, bare, _READING_THREADS, self._pulse):
+            self._heartbeat()
+        for photo, thumbnail in in_threads(_thumbnail_of, bare, _READING_THREADS, self._heartbeat):
             if thumbnail:
                 self._recorder.save_thumbnail(photo.id, thumbnail)
             self._done += 1
@@ -182,15 +182,15 @@ class Run:
         self._task, self._done, self._total, self._task_started = task, 0, total, time.monotonic()
         self._report()
 
-    def _pulse(self) -> None:
-        if time.monotonic() - self._last_pulse >= _PULSE_SECONDS:
+    def _heartbeat(self) -> None:
+        if time.monotonic() - self._last_heartbeat >= _HEARTBEAT_SECONDS:
             with uninterrupted():
                 self._writer.tick()
             self._report()
 
     def _report(self) -> None:
-        self._last_pulse = time.monotonic()
-        rate = self._done / max(self._last_pulse - self._task_started, _PULSE_SECONDS)
+        self._last_heartbeat = time.monotonic()
+        rate = self._done / max(self._last_heartbeat - self._task_started, _HEARTBEAT_SECONDS)
         progress = Progress(self._task, self._done, None if self._task == "scan" else self._total, rate)
         self._writer.report_progress(progress)
         self._on_progress(progress)

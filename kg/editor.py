@@ -12,22 +12,22 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from kg import inbox
-from kg.applier import Applier
-from kg.durable import write_text
+from kg.atomic_files import write_text
+from kg.config.settings import HEMISPHERES, Settings, write_settings
+from kg.config.user_config import SourceFile, read_config, read_source, source_paths
+from kg.editing.background_writer import BackgroundWriter
+from kg.editing.correction_requests import correction_for, number_from, term_from, text_from
+from kg.editing.rule_preview import preview_rule
 from kg.errors import InvalidInput, NotFound
-from kg.instructions import correction_for, number_from, term_from, text_from
-from kg.knowledge import Knowledge, knowledge_of
-from kg.preview import preview_rule
 from kg.reader import Reader
-from kg.settings import HEMISPHERES, Settings, write_settings
-from kg.status import list_corrections, teaching_state
-from kg.teachings import Source, read_source, read_teachings, source_paths
+from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
+from kg.storage import correction_queue
+from kg.views.status import config_state, list_corrections
 from ontology.closure import builtin_ontology
 from ontology.errors import SourceError
 from ontology.namespaces import GEO, TR
+from ontology.ntriples import LABEL, literal, name, named, prefixed, text_of
 from ontology.rule import builtin_rules
-from ontology.terms import LABEL, literal, name, named, prefixed, text_of
 
 PREVIEW_SECONDS = 8
 _TRIAL_SECONDS = 0.5
@@ -37,7 +37,7 @@ _RULE_NAME = re.compile(r"\w[\w .()-]{0,99}")
 class Editor:
     def __init__(self, reader: Reader, *, patience: float = 5) -> None:
         self._reader, self._layout, self._patience = reader, reader.layout, patience
-        self._applier = Applier(reader)
+        self._background = BackgroundWriter(reader)
 
     def __enter__(self) -> Self:
         return self
@@ -46,44 +46,46 @@ class Editor:
         self.close()
 
     def close(self) -> None:
-        self._applier.close()
+        self._background.close()
 
     def apply(self, patience: float | None = None) -> dict[str, Any]:
         """Takes up whatever waits, such as files edited by hand. `problem` says why they were turned down."""
-        settled = self._applier.apply(self._applier.settled, self._patience if patience is None else patience)
+        settled = self._background.apply(self._background.settled, self._patience if patience is None else patience)
         problem = self.state()["problem"]
         return {"applied": settled and not problem, "problem": problem}
 
     def state(self) -> dict[str, Any]:
         with self._reader.view() as view:
-            return teaching_state(self._layout, view.catalogue, view.teachings)
+            return config_state(self._layout, view.catalogue, view.config)
 
     def correct(self, photo_id: str, request: Mapping[str, Any]) -> dict[str, Any]:
         """`request` has an `action` and its fields, as listed in docs/library.md."""
         with self._reader.view() as view:
             record = view.record(photo_id)
-            for letter in inbox.letters(self._layout):
-                if letter.correction.photo == photo_id:
-                    record = record._replace(corrections=inbox.delivered(letter, record.corrections))
+            for entry in correction_queue.queued(self._layout):
+                if entry.correction.photo == photo_id:
+                    record = record._replace(corrections=correction_queue.applied_to(entry, record.corrections))
             correction = correction_for(request, self._reader.derive(view, record), self._reader.gazetteer)
-        return correction.summary() | {"applied": self._deliver(inbox.post(self._layout, correction))}
+        return correction.summary() | {"applied": self._deliver(correction_queue.enqueue(self._layout, correction))}
 
     def undo(self, correction_id: str) -> dict[str, Any]:
         # The inbox first: a correction leaves it only after it is published.
-        known = [letter.correction for letter in inbox.letters(self._layout)]
+        known = [entry.correction for entry in correction_queue.queued(self._layout)]
         with self._reader.view() as view:
             if photo_id := view.catalogue.photo_corrected_by(correction_id):
                 known += view.record(photo_id).corrections
         if (correction := next((c for c in known if c.id == correction_id), None)) is None:
             raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
-        return correction.summary() | {"applied": self._deliver(inbox.post(self._layout, correction, undo=True))}
+        return correction.summary() | {
+            "applied": self._deliver(correction_queue.enqueue(self._layout, correction, undo=True))
+        }
 
     def corrections(self, photo_id: str | None = None) -> list[dict[str, Any]]:
         with self._reader.view() as view:
             return list_corrections(self._layout, view.catalogue, photo_id)
 
-    def _deliver(self, letter: Path) -> bool:
-        return self._applier.apply(lambda: not letter.exists(), self._patience)
+    def _deliver(self, entry: Path) -> bool:
+        return self._background.apply(lambda: not entry.exists(), self._patience)
 
     def rules(self) -> list[dict[str, Any]]:
         """The built-in rules and the user's. `origin` is "built-in", "replaced" (by the user's file) or "own"."""
@@ -124,10 +126,10 @@ class Editor:
         path.unlink()
         return self.apply()
 
-    def _rule(self, rule_name: str, text: object) -> Source:
+    def _rule(self, rule_name: str, text: object) -> SourceFile:
         if not isinstance(text, str):
             raise InvalidInput("Give the rule's text.")
-        return Source(self._rule_file(rule_name), re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+        return SourceFile(self._rule_file(rule_name), re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
 
     def _rule_file(self, rule_name: str) -> str:
         stem = re.sub(r"\.rq$", "", text_from(rule_name, "the rule's name", 255), flags=re.IGNORECASE)
@@ -215,7 +217,7 @@ class Editor:
         return self._remove_own("place", place_name)
 
     def settings(self) -> dict[str, Any]:
-        settings = self._as_written().teachings.settings
+        settings = self._as_written().config.settings
         return {"home_hemisphere": settings.home_hemisphere, "source": settings.hemisphere_source}
 
     def set_home_hemisphere(self, hemisphere: str) -> dict[str, Any]:
@@ -224,18 +226,18 @@ class Editor:
         write_settings(self._layout, Settings(hemisphere))
         return self.apply() | self.settings()
 
-    def _as_written(self) -> Knowledge:
+    def _as_written(self) -> KnowledgeBase:
         """With edits that are yet to be applied, unless the files are faulty."""
         with self._reader.view() as view:
             try:
-                return knowledge_of(read_teachings(self._layout))
+                return knowledge_of(read_config(self._layout))
             except SourceError:
                 return view.knowledge
 
     def _own_file(self, kind: str, term: str) -> Path:
         return self._layout.ontology / f"{kind}-{re.sub(r'[^A-Za-z0-9-]', '_', term)[:120]}.ttl"
 
-    def _new_name(self, knowledge: Knowledge, kind: str, wanted: str) -> str:
+    def _new_name(self, knowledge: KnowledgeBase, kind: str, wanted: str) -> str:
         taken = {s for s, _, _ in knowledge.ontology.stated}
         term, number = wanted or kind.title(), 1
         while named(term) in taken or self._own_file(kind, term).exists():

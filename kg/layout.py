@@ -6,7 +6,7 @@ import json
 import os
 from pathlib import Path
 
-from kg.durable import write_text
+from kg.atomic_files import write_text
 from kg.errors import NoLibrary, StorageError
 
 FORMAT = 1

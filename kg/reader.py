@@ -14,26 +14,26 @@ from typing import Any, Self
 
 from pyoxigraph import Store
 
-from kg import snapshots
-from kg.catalogue import Catalogue, connect, connect_without_room, delete_index, is_damage
-from kg.details import details_of
+from kg.config.user_config import UserConfig
 from kg.errors import LibraryBusy, NotFound, StorageError
-from kg.knowledge import Knowledge, knowledge_of
 from kg.layout import Layout
-from kg.progress import Progress, read_progress
-from kg.reasoner import Derivation, Reasoner
-from kg.records import Record
-from kg.services import Gazetteer, TextEncoder
-from kg.snapshots import Snapshot
-from kg.status import list_corrections, status_of
-from kg.teachings import Teachings
-from kg.why import explain
+from kg.protocols import Gazetteer, TextEncoder
+from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
+from kg.reasoning.reasoner import Derivation, Reasoner
+from kg.storage import snapshots
+from kg.storage.catalogue import Catalogue, connect, connect_without_room, delete_index, is_damage
+from kg.storage.progress import Progress, read_progress
+from kg.storage.record_store import StoredPhoto
+from kg.storage.snapshots import Snapshot
+from kg.views.photo_details import details_of
+from kg.views.provenance import explain
+from kg.views.status import list_corrections, status_of
 from kg.writer import Writer
 from ontology.vocabulary import Vocabulary
 
 _REPAIR_WAIT_SECONDS = 15
 _NO_ROOM = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_FULL)
-_teachings_of = lru_cache(maxsize=4)(Teachings.from_json)
+_config_of = lru_cache(maxsize=4)(UserConfig.from_json)
 
 
 class View:
@@ -55,18 +55,18 @@ class View:
         return self.held.path / "graph"
 
     @cached_property
-    def teachings(self) -> Teachings:
-        return _teachings_of(self.catalogue.get("teachings"))
+    def config(self) -> UserConfig:
+        return _config_of(self.catalogue.get("teachings"))
 
     @property
-    def knowledge(self) -> Knowledge:
-        return knowledge_of(self.teachings)
+    def knowledge(self) -> KnowledgeBase:
+        return knowledge_of(self.config)
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self.knowledge.vocabulary
 
-    def record(self, photo_id: str) -> Record:
+    def record(self, photo_id: str) -> StoredPhoto:
         if (record := self.held.records.get(photo_id)) is None:
             raise NotFound(f"There is no photo with the id {photo_id[:40]!r}.")
         return record
@@ -137,7 +137,7 @@ class Reader:
             record = view.record(photo_id)
             return explain(self.derive(view, record), record.corrections, fact)
 
-    def scene(self, photo_id: str) -> Record:
+    def scene(self, photo_id: str) -> StoredPhoto:
         """The photo as it was observed, with its corrections beside it."""
         with self.view() as view:
             return view.record(photo_id)
@@ -149,15 +149,15 @@ class Reader:
 
     def status(self) -> dict[str, Any]:
         with self.view() as view:
-            return status_of(self.layout, view.catalogue, view.teachings)
+            return status_of(self.layout, view.catalogue, view.config)
 
     def progress(self) -> Progress | None:
         return read_progress(self.layout)
 
-    def derive(self, view: View, record: Record) -> Derivation:
+    def derive(self, view: View, record: StoredPhoto) -> Derivation:
         """Reasons are not stored. Building a graph again takes milliseconds, and gives them all."""
         with self._reasoning:
-            if self._reasoner is None or self._reasoner.knowledge.teachings != view.teachings:
+            if self._reasoner is None or self._reasoner.knowledge.config != view.config:
                 if self._reasoner:
                     self._reasoner.close()
                 self._reasoner = Reasoner(view.knowledge)

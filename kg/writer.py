@@ -15,16 +15,16 @@ from typing import Self, TypeVar
 
 from filelock import FileLock, Timeout
 
-from kg import inbox, snapshots
-from kg.catalogue import CatalogueEntry, SkippedFile, delete_index, is_damage
-from kg.draft import MOST_WAITING, Draft, working_path
 from kg.errors import LibraryBusy, StorageError
 from kg.layout import Layout
-from kg.learner import Learner
-from kg.progress import Progress, write_progress
-from kg.records import Record
-from kg.scene import File, Scene
-from kg.services import TextEncoder
+from kg.model.photo import File, PhotoRecord
+from kg.protocols import TextEncoder
+from kg.storage import correction_queue, snapshots
+from kg.storage.catalogue import CatalogueEntry, SkippedFile, delete_index, is_damage
+from kg.storage.config_reloader import ConfigReloader
+from kg.storage.progress import Progress, write_progress
+from kg.storage.record_store import StoredPhoto
+from kg.storage.transaction import MOST_WAITING, WriteTransaction, working_path
 
 Result = TypeVar("Result")
 
@@ -68,7 +68,7 @@ class Writer:
         except OSError as error:
             raise StorageError(f"Could not write to the library in {self.layout.root}: {error.strerror}.") from error
         try:
-            self._safely(self._take_mail)
+            self._with_recovery(self._apply_queued_corrections)
         except BaseException:
             self._lock.release()
             raise
@@ -77,67 +77,67 @@ class Writer:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
             if self._open or not isinstance(error, StorageError):
-                self._safely(self._take_mail)
+                self._with_recovery(self._apply_queued_corrections)
                 self.publish()
                 self._close(keep_records=False)
         finally:
             self.layout.progress.unlink(missing_ok=True)
             self._lock.release()
 
-    def put(self, scenes: Iterable[Scene]) -> None:
+    def put(self, scenes: Iterable[PhotoRecord]) -> None:
         """Adds or replaces photos. Each is whole or absent, and keeps its corrections."""
         for scene in scenes:
-            self._safely(partial(self._put, scene))
+            self._with_recovery(partial(self._put, scene))
 
     def put_files(self, files: Mapping[str, Sequence[File]]) -> None:
         """Gives photos, by id, other files. Quick where the paths are the same, as when a drive is unplugged."""
         for photo_id, its_files in files.items():
-            self._safely(partial(self._put_files, photo_id, tuple(its_files)))
+            self._with_recovery(partial(self._put_files, photo_id, tuple(its_files)))
 
-    def get(self, photo_id: str) -> Scene | None:
+    def get(self, photo_id: str) -> PhotoRecord | None:
         """As it was put, without corrections."""
-        record = self._safely(lambda: self._record(photo_id))
+        record = self._with_recovery(lambda: self._record(photo_id))
         return record.scene if record else None
 
     def remove(self, photo_ids: Iterable[str]) -> None:
         """With their corrections and thumbnails."""
         for photo_id in photo_ids:
-            self._safely(partial(self._remove, photo_id))
+            self._with_recovery(partial(self._remove, photo_id))
 
     def copy_corrections(self, from_id: str, to_id: str) -> None:
         def copy() -> None:
             if (source := self._record(from_id)) and (target := self._record(to_id)):
                 ids = {c.id: uuid.uuid5(uuid.NAMESPACE_OID, c.id + to_id).hex[:12] for c in source.corrections}
                 own = [c for c in target.corrections if c.id not in ids.values()]
-                self._correct(Record(target.scene, (*(c.copied(to_id, ids) for c in source.corrections), *own)))
+                self._correct(StoredPhoto(target.scene, (*(c.copied(to_id, ids) for c in source.corrections), *own)))
 
-        self._safely(copy)
+        self._with_recovery(copy)
 
     def catalogue(self) -> list[CatalogueEntry]:
-        return self._safely(lambda: self._draft.catalogue.entries())
+        return self._with_recovery(lambda: self._transaction.catalogue.entries())
 
     def count(self) -> int:
-        return self._safely(lambda: self._draft.catalogue.count())
+        return self._with_recovery(lambda: self._transaction.catalogue.count())
 
     def skip(self, file: SkippedFile) -> None:
-        self._safely(lambda: self._draft.catalogue.skip(file))
+        self._with_recovery(lambda: self._transaction.catalogue.skip(file))
 
     def forget_skipped(self, paths: Iterable[str]) -> None:
         listed = list(paths)
-        self._safely(lambda: self._draft.catalogue.forget_skipped(listed))
+        self._with_recovery(lambda: self._transaction.catalogue.forget_skipped(listed))
 
     def skipped(self) -> list[SkippedFile]:
-        return self._safely(lambda: self._draft.catalogue.skipped())
+        return self._with_recovery(lambda: self._transaction.catalogue.skipped())
 
     @property
     def outdated(self) -> int:
         """Photos that changed rules or ontology have yet to reach."""
-        return self._safely(lambda: self._draft.catalogue.count_outdated(self._learner.teachings.stamp))
+        return self._with_recovery(lambda: self._transaction.catalogue.count_outdated(self._reloader.config.stamp))
 
     @property
     def problem(self) -> str | None:
         """Why the user's rules, ontology or settings are not in force as written."""
-        found = self._safely(lambda: self._draft.catalogue.get("problem"))
+        found = self._with_recovery(lambda: self._transaction.catalogue.get("problem"))
         return json.loads(found)["message"] if found else None
 
     def report_progress(self, progress: Progress) -> None:
@@ -148,8 +148,8 @@ class Writer:
     def tick(self) -> None:
         """Call it at least each second. It applies corrections and changed teachings, and publishes when due."""
         if time.monotonic() - self._ticked >= _TICK_SECONDS:
-            self._safely(self._take_mail)
-            news = self._safely(lambda: self._learner.refresh())
+            self._with_recovery(self._apply_queued_corrections)
+            news = self._with_recovery(lambda: self._reloader.refresh())
             if not self._catch_up(_CATCH_UP_SECONDS) and news:
                 self.publish()
             self._publish_if_due()
@@ -157,7 +157,7 @@ class Writer:
 
     def publish(self) -> None:
         """Shows readers all that has been written."""
-        self._safely(self._publish)
+        self._with_recovery(self._publish)
 
     def reason(
         self,
@@ -171,9 +171,9 @@ class Writer:
         Where a file is faulty this raises, with every photo as it was.
         """
         started, done, changed = time.monotonic(), 0, 0
-        self._safely(lambda: self._learner.refresh(retry=True))
-        if everything and not self._learner.failure:
-            self._safely(lambda: self._draft.catalogue.outdate_all())
+        self._with_recovery(lambda: self._reloader.refresh(retry=True))
+        if everything and not self._reloader.failure:
+            self._with_recovery(lambda: self._transaction.catalogue.outdate_all())
         total = self.outdated
         while not stop() and (batch := self._catch_up(_TICK_SECONDS)):
             done, changed = done + len(batch), changed + sum(batch)
@@ -181,11 +181,11 @@ class Writer:
             self.report_progress(progress)
             if on_progress:
                 on_progress(progress)
-            self._safely(self._take_mail)
+            self._with_recovery(self._apply_queued_corrections)
             self._publish_if_due()
         self.publish()
-        if self._learner.failure:
-            raise self._learner.failure
+        if self._reloader.failure:
+            raise self._reloader.failure
         return ReasonReport(done, changed, time.monotonic() - started)
 
     def replace_records(self, fill: Callable[[Path], None]) -> None:
@@ -198,8 +198,8 @@ class Writer:
         incoming.rename(working_path(self.layout))
         self.publish()
 
-    def _safely(self, work: Callable[[], Result], *, mend: bool = True) -> Result:
-        """Work that breaks off may leave the draft half changed, so it is dropped, and recovered as after a crash."""
+    def _with_recovery(self, work: Callable[[], Result], *, mend: bool = True) -> Result:
+        """Work that breaks off may leave the transaction half done, so it is dropped and recovered as after a crash."""
         try:
             if self._open and not self.layout.index.exists():
                 self._close(keep_records=True)
@@ -222,78 +222,80 @@ class Writer:
                 ) from error
             else:
                 raise
-        return self._safely(work, mend=False)
+        return self._with_recovery(work, mend=False)
 
     def _start(self) -> None:
-        self._draft = draft = Draft(self.layout)
+        self._transaction = transaction = WriteTransaction(self.layout)
         try:
-            self._learner = Learner(draft, self._encoder)
+            self._reloader = ConfigReloader(transaction, self._encoder)
         except BaseException:
-            draft.close(keep_records=True)
+            transaction.close(keep_records=True)
             raise
         self._open, self._published = True, time.monotonic()
-        self._learner.refresh()
-        if draft.from_scratch or draft.interrupted:
-            unbuilt = draft.unbuilt()
+        self._reloader.refresh()
+        if transaction.from_scratch or transaction.interrupted:
+            unbuilt = transaction.unbuilt()
             for done, photo_id in enumerate(unbuilt, 1):
-                if record := draft.records.get(photo_id):
+                if record := transaction.records.get(photo_id):
                     self._build(record)
                 else:
-                    draft.remove(photo_id, self._learner.reasoner.knowledge)
+                    transaction.remove(photo_id, self._reloader.reasoner.knowledge)
                 self.report_progress(Progress("rebuild", done, len(unbuilt)))
             self._publish()
 
     def _close(self, *, keep_records: bool) -> None:
         if self._open:
             self._open = False
-            self._learner.close()
-            self._draft.close(keep_records=keep_records)
+            self._reloader.close()
+            self._transaction.close(keep_records=keep_records)
 
-    def _record(self, photo_id: str) -> Record | None:
-        return self._draft.records.get(photo_id) if self._draft.catalogue.photo(photo_id) else None
+    def _record(self, photo_id: str) -> StoredPhoto | None:
+        return self._transaction.records.get(photo_id) if self._transaction.catalogue.photo(photo_id) else None
 
-    def _build(self, record: Record, *, same_record: bool = False) -> bool:
-        return self._draft.store(self._learner.derive(record), record.corrections, same_record=same_record)
+    def _build(self, record: StoredPhoto, *, same_record: bool = False) -> bool:
+        return self._transaction.store(self._reloader.derive(record), record.corrections, same_record=same_record)
 
-    def _put(self, scene: Scene) -> None:
-        draft = self._draft
-        corrections = draft.records.corrections(scene.id) if draft.catalogue.correction_ids(scene.id) else ()
+    def _put(self, scene: PhotoRecord) -> None:
+        transaction = self._transaction
+        corrections = (
+            transaction.records.corrections(scene.id) if transaction.catalogue.correction_ids(scene.id) else ()
+        )
         # Built first: a scene that cannot be must not reach the records, where it would fail at each start.
-        self._build(Record(scene, corrections))
-        draft.records.put_scene(scene, draft.revision)
+        self._build(StoredPhoto(scene, corrections))
+        transaction.records.put_scene(scene, transaction.revision)
 
     def _put_files(self, photo_id: str, files: tuple[File, ...]) -> None:
-        draft = self._draft
-        if _as_searched(draft.catalogue.files(photo_id)) == _as_searched(files):
-            draft.records.put_files(photo_id, files, draft.revision)
-            draft.catalogue.put_files(photo_id, files)
-            draft.unpublished += 1
+        transaction = self._transaction
+        if _as_searched(transaction.catalogue.files(photo_id)) == _as_searched(files):
+            transaction.records.put_files(photo_id, files, transaction.revision)
+            transaction.catalogue.put_files(photo_id, files)
+            transaction.unpublished += 1
         elif record := self._record(photo_id):
             self._put(replace(record.scene, files=files))
 
     def _remove(self, photo_id: str) -> None:
-        if self._draft.catalogue.photo(photo_id):
-            self._draft.records.remove(photo_id, self._draft.revision)
-            self._draft.remove(photo_id, self._learner.reasoner.knowledge)
+        if self._transaction.catalogue.photo(photo_id):
+            self._transaction.records.remove(photo_id, self._transaction.revision)
+            self._transaction.remove(photo_id, self._reloader.reasoner.knowledge)
 
-    def _correct(self, record: Record) -> None:
+    def _correct(self, record: StoredPhoto) -> None:
         self._build(record)
-        self._draft.records.put_corrections(record.scene.id, record.corrections, self._draft.revision)
+        self._transaction.records.put_corrections(record.scene.id, record.corrections, self._transaction.revision)
 
-    def _take_mail(self) -> None:
-        if letters := inbox.letters(self.layout):
-            for letter in letters:
-                if record := self._record(letter.correction.photo):
-                    self._correct(Record(record.scene, inbox.delivered(letter, record.corrections)))
+    def _apply_queued_corrections(self) -> None:
+        if queued := correction_queue.queued(self.layout):
+            for entry in queued:
+                if record := self._record(entry.correction.photo):
+                    self._correct(StoredPhoto(record.scene, correction_queue.applied_to(entry, record.corrections)))
             self._publish()
-            for letter in letters:
-                letter.path.unlink(missing_ok=True)
+            for entry in queued:
+                entry.path.unlink(missing_ok=True)
 
     def _catch_up(self, seconds: float) -> list[bool]:
         """Reasons outdated photos for a while. Says of each whether it changed."""
         deadline = time.monotonic() + seconds
         changes: list[bool] = []
-        while (change := self._safely(self._reason_one)) is not None:
+        while (change := self._with_recovery(self._reason_one)) is not None:
             changes.append(change)
             if time.monotonic() > deadline:
                 return changes
@@ -302,20 +304,20 @@ class Writer:
         return changes
 
     def _reason_one(self) -> bool | None:
-        if (photo_id := self._learner.next_outdated()) is None:
+        if (photo_id := self._reloader.next_outdated()) is None:
             return None
-        if (record := self._draft.records.get(photo_id)) is None:
+        if (record := self._transaction.records.get(photo_id)) is None:
             raise StorageError(f"The index lists photo {photo_id}, which has no record. Delete {self.layout.index}.")
         return self._build(record, same_record=True)
 
     def _publish(self) -> None:
-        self._draft.publish()
+        self._transaction.publish()
         self._published = time.monotonic()
 
     def _publish_if_due(self) -> None:
         """Less often as the library grows: each snapshot sets off a compaction whose cost grows with it."""
         interval = min(max(2, self.count() / 50), 60)
-        if self._draft.unpublished >= MOST_WAITING or time.monotonic() - self._published >= interval:
+        if self._transaction.unpublished >= MOST_WAITING or time.monotonic() - self._published >= interval:
             self.publish()
 
 

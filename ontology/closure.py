@@ -7,11 +7,11 @@ from functools import cache, cached_property
 
 from pyoxigraph import Literal, NamedNode, Quad
 
-from ontology.definitions import Definitions
-from ontology.facts import Facts, Reason
+from ontology.forward_chaining import Facts, Reason
 from ontology.namespaces import OWL, RDF, RDFS, TR
+from ontology.ntriples import SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, as_triple, is_blank, is_literal
+from ontology.owlrl_bridge import Definitions
 from ontology.schema import Schema
-from ontology.terms import SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, as_triple, is_blank, is_literal
 from ontology.turtle import builtin_statements
 from ontology.vocabulary import Vocabulary
 

@@ -11,9 +11,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ontology.closure import Ontology, builtin_ontology
-from ontology.facts import Facts, Reason
+from ontology.forward_chaining import Facts, Reason
 from ontology.namespaces import OWL
-from ontology.terms import TYPE, named
+from ontology.ntriples import TYPE, named
 
 _SUBJECT, _OBJECT = "<urn:probe:subject>", "<urn:probe:object>"
 

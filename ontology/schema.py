@@ -8,7 +8,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from ontology.namespaces import OWL, RDF, RDFS
-from ontology.terms import SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple
+from ontology.ntriples import SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple
 
 _FIRST, _REST = str(RDF.first), str(RDF.rest)
 

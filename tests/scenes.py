@@ -4,14 +4,16 @@ import hashlib
 
 import numpy as np
 
-from kg.details import details_of
-from kg.knowledge import knowledge_of
+from kg.config.settings import Settings
+from kg.config.user_config import SourceFile, UserConfig
+from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
+from kg.model.metadata import Metadata, Place
+from kg.model.photo import File, PhotoRecord
 from kg.reader import Reader
-from kg.reasoner import Reasoner
-from kg.scene import EMBEDDING_SIZE, Analysis, File, Metadata, Place, Relation, Scene, Thing
+from kg.reasoning.knowledge_base import knowledge_of
+from kg.reasoning.reasoner import Reasoner
 from kg.search.searcher import Searcher
-from kg.settings import Settings
-from kg.teachings import Source, Teachings
+from kg.views.photo_details import details_of
 from kg.writer import Writer
 from ontology.namespaces import PREFIXES
 
@@ -56,7 +58,7 @@ def make_scene(
     """
     width = 1 / max(len(things), 1)
     vector = unit_vector(name) if embedding is None else embedding
-    return Scene(
+    return PhotoRecord(
         photo_id(name),
         (File(path or f"/photos/{name}.jpg", 1000, 1, photo_id(name) * 4),),
         Metadata(**{"width": 640, "height": 480, **metadata}),
@@ -82,16 +84,16 @@ def write_library(root, scenes, encoder=None):
 
 def reasoner_for(rules=None, ontology="", hemisphere="north", encoder=None):
     """The reasoner of a library with these files, without the library."""
-    teachings = Teachings(
-        tuple(Source(f"{name}.rq", text) for name, text in sorted((rules or {}).items())),
-        (Source("mine.ttl", ontology),) if ontology else (),
+    config = UserConfig(
+        tuple(SourceFile(f"{name}.rq", text) for name, text in sorted((rules or {}).items())),
+        (SourceFile("mine.ttl", ontology),) if ontology else (),
         Settings(hemisphere),
     )
-    return Reasoner(knowledge_of(knowledge_of(teachings).with_detectors(encoder, ())))
+    return Reasoner(knowledge_of(knowledge_of(config).with_detectors(encoder, ())))
 
 
-def details(scene, corrections=(), **teachings):
-    with reasoner_for(**teachings) as reasoner:
+def details(scene, corrections=(), **config):
+    with reasoner_for(**config) as reasoner:
         return details_of(reasoner.derive(scene, corrections), [])
 
 

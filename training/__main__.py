@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from rich.progress import track
 
-from ingest.seeing import reader
+from ingest.models.scene_graph import generator
 from training import relation_sets
 from training.calibrate_int8 import calibrate
 from training.corpus import Corpus
@@ -34,19 +34,19 @@ def rebuild(step: str, corpus: Corpus, complete_set: Path) -> None:
         case "lstm":
             boxed, worded, _ = corpus.relation_labels
             scopes = relation_sets.labelled_predicates(corpus.data)
-            save_weights(fit_predicates(boxed, worded, scopes, corpus.vectors.class_words()), reader.LSTM_FILE)
+            save_weights(fit_predicates(boxed, worded, scopes, corpus.vectors.class_words()), generator.LSTM_FILE)
         case "tagger":
             tagger, tags = fit_tagger(corpus)
-            save_weights(tagger, reader.TAGGER_FILE)
+            save_weights(tagger, generator.TAGGER_FILE)
             torch.save(tags, held_out_tags)
         case "evidence":
-            tagger, lstm, tags = reader.load_tagger(), reader.load_lstm(), torch.load(held_out_tags)
+            tagger, lstm, tags = generator.load_tagger(), generator.load_lstm(), torch.load(held_out_tags)
             evidence = blank_evidence(corpus)
             keys = track(corpus.descriptions, "Proposing relations")
             examples = {key: make_example(corpus, key, tagger, lstm, evidence, tags[key]) for key in keys}
-            save_weights(fit_evidence(evidence, tagger.looks, examples), reader.EVIDENCE_FILE)
+            save_weights(fit_evidence(evidence, tagger.looks, examples), generator.EVIDENCE_FILE)
         case "verdict":
-            save_weights(fit_verdict(corpus, complete_set), reader.VERDICT_FILE)
+            save_weights(fit_verdict(corpus, complete_set), generator.VERDICT_FILE)
     (corpus.cache / "readings.pt").unlink(missing_ok=True)
 
 

@@ -11,10 +11,10 @@ from PIL import Image
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ingest.pretrained import ModelStore
-from ingest.vision.backend import FP32
-from ingest.vision.inputs import network_inputs
-from ingest.vision.networks import RANGES_FILE, Networks
+from ingest.models.backbones.backend import FP32
+from ingest.models.backbones.inputs import network_inputs
+from ingest.models.backbones.networks import RANGES_FILE, Networks
+from ingest.models.pretrained import ModelStore
 from training.photos import TrainingPhoto
 
 

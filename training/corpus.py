@@ -9,11 +9,11 @@ from pathlib import Path
 
 import torch
 
-from ingest.pretrained import SIGLIP, ModelStore
-from ingest.seeing.observation import Observation, Regions
-from ingest.vision.backend import choose_backend
-from ingest.vision.checkpoint import Checkpoint
-from ingest.vision.siglip import AttentionPool
+from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.checkpoint import Checkpoint
+from ingest.models.backbones.siglip import AttentionPool
+from ingest.models.pretrained import SIGLIP, ModelStore
+from ingest.models.scene_graph.detections import DetectedRegions, Regions
 from training import relation_sets as sets
 from training.entities import DescribedPhoto, from_plain_captions, read_entities
 from training.feature_cache import FeatureCache
@@ -62,11 +62,11 @@ class Corpus:
     def regions(self, key: str) -> Regions:
         return Regions(self.features[key], self._pool)
 
-    def observations(self, name: str, keys: list[str]) -> dict[str, Observation]:
+    def observations(self, name: str, keys: list[str]) -> dict[str, DetectedRegions]:
         return remembered(self.cache / f"observed-{name}.pt", lambda: {k: self.regions(k).observe() for k in keys})
 
     @cached_property
-    def observed(self) -> dict[str, Observation]:
+    def observed(self) -> dict[str, DetectedRegions]:
         keys = [photo.key for photo in self.photos]
         parts = [self.observations(name, [k for k in keys if k.startswith(name)]) for name in ("flickr", "coco")]
         return parts[0] | parts[1]

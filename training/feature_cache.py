@@ -10,10 +10,10 @@ import torch
 from rich.progress import track
 from safetensors.torch import load_file, save_file
 
-from ingest.pretrained import ModelStore
-from ingest.vision.backend import choose_backend
-from ingest.vision.inputs import network_inputs
-from ingest.vision.networks import FeatureMaps, Networks
+from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.inputs import network_inputs
+from ingest.models.backbones.networks import FeatureMaps, Networks
+from ingest.models.pretrained import ModelStore
 from training.photos import TrainingPhoto
 
 

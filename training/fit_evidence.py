@@ -9,11 +9,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.seeing.cast import gather_cast
-from ingest.seeing.evidence import KNOWN_TRIPLES, Proposals, RelationEvidence, best_of_group, propose, triple_keys
-from ingest.seeing.predicates import PredicateModel
-from ingest.seeing.tagger import Looks, Tagger
-from ingest.seeing.terms import terms
+from ingest.models.scene_graph.candidates import gather_cast
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.predicates import PredicateModel
+from ingest.models.scene_graph.relation_scorer import (
+    KNOWN_TRIPLES,
+    Proposals,
+    RelationEvidence,
+    best_of_group,
+    propose,
+    triple_keys,
+)
+from ingest.models.scene_graph.tagger import ClassEmbeddings, Tagger
 from ontology.contradictions import allows
 from training.corpus import Corpus
 from training.fit_tagger import entity_boxes
@@ -105,7 +112,9 @@ def _batched(examples: Sequence[Example]) -> Example:
     )
 
 
-def caption_loss(evidence: RelationEvidence, looks: Looks, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+def caption_loss(
+    evidence: RelationEvidence, looks: ClassEmbeddings, examples: Sequence[Example]
+) -> tuple[Tensor, Tensor]:
     """Per photo: the loss for what captions state, and for whom they state it of."""
     batch = _batched(examples)
     logits = evidence(evidence.heads(looks), evidence.view(looks, batch.photo, batch.subjects), batch.proposals)
@@ -120,7 +129,11 @@ def caption_loss(evidence: RelationEvidence, looks: Looks, examples: Sequence[Ex
 
 
 def fit_evidence(
-    evidence: RelationEvidence, looks: Looks, examples: Mapping[str, Example], epochs: int = 4, decay: float = 1.0
+    evidence: RelationEvidence,
+    looks: ClassEmbeddings,
+    examples: Mapping[str, Example],
+    epochs: int = 4,
+    decay: float = 1.0,
 ) -> RelationEvidence:
     torch.manual_seed(0)
     listed = list(examples.values())

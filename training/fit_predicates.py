@@ -10,9 +10,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.seeing.geometry import TOUCHING, pair_geometry
-from ingest.seeing.predicates import PredicateModel
-from ingest.seeing.terms import terms
+from ingest.models.scene_graph.geometry import TOUCHING, pair_geometry
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.predicates import PredicateModel
 from training.fitting import fast_math, fit
 from training.relation_sets import LabelledPhoto
 

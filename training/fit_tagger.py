@@ -9,10 +9,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.seeing import geometry
-from ingest.seeing.observation import Observation
-from ingest.seeing.tagger import SigmoidHead, Tagger
-from ingest.seeing.terms import terms
+from ingest.models.scene_graph import geometry
+from ingest.models.scene_graph.detections import DetectedRegions
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.tagger import SigmoidHead, Tagger
 from ontology.vocabulary import builtin_vocabulary
 from training.corpus import Corpus
 from training.entities import DescribedPhoto
@@ -94,7 +94,7 @@ def fit_head(examples: TagExamples, decay: float, epochs: int = 8) -> SigmoidHea
     return head
 
 
-def match_boxes(seen: Observation, truth: Sequence[Sequence[float]]) -> Tensor:
+def match_boxes(seen: DetectedRegions, truth: Sequence[Sequence[float]]) -> Tensor:
     """Which detections are right: surest first, each true box is used once."""
     right = torch.zeros(len(seen.boxes), dtype=torch.bool)
     if truth:
@@ -109,7 +109,7 @@ def match_boxes(seen: Observation, truth: Sequence[Sequence[float]]) -> Tensor:
     return right
 
 
-def entity_boxes(seen: Observation, said: DescribedPhoto) -> dict[str, Tensor]:
+def entity_boxes(seen: DetectedRegions, said: DescribedPhoto) -> dict[str, Tensor]:
     """For each entity, the detections that show it."""
     return {
         entity: (geometry.iou(seen.boxes[:, None], torch.tensor(boxes)) > 0.5).any(1)

@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from benchmarks.measures import read_queries
-from ingest.seeing.evidence import Proposals
-from ingest.seeing.reader import EvidenceReader
-from ingest.seeing.terms import terms
-from ingest.seeing.verdict import Verdict
+from ingest.models.scene_graph.calibration import RelationCalibrator
+from ingest.models.scene_graph.generator import EvidenceReader
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.relation_scorer import Proposals
 from training.corpus import Corpus
 from training.photos import TrainingPhoto
 from training.phrases import triple_of
@@ -30,7 +30,7 @@ def answering(proposals: Proposals, triple: tuple[str, str, str]) -> Tensor:
     return torch.stack([numbered.is_a[column, numbered.number[name]] for numbered, column, name in parts]).all(0)
 
 
-def fit_verdict(corpus: Corpus, search_set: Path) -> Verdict:
+def fit_verdict(corpus: Corpus, search_set: Path) -> RelationCalibrator:
     weigh, photos = EvidenceReader(), search_photos(search_set)
     queries = [(query, triple_of(query.text)) for query in read_queries(search_set)]
     chosen, stated, truths = [], [], []
@@ -46,7 +46,7 @@ def fit_verdict(corpus: Corpus, search_set: Path) -> Verdict:
     groups = torch.arange(len(stated)).repeat_interleave(torch.tensor([len(logits) for logits in stated]))
     proposals, logits = Proposals(*map(torch.cat, zip(*chosen, strict=True))), torch.cat(stated)
 
-    verdict = Verdict()
+    verdict = RelationCalibrator()
     torch.nn.init.constant_(verdict.between_boxes.weight, 0.3)
     torch.nn.init.zeros_(verdict.between_boxes.bias)
     optimiser = torch.optim.Adam(verdict.parameters(), 0.03)

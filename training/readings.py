@@ -7,19 +7,19 @@ from pathlib import Path
 
 import torch
 
-from ingest.pretrained import ModelStore
-from ingest.seeing.reader import SceneReader
-from ingest.seeing.reading import Reading
-from ingest.vision.backend import choose_backend
+from ingest.models.backbones.backend import choose_backend
+from ingest.models.pretrained import ModelStore
+from ingest.models.scene_graph.generator import SceneGraphGenerator
+from ingest.models.scene_graph.result import SceneGraph
 from training.feature_cache import FeatureCache
 
 
-def cached_readings(cache: Path, keys: Sequence[str]) -> dict[str, Reading]:
+def cached_readings(cache: Path, keys: Sequence[str]) -> dict[str, SceneGraph]:
     """Kept in `readings.pt`, which training the tagger or the predicate model deletes."""
     path = cache / "readings.pt"
-    known: dict[str, Reading] = torch.load(path, weights_only=False) if path.exists() else {}
+    known: dict[str, SceneGraph] = torch.load(path, weights_only=False) if path.exists() else {}
     if missing := [key for key in keys if key not in known]:
-        read, features = SceneReader(ModelStore(), choose_backend("cpu")), FeatureCache(cache)
+        read, features = SceneGraphGenerator(ModelStore(), choose_backend("cpu")), FeatureCache(cache)
         known |= {key: read(features[key]) for key in missing}
         torch.save(known, path.with_suffix(".part"))
         path.with_suffix(".part").replace(path)

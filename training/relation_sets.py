@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ingest.seeing.terms import terms
+from ingest.models.scene_graph.label_ids import terms
 from ontology.vocabulary import builtin_vocabulary
 from training.entities import Corners, DescribedPhoto, from_plain_captions
 from training.photos import read_json

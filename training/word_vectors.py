@@ -10,9 +10,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ingest.pretrained import ModelStore
-from ingest.seeing.terms import terms
-from ingest.vision.sentences import SentenceNetwork
+from ingest.models.backbones.sentences import SentenceNetwork
+from ingest.models.pretrained import ModelStore
+from ingest.models.scene_graph.label_ids import terms
 from ontology.vocabulary import Term, builtin_vocabulary
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ingest.versions import CAPTIONERS
+from ingest.models.versions import CAPTIONERS
 from triptych import reports
 from triptych.choices import DEVICES, PRECISIONS
 from triptych.options import Command, json_option, library_option, open_library, server_options
 from triptych.terminal import say, say_json
 
 if TYPE_CHECKING:
-    from kg.progress import Progress
+    from kg.storage.progress import Progress
     from triptych.library import Library
 
 
@@ -92,7 +92,7 @@ class _Server:
         self.address = ready.result()
 
     def stay(self) -> None:
-        from ingest.threads import loaded_analyser
+        from ingest.workers.local import loaded_analyser
 
         loaded_analyser.cache_clear()  # Searching needs none of the image networks.
         say(f"Serving at {self.address} until you press Ctrl-C.", err=True)

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from platformdirs import user_data_path
 
-from ingest.drives import absolute, check_roots
+from ingest.files.drives import absolute, check_roots
+from ingest.models.pretrained import ModelStore
+from ingest.models.text_encoder import SiglipTextEncoder
+from ingest.models.versions import CAPTIONERS, model_versions
 from ingest.places import Gazetteer
-from ingest.pretrained import ModelStore
-from ingest.text_encoder import SiglipTextEncoder
-from ingest.versions import CAPTIONERS, model_versions
 from kg.errors import InvalidInput, NotFound
 from kg.layout import Layout
 from kg.reader import Reader
@@ -26,13 +26,13 @@ from triptych.choices import DEVICES, PRECISIONS
 if TYPE_CHECKING:
     from ingest.prune import Pruning
     from ingest.summary import Summary
-    from ingest.worker import Analyse
+    from ingest.workers.job import Analyse
     from kg.editor import Editor
-    from kg.progress import Progress
+    from kg.exchange.xmp_export import SidecarReport
     from kg.search.results import Hit, Results, Sort
     from kg.search.searcher import Searcher
     from kg.sparql.answers import Answer
-    from kg.xmp_export import SidecarReport
+    from kg.storage.progress import Progress
 
 Pathlike = str | os.PathLike[str]
 
@@ -89,7 +89,7 @@ class Library:
     ) -> Summary:
         """Adds the photos in these folders or files, and catches up with what has changed there."""
         from ingest.run import Run
-        from ingest.threads import Models, analyse_in_threads
+        from ingest.workers.local import ModelOptions, analyse_in_threads
 
         _check_choice("device", device, DEVICES)
         _check_choice("precision", precision, PRECISIONS)
@@ -99,10 +99,10 @@ class Library:
         roots = list(dict.fromkeys(map(absolute, paths)))
         if not Layout(self.path).exists():  # A mistyped path should not leave an empty library behind.
             check_roots(roots, self.path, known=())
-        models = Models(self._models, device, captioner, precision)
+        models = ModelOptions(self._models, device, captioner, precision)
         analyse: Analyse = partial(analyse_in_threads, models)
         if ray:
-            from ingest.cluster import Cluster
+            from ingest.workers.ray_cluster import Cluster
 
             analyse = Cluster(ray, models)
         # Only a captioner that is asked for replaces the other one's captions.
@@ -184,19 +184,19 @@ class Library:
 
     def export(self, file: Pathlike, *, overwrite: bool = False) -> int:
         """Writes the whole graph, in the format that the extension names. Returns the number of photos."""
-        from kg.export import export_library
+        from kg.exchange.rdf_export import export_library
 
         return export_library(self._reader, file, overwrite=overwrite)
 
     def export_sidecars(self, folder: Pathlike) -> SidecarReport:
         """An XMP file of keywords and caption for each photo. None is written over an existing file."""
-        from kg.xmp_export import export_sidecars
+        from kg.exchange.xmp_export import export_sidecars
 
         return export_sidecars(self._reader, folder)
 
     def restore(self, file: Pathlike) -> int:
         """Fills an empty library from an N-Quads export. Returns the number of photos."""
-        from kg.restore import import_library
+        from kg.exchange.rdf_import import import_library
 
         return import_library(self.path, file, self._encoder)
 

@@ -12,7 +12,7 @@ from rich.text import Text
 from triptych.terminal import safe
 
 if TYPE_CHECKING:
-    from kg.progress import Progress
+    from kg.storage.progress import Progress
 
 _TITLES = {"scan": "Looking for photos", "ingest": "Ingesting", "update": "Updating", "reason": "Reasoning"}
 _LOG_SECONDS = 30

@@ -13,9 +13,9 @@ from triptych.terminal import count, say, say_lines, say_table
 if TYPE_CHECKING:
     from ingest.prune import Pruning
     from ingest.summary import Summary
+    from kg.exchange.xmp_export import SidecarReport
     from kg.search.results import Results
     from kg.sparql.answers import Answer
-    from kg.xmp_export import SidecarReport
 
 _EXAMPLES = 5
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from flask import Flask
 
 from kg.editor import Editor
+from kg.protocols import Gazetteer, TextEncoder
 from kg.reader import Reader
 from kg.search.searcher import Searcher
-from kg.services import Gazetteer, TextEncoder
 from kg.sparql.console import Console
 from webapp import access, errors, images, pages, sparql
 from webapp.api import library, photos, rules, search, vocabulary

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
 from kg.errors import NotFound
-from kg.scene import File, Scene
+from kg.model.photo import File, PhotoRecord
 from ontology.errors import TriptychError
 from webapp.names import content_disposition
 from webapp.services import services
@@ -76,11 +76,11 @@ def is_present(path: str) -> bool:
         return False
 
 
-def _scene(photo_id: str) -> Scene:
+def _scene(photo_id: str) -> PhotoRecord:
     return services().reader.scene(photo_id).scene
 
 
-def _file_of(scene: Scene) -> File:
+def _file_of(scene: PhotoRecord) -> File:
     for file in sorted(scene.files, key=lambda file: (file.missing, -file.seen_ns)):
         if is_present(file.path):
             return file

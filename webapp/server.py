@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 from flask import Flask
 from waitress import create_server
 
-from kg.services import Gazetteer, TextEncoder
+from kg.protocols import Gazetteer, TextEncoder
 from ontology.errors import TriptychError
 from webapp.access import is_loopback
 from webapp.app import MAX_REQUEST_BYTES, create_app

@@ -17,7 +17,7 @@ from ingest.metadata.iptc import iptc_claims
 from ingest.metadata.takeout import takeout_claims
 from ingest.metadata.xmp import xmp_claims
 from ingest.places import Gazetteer, local_clock
-from kg.scene import Metadata
+from kg.model.metadata import Metadata
 
 FILE_NAME = "file name"
 MAX_SIDECAR_BYTES = 8 << 20

@@ -11,7 +11,7 @@ from defusedxml.ElementTree import fromstring
 
 from ingest.metadata import claims, dates
 from ingest.metadata.claims import Claim
-from kg.xmp_export import TOOLKIT
+from kg.exchange.xmp_export import TOOLKIT
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from kg.scene import Place
+from kg.model.metadata import Place
 
 if TYPE_CHECKING:
     from ingest.places.world import World

@@ -26,7 +26,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Alternative:
     label: str
     query: str
 
@@ -41,12 +41,12 @@ class Chip:
     folder, rating, text, or words (those outside the ontology, which only rank)."""
     without: str
     """The sentence with this condition taken out."""
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[Alternative, ...] = ()
     """What else its words could mean."""
 
 
 @dataclass(frozen=True)
-class Emptied:
+class BlockingCondition:
     """The condition that left no match, and what there is without it."""
 
     label: str
@@ -79,7 +79,7 @@ class Results:
     chips: tuple[Chip, ...] = ()
     notes: tuple[str, ...] = ()
     loose_words: tuple[str, ...] = ()
-    emptied: Emptied | None = None
+    emptied: BlockingCondition | None = None
     facets: dict[str, tuple[Option, ...]] | None = None
     """By kind: thing, relation, place, season and year. The years are in order, and make the timeline."""
 

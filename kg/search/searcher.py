@@ -11,20 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.errors import NotFound
-from kg.search import builder, completion, evidence, ranking
-from kg.search.compiler import to_sparql
-from kg.search.corpus import CorpusCache, Mask, Positions, Scores
+from kg.protocols import TextEncoder
+from kg.search.assist import builder, completion
+from kg.search.assist.facets import facets_of
+from kg.search.assist.suggestions import suggest
+from kg.search.context import SearchContext
+from kg.search.english.lexicon import lexicon_of
+from kg.search.english.periods import Calendar
+from kg.search.english.to_query import ParsedQuery
 from kg.search.errors import SearchError
-from kg.search.facets import facets_of
-from kg.search.inquiry import Inquiry
-from kg.search.lexicon import lexicon_of
-from kg.search.likelihood import Likelihood
-from kg.search.periods import Calendar
-from kg.search.results import Builder, Emptied, Evidence, Hit, Option, Results, Sort
-from kg.search.suggestions import suggest
-from kg.search.tree import conjuncts, is_visual
-from kg.search.understanding import Understanding
-from kg.services import TextEncoder
+from kg.search.evaluate import explain_match, ranking
+from kg.search.evaluate.probabilities import Likelihood
+from kg.search.evaluate.to_sparql import to_sparql
+from kg.search.index.reader import CorpusCache, Mask, Positions, Scores
+from kg.search.query import conjuncts, is_visual
+from kg.search.results import BlockingCondition, Builder, Evidence, Hit, Option, Results, Sort
 from ontology.errors import TriptychError
 
 if TYPE_CHECKING:
@@ -51,13 +52,13 @@ class Searcher:
             raise SearchError(f"The limit must be from 0 to {MAX_LIMIT}, and the offset cannot be negative.")
         if sort not in get_args(Sort):
             raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
-        with self._inquiry() as inquiry:
-            corpus, meaning = inquiry.corpus, inquiry.understand(text)
-            matches, notes = inquiry.matcher.photos(meaning.condition), list(meaning.notes)
+        with self._context() as context:
+            corpus, meaning = context.corpus, context.understand(text)
+            matches, notes = context.matcher.photos(meaning.condition), list(meaning.notes)
             total = int(np.count_nonzero(matches))
-            odds = ranking.log_odds(self._clues(inquiry, meaning, notes)) if meaning.visual else None
+            odds = ranking.log_odds(self._clues(context, meaning, notes)) if meaning.visual else None
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            page = _page(_order(inquiry, meaning, matches, odds, sort), offset, limit)
+            page = _page(_order(context, meaning, matches, odds, sort), offset, limit)
             return Results(
                 understood=meaning.condition.describe(),
                 sparql=to_sparql(meaning.condition),
@@ -67,29 +68,29 @@ class Searcher:
                 chips=tuple(chip for chip, _ in meaning.chips),
                 notes=tuple(notes),
                 loose_words=meaning.loose_words,
-                emptied=_emptied(inquiry, meaning) if corpus.size and not total else None,
-                facets=facets_of(inquiry, meaning) if facets else None,
+                emptied=_emptied(context, meaning) if corpus.size and not total else None,
+                facets=facets_of(context, meaning) if facets else None,
             )
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
-        with self._inquiry() as inquiry:
-            return completion.complete(inquiry, text, limit)
+        with self._context() as context:
+            return completion.complete(context, text, limit)
 
     def builder(self, subject: str | None = None, predicate: str | None = None, object: str | None = None) -> Builder:
-        with self._inquiry() as inquiry:
-            key = ("builder", subject, predicate, object, inquiry.lexicon)
-            return inquiry.corpus.remember(key, lambda: builder.build(inquiry, subject, predicate, object))
+        with self._context() as context:
+            key = ("builder", subject, predicate, object, context.lexicon)
+            return context.corpus.remember(key, lambda: builder.build(context, subject, predicate, object))
 
     def suggestions(self, limit: int = 12) -> list[Option]:
-        with self._inquiry() as inquiry:
+        with self._context() as context:
             return list(
-                inquiry.corpus.remember(("suggestions", limit, inquiry.lexicon), lambda: suggest(inquiry, limit))
+                context.corpus.remember(("suggestions", limit, context.lexicon), lambda: suggest(context, limit))
             )
 
     def similar(self, photo_id: str, limit: int = 24) -> list[Hit]:
-        with self._inquiry() as inquiry:
-            corpus = inquiry.corpus
-            position = _position(inquiry, photo_id)
+        with self._context() as context:
+            corpus = context.corpus
+            position = _position(context, photo_id)
             cosines = corpus.cosines(corpus.embedding(position))
             cosines[position] = -2
             page = _page(_unique(_graded(cosines)), 0, max(0, min(limit, MAX_LIMIT, corpus.size - 1)))
@@ -97,17 +98,17 @@ class Searcher:
 
     def evidence(self, photo_id: str, text: str) -> Evidence:
         with self._reader.view() as view:
-            inquiry = self._inquiry_of(view)
-            _position(inquiry, photo_id)
-            return evidence.gather(view.store, photo_id, inquiry.understand(text))
+            context = self._inquiry_of(view)
+            _position(context, photo_id)
+            return explain_match.gather(view.store, photo_id, context.understand(text))
 
     def class_counts(self) -> dict[str, int]:
-        with self._inquiry() as inquiry:
-            return builder.photo_counts(inquiry, "class", inquiry.lexicon.classes)
+        with self._context() as context:
+            return builder.photo_counts(context, "class", context.lexicon.classes)
 
     def relation_counts(self) -> dict[str, int]:
-        with self._inquiry() as inquiry:
-            return builder.photo_counts(inquiry, "relation", inquiry.lexicon.relations)
+        with self._context() as context:
+            return builder.photo_counts(context, "relation", context.lexicon.relations)
 
     def warm_up(self) -> None:
         """Loads what the first searches would otherwise wait for, the text encoder included."""
@@ -117,42 +118,44 @@ class Searcher:
             self.search(sentence, facets=True)
 
     @contextmanager
-    def _inquiry(self) -> Iterator[Inquiry]:
+    def _context(self) -> Iterator[SearchContext]:
         with self._reader.view() as view:
             yield self._inquiry_of(view)
 
-    def _inquiry_of(self, view: View) -> Inquiry:
-        calendar = Calendar(self._today(), view.teachings.settings.home_hemisphere == "south")
-        return Inquiry(self._corpora.open(view.db), lexicon_of(view.vocabulary), calendar)
+    def _inquiry_of(self, view: View) -> SearchContext:
+        calendar = Calendar(self._today(), view.config.settings.home_hemisphere == "south")
+        return SearchContext(self._corpora.open(view.db), lexicon_of(view.vocabulary), calendar)
 
-    def _clues(self, inquiry: Inquiry, meaning: Understanding, notes: list[str]) -> ranking.Clues:
-        corpus, encoder, cosine = inquiry.corpus, self._encoder, None
+    def _clues(self, context: SearchContext, meaning: ParsedQuery, notes: list[str]) -> ranking.RankingInputs:
+        corpus, encoder, cosine = context.corpus, self._encoder, None
         if encoder and corpus.size:
             prompt = meaning.visual
             try:
                 cosine = corpus.cosines(corpus.remember(("embedding", prompt), lambda: encoder.encode(prompt)))
             except TriptychError as error:
                 notes.append(f"The photos are not ordered by their look. {error}")
-        leaves = Likelihood(inquiry.matcher, inquiry.lexicon).leaves(meaning.condition)
-        return ranking.Clues(corpus.size, leaves, cosine, [inquiry.matcher.text_scores(says) for says in meaning.loose])
+        leaves = Likelihood(context.matcher, context.lexicon).leaves(meaning.condition)
+        return ranking.RankingInputs(
+            corpus.size, leaves, cosine, [context.matcher.text_scores(says) for says in meaning.loose]
+        )
 
 
-def _position(inquiry: Inquiry, photo_id: str) -> int:
-    position = inquiry.corpus.position(photo_id)
+def _position(context: SearchContext, photo_id: str) -> int:
+    position = context.corpus.position(photo_id)
     if position is None:
         raise NotFound(f"The library has no photo with the id {photo_id!r}.")
     return position
 
 
 def _order(
-    inquiry: Inquiry, meaning: Understanding, matches: Mask, odds: Scores | None, sort: Sort
+    context: SearchContext, meaning: ParsedQuery, matches: Mask, odds: Scores | None, sort: Sort
 ) -> NDArray[np.int64]:
     """A key for each photo, highest first: matches, then the look-alikes that pass the most filters."""
-    corpus = inquiry.corpus
+    corpus = context.corpus
     tier = matches.astype(np.int64)
     for part in conjuncts(meaning.condition):
         if not is_visual(part) and part not in meaning.loose:
-            tier += inquiry.matcher.photos(part)
+            tier += context.matcher.photos(part)
 
     def by_date() -> NDArray[np.int64]:
         """The undated come last either way."""
@@ -187,11 +190,11 @@ def _page(keys: NDArray[np.int64], offset: int, limit: int) -> Positions:
     return page[np.argsort(-keys[page])]
 
 
-def _emptied(inquiry: Inquiry, meaning: Understanding) -> Emptied | None:
+def _emptied(context: SearchContext, meaning: ParsedQuery) -> BlockingCondition | None:
     """A condition that no photo meets, or else the last one without which there would be matches."""
-    chips = [(chip, inquiry.matcher.count(condition)) for chip, condition in meaning.chips if condition]
+    chips = [(chip, context.matcher.count(condition)) for chip, condition in meaning.chips if condition]
     suspects = [chip for chip, count in chips if not count] + [chip for chip, count in reversed(chips) if count]
     for chip in suspects[:_SUSPECTS]:
-        if count := inquiry.count(chip.without):
-            return Emptied(chip.label, chip.without, count)
-    return Emptied(suspects[0].label, suspects[0].without, 0) if suspects else None
+        if count := context.count(chip.without):
+            return BlockingCondition(chip.label, chip.without, count)
+    return BlockingCondition(suspects[0].label, suspects[0].without, 0) if suspects else None

@@ -13,15 +13,15 @@ from PIL import Image
 
 from captioner.decoder import MOST_TRIPLETS
 from captioner.lexicon import lexicon
-from ingest.analyser import Analyser
-from ingest.captioning import Captioner, load_shared
-from ingest.pretrained import WEIGHTS, ModelStore
-from ingest.seeing.reading import REGION_FEATURES, Reading
-from ingest.seeing.terms import terms
-from ingest.versions import CAPTIONERS
-from ingest.vision.backend import FP32
-from ingest.vision.inputs import network_inputs
-from kg.scene import Relation, Thing
+from ingest.models.analyser import Analyser
+from ingest.models.backbones.backend import FP32
+from ingest.models.backbones.inputs import network_inputs
+from ingest.models.caption.captioner import Captioner, load_shared
+from ingest.models.pretrained import WEIGHTS, ModelStore
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.result import REGION_FEATURES, SceneGraph
+from ingest.models.versions import CAPTIONERS
+from kg.model.analysis import Relation, Thing
 from ontology.errors import TriptychError
 from ontology.vocabulary import builtin_vocabulary
 from training.captions.tokens import words_in
@@ -43,7 +43,7 @@ def reading_of(things, relations=(), seed=0):
         F.normalize(torch.randn(shape, generator=noise), dim=-1)
         for shape in ((768,), (2048,), (len(things), REGION_FEATURES), (len(relations), REGION_FEATURES))
     )
-    return Reading(tuple(things), tuple(relations), (), (), tags, embedding, pooled, of_things, of_relations)
+    return SceneGraph(tuple(things), tuple(relations), (), (), tags, embedding, pooled, of_things, of_relations)
 
 
 @st.composite

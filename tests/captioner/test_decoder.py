@@ -5,7 +5,7 @@ import torch
 
 from captioner.beam import UNKNOWN, Search, beam_search
 from captioner.binding import ROLES
-from captioner.decoder import Config, Scenes, build_decoder
+from captioner.decoder import Config, SceneBatch, build_decoder
 from captioner.grounding import END, Grammar
 from training.captions.fit import VARIANTS
 
@@ -23,7 +23,9 @@ def decoder_of(variant):
 
 def scenes_of(*counts):
     present = torch.arange(max(counts)) < torch.tensor(counts)[:, None]
-    return Scenes(torch.randn(*present.shape, 3, 6), present, torch.randn(len(counts), 7), torch.rand(len(counts), 8))
+    return SceneBatch(
+        torch.randn(*present.shape, 3, 6), present, torch.randn(len(counts), 7), torch.rand(len(counts), 8)
+    )
 
 
 def torch_lstm(ours, constant=None):
@@ -58,7 +60,7 @@ def test_decoder_follows_the_papers_equations(variant):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_padding_is_never_heard(variant):
     decoder, scenes, words = decoder_of(variant), scenes_of(1, 15), torch.tensor([[0, 2, 3]] * 2)
-    alone = Scenes(scenes.triplets[:1, :1], scenes.present[:1, :1], scenes.v[:1], scenes.s_e[:1])
+    alone = SceneBatch(scenes.triplets[:1, :1], scenes.present[:1, :1], scenes.v[:1], scenes.s_e[:1])
     torch.testing.assert_close(decoder(scenes, words)[:1], decoder(alone, words[:1]), atol=1e-4, rtol=1e-4)
 
 

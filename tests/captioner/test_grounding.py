@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from captioner.grounding import END, Evidence, Grammar
+from captioner.grounding import END, Grammar, WordMask
 from captioner.lexicon import lexicon
 from captioner.wording import sentence_of
-from ingest.caption_inputs import sightings_of
-from kg.scene import Thing
+from ingest.models.caption.inputs import sightings_of
+from kg.model.analysis import Thing
 from ontology.vocabulary import builtin_vocabulary
 from training.captions.tokens import words_in
 
@@ -22,7 +22,7 @@ def tag(kind):
 
 
 def may_say(caption, things):
-    evidence = Evidence(*(part[None] for part in GRAMMAR.evidence(sightings_of(things))))
+    evidence = WordMask(*(part[None] for part in GRAMMAR.evidence(sightings_of(things))))
     said, pending = torch.tensor([[[END]]]), torch.zeros(1, 1, dtype=torch.long)
     for word in torch.tensor([*map(WORDS.index, words_in(caption)), END]):
         if not GRAMMAR.permitted(evidence, said, pending)[0, 0, word]:

@@ -6,9 +6,9 @@ import torch
 from click.testing import CliRunner
 
 from captioner.decoder import Config
-from ingest.caption_inputs import PhotoInputs
-from ingest.captioning import Captioner
-from ingest.vision.backend import FP32
+from ingest.models.backbones.backend import FP32
+from ingest.models.caption.captioner import Captioner
+from ingest.models.caption.inputs import PhotoInputs
 from training.captions import fit as fitting
 from training.captions.__main__ import main
 from training.captions.corpus import read_corpus

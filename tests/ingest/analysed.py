@@ -10,7 +10,7 @@ _RESULTS = {}
 @pytest.fixture
 def analysed(monkeypatch):
     """Lists the inputs that reached the analyser during this test."""
-    from ingest.analyser import Analyser
+    from ingest.models.analyser import Analyser
 
     real, inputs = Analyser.analyse, []
 

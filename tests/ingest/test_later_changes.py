@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from ontology.errors import TriptychError
-from tests.ingest.files import bag, dng, exif, jpeg, noise, quadrants, write, xmp
+from tests.ingest.pictures import bag, dng, exif, jpeg, noise, quadrants, write, xmp
 from triptych import Library
 
 

@@ -7,11 +7,11 @@ import threading
 
 import pytest
 
-from ingest.threads import in_threads, uninterrupted
+from ingest.workers.local import in_threads, uninterrupted
 from kg.errors import LibraryBusy
 from kg.layout import Layout
 from kg.writer import Writer
-from tests.ingest.files import jpeg, noise, write
+from tests.ingest.pictures import jpeg, noise, write
 from triptych import Library, TriptychError
 
 
@@ -38,7 +38,7 @@ def test_bad_files_are_skipped_with_a_reason_and_shift_nothing(library, folder, 
 
 
 def test_a_photo_that_fails_in_the_models_spares_its_batch_and_is_tried_again(library, folder, monkeypatch):
-    from ingest.analyser import Analyser
+    from ingest.models.analyser import Analyser
 
     paths, working = fill(folder, 4), Analyser.analyse
 

@@ -6,10 +6,10 @@ from typing import get_args
 
 import pytest
 
-from kg.correction import Action
+from kg.model.correction import Action
 from ontology.closure import builtin_ontology
 from ontology.namespaces import TR
-from ontology.terms import prefixed
+from ontology.ntriples import prefixed
 from tests.scenes import ADDO, SEOUL, WordEncoder, details, make_scene, unit_vector
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,7 +3,7 @@ import pytest
 from ontology.closure import Ontology, builtin_ontology
 from ontology.contradictions import Contradictions, allows
 from ontology.namespaces import TR
-from ontology.terms import named
+from ontology.ntriples import named
 from ontology.turtle import builtin_statements, read_turtle
 
 NONSENSE = """Person wears Horse, Person wears Banana, Person eats Shirt, Chair touches DiningTable, Hat wears Person,

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontology.closure import Ontology, builtin_ontology, worth_storing
-from ontology.definitions import to_rdflib
-from ontology.facts import Facts, Reason, TooManyFacts
+from ontology.forward_chaining import Facts, Reason, TooManyFacts
 from ontology.namespaces import OWL, RDFS, TR
-from ontology.terms import SAME_AS, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, as_triple, named
+from ontology.ntriples import SAME_AS, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, as_triple, named
+from ontology.owlrl_bridge import to_rdflib
 from ontology.turtle import read_turtle
 
 SEEN = Reason("model")

@@ -3,7 +3,7 @@
 import pytest
 
 from ontology.closure import Ontology
-from ontology.terms import as_triple
+from ontology.ntriples import as_triple
 from ontology.turtle import read_turtle
 
 RULES = {

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 
 from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS
 from kg.writer import Writer
-from tests.ingest.files import jpeg, noise, write
+from tests.ingest.pictures import jpeg, noise, write
 from tests.scenes import SEOUL, make_scene, photo_id, write_library
 from triptych import Library
 from triptych.choices import RESULT_FORMATS

@@ -10,7 +10,9 @@ from dataclasses import replace
 from ingest.decode import decode, render_jpeg, thumbnail_webp
 from ingest.places import Gazetteer
 from kg.layout import Layout
-from kg.scene import File, Place, Thing
+from kg.model.analysis import Thing
+from kg.model.metadata import Place
+from kg.model.photo import File
 from tests.scenes import ADDO, ASIA, SEOUL, make_scene, unit_vector, write_library
 
 MARKUP = '<img src=x onerror=alert(1)> "quoted" \'} DROP ALL #'

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kg.progress import Progress
+from kg.storage.progress import Progress
 from kg.writer import Writer
 from tests.scenes import make_scene, photo_id
 

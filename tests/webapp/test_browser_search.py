@@ -3,7 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from kg.progress import Progress
+from kg.storage.progress import Progress
 from kg.writer import Writer
 from tests.scenes import make_scene, photo_id
 from tests.webapp.library import MARKUP, scenes

@@ -12,10 +12,10 @@ import click
 import torch
 
 from captioner.decoder import Config
-from ingest.captioning import decoder_file, save_decoder, save_shared
-from ingest.pretrained import WEIGHTS
-from ingest.versions import CAPTIONERS, model_versions
-from ingest.vision.backend import choose_backend
+from ingest.models.backbones.backend import choose_backend
+from ingest.models.caption.captioner import decoder_file, save_decoder, save_shared
+from ingest.models.pretrained import WEIGHTS
+from ingest.models.versions import CAPTIONERS, model_versions
 from training.captions.corpus import read_corpus
 from training.captions.fit import VARIANTS, Batches, Schedule, fit
 from training.captions.lessons import prepare

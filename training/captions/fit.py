@@ -12,10 +12,10 @@ import torch.nn.functional as F
 from rich.progress import track
 from torch import Tensor
 
-from captioner.decoder import MOST_TRIPLETS, Config, Scenes, Tdbu, build_decoder
+from captioner.decoder import MOST_TRIPLETS, Config, SceneBatch, Tdbu, build_decoder
 from captioner.grounding import END
-from ingest.caption_inputs import GRID_AXES, POOLED_AXES
-from ingest.vision.backend import Backend
+from ingest.models.backbones.backend import Backend
+from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES
 from training.captions.lessons import Lessons
 
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -57,7 +57,7 @@ class Batches:
         self._cumulative = (odds[self._by_length] / odds.sum()).cumsum(0)
         self._lengths = lengths[self._by_length]
 
-    def draw(self, step: int) -> tuple[Scenes, Tensor]:
+    def draw(self, step: int) -> tuple[SceneBatch, Tensor]:
         # The golden ratio spreads the lengths evenly over any run of steps.
         at = torch.searchsorted(self._cumulative, step * (math.sqrt(5) - 1) / 2 % 1)
         alike = (self._lengths == self._lengths[at]).nonzero()[:, 0]
@@ -67,7 +67,7 @@ class Batches:
         words = torch.tensor([[END, *self._captions[n], END] for n in chosen.tolist()])
         return self._shaken(self._owners[chosen]), words
 
-    def _shaken(self, photos: Tensor) -> Scenes:
+    def _shaken(self, photos: Tensor) -> SceneBatch:
         """Graphs with a triplet too few or too many, and at times no detector features, as imagined photos have."""
         rows, size = self._triplets[photos], len(photos)
         present = torch.arange(MOST_TRIPLETS) < self._counts[photos, None]
@@ -79,7 +79,7 @@ class Batches:
         blind = torch.rand(size) < 0.4
         triplets[blind, ..., -GRID_AXES:] = 0
         v[blind, -POOLED_AXES:] = 0
-        return Scenes(triplets, present, v, self._s_e[photos])
+        return SceneBatch(triplets, present, v, self._s_e[photos])
 
 
 def fit(config: Config, batches: Batches, schedule: Schedule, backend: Backend, checkpoint: Path) -> Tdbu:
@@ -96,7 +96,7 @@ def fit(config: Config, batches: Batches, schedule: Schedule, backend: Backend, 
     for step in track(range(done, schedule.steps), f"Training {checkpoint.stem}"):
         torch.manual_seed(schedule.seed * 1_000_003 + step)
         scenes, words = batches.draw(step)
-        scenes = Scenes(
+        scenes = SceneBatch(
             *(part.to(device) if bf16 or part is scenes.present else part.to(device).float() for part in scenes)
         )
         words = words.to(device)

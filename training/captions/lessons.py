@@ -13,10 +13,10 @@ from torch import Tensor
 from captioner.beam import UNKNOWN
 from captioner.grounding import END, Grammar
 from captioner.lexicon import lexicon, part_of
-from ingest.caption_inputs import GRID_AXES, POOLED_AXES, FillerSpace, PhotoInputs
-from ingest.seeing.reading import Reading
-from ingest.seeing.terms import terms
-from kg.scene import EMBEDDING_SIZE
+from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES, FillerSpace, PhotoInputs
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.result import SceneGraph
+from kg.model.analysis import EMBEDDING_SIZE
 from training.captions.corpus import Corpus
 from training.captions.stand_ins import StandIns
 from training.captions.text_looks import TextLooks, sample_to_embed
@@ -46,7 +46,7 @@ class Lessons:
 
 
 def prepare(
-    corpus: Corpus, readings: Mapping[str, Reading], vectors: WordVectors, texts: WordVectors, words: int
+    corpus: Corpus, readings: Mapping[str, SceneGraph], vectors: WordVectors, texts: WordVectors, words: int
 ) -> tuple[FillerSpace, Grammar, Lessons]:
     """`vectors` holds the ontology's words, and `texts` the embedded sample of captions."""
     keys = corpus.captioned("train")
@@ -59,7 +59,7 @@ def prepare(
     space = _fit_space(real, looks, vectors)
     lessons = Lessons()
 
-    def teach(source: str, photos: Iterable[Reading], captions: Iterable[list[list[str]]]) -> None:
+    def teach(source: str, photos: Iterable[SceneGraph], captions: Iterable[list[list[str]]]) -> None:
         for reading, sentences in zip(photos, captions, strict=True):
             for sentence, weight in zip(sentences, _weights(sentences), strict=True):
                 if sentence:
@@ -107,7 +107,7 @@ def _weights(sentences: list[list[str]]) -> list[float]:
     ]
 
 
-def _fit_space(readings: Sequence[Reading], looks: TextLooks, vectors: WordVectors) -> FillerSpace:
+def _fit_space(readings: Sequence[SceneGraph], looks: TextLooks, vectors: WordVectors) -> FillerSpace:
     tensors = {"looks.mean": torch.stack([r.embedding.float() for r in readings]).mean(0)}
     tensors["looks.axes"] = looks.axes[:, :_LOOK_AXES]
     sample = readings[:: 1 + len(readings) // 4000]

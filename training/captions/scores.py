@@ -9,7 +9,7 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
-from ingest.seeing.terms import COCO_LABELS, terms
+from ingest.models.scene_graph.label_ids import COCO_LABELS, terms
 from ontology.vocabulary import builtin_vocabulary
 from training.phrases import mentions_in, words_of
 

@@ -13,10 +13,10 @@ from torch import Tensor
 
 from captioner.grounding import Grammar
 from captioner.lexicon import lexicon, part_of
-from ingest.caption_inputs import FillerSpace, salience, sightings_of
-from ingest.seeing.reading import Reading
-from ingest.seeing.terms import terms
-from kg.scene import EMBEDDING_SIZE, Relation, Thing
+from ingest.models.caption.inputs import FillerSpace, salience, sightings_of
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.result import SceneGraph
+from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing
 from training.captions.text_looks import TextLooks
 from training.phrases import links_in, mentions_in, words_of
 
@@ -25,7 +25,7 @@ _SHORTLIST = 300
 
 
 class StandIns:
-    def __init__(self, looks: TextLooks, space: FillerSpace, photos: Sequence[Reading]) -> None:
+    def __init__(self, looks: TextLooks, space: FillerSpace, photos: Sequence[SceneGraph]) -> None:
         self._looks, self._space, self._photos = looks, space, photos
         self._embeddings = self._centred(photos)
         self._random = random.Random(0)
@@ -36,7 +36,7 @@ class StandIns:
             for name, ancestors in zip(classes.names, classes.ancestors, strict=True)
         }
 
-    def imagine(self, described: Sequence[list[str]]) -> Iterator[Reading]:
+    def imagine(self, described: Sequence[list[str]]) -> Iterator[SceneGraph]:
         """For each photo's captions, what ingest might have read in it."""
         for start in range(0, len(described), 512):
             batch = described[start : start + 512]
@@ -46,7 +46,7 @@ class StandIns:
             for captions, look, neighbours in zip(batch, means, nearest.tolist(), strict=True):
                 yield self._imagine(captions, look, self._random.choice(neighbours))
 
-    def _imagine(self, captions: list[str], look: Tensor, neighbour: int) -> Reading:
+    def _imagine(self, captions: list[str], look: Tensor, neighbour: int) -> SceneGraph:
         """The graph comes from the words. A real photo like it adds the clutter that nobody mentions."""
         chance, real, classes = self._random, self._photos[neighbour], terms().classes
         mentions, counts, triples = _parse(captions)
@@ -77,7 +77,7 @@ class StandIns:
         whole = F.normalize(look + 0.5 * self._embeddings[neighbour].float(), dim=0)
         boxed = torch.tensor([thing.box is not None for thing in things])[:, None]
         regions = whole + boxed * self._looks(phrases) if things else torch.zeros(0, EMBEDDING_SIZE)
-        imagined = Reading(
+        imagined = SceneGraph(
             things=tuple(things),
             relations=tuple(relations),
             contradictions=(),
@@ -101,7 +101,7 @@ class StandIns:
         return torch.cat([looks + tensors["looks.mean"], tensors["grid.mean"].expand(len(looks), -1)], 1)
 
     def borrow(
-        self, photos: Sequence[Reading], captions: Sequence[str], words: Tensor, grammar: Grammar, count: int
+        self, photos: Sequence[SceneGraph], captions: Sequence[str], words: Tensor, grammar: Grammar, count: int
     ) -> Iterator[list[int]]:
         """For each photo, the captions nearest to its embedding among those that its graph permits.
 
@@ -119,7 +119,7 @@ class StandIns:
                 allowed = grammar.evidence(sightings_of(photo.things)).allowed
                 yield shortlist[allowed[pending[shortlist], words[shortlist]].all(1)][:count].tolist()
 
-    def _centred(self, photos: Sequence[Reading]) -> Tensor:
+    def _centred(self, photos: Sequence[SceneGraph]) -> Tensor:
         embeddings = torch.stack([photo.embedding.float() for photo in photos])
         return F.normalize(embeddings - self._space.tensors["looks.mean"], dim=-1).bfloat16()
 

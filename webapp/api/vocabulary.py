@@ -7,9 +7,9 @@ from typing import Any
 from flask import Blueprint
 from werkzeug.exceptions import BadRequest
 
-from kg.knowledge import Knowledge
+from kg.reasoning.knowledge_base import KnowledgeBase
 from ontology.namespaces import OWL, PREFIXES, RDFS, SKOS, TR
-from ontology.terms import LABEL, TYPE, is_blank, named, prefixed, text_of
+from ontology.ntriples import LABEL, TYPE, is_blank, named, prefixed, text_of
 from ontology.vocabulary import Term
 from webapp.api.parameters import body, text_field
 from webapp.services import services
@@ -46,7 +46,7 @@ def ontology() -> dict[str, Any]:
     }
 
 
-def _described(knowledge: Knowledge, term: Term, counts: dict[str, int]) -> dict[str, Any]:
+def _described(knowledge: KnowledgeBase, term: Term, counts: dict[str, int]) -> dict[str, Any]:
     node = named(term.name)
     axioms = {
         key: [_label(knowledge, other) for other in knowledge.described(node, str(predicate)) if not is_blank(other)]
@@ -63,7 +63,7 @@ def _described(knowledge: Knowledge, term: Term, counts: dict[str, int]) -> dict
     }
 
 
-def _label(knowledge: Knowledge, node: str) -> str:
+def _label(knowledge: KnowledgeBase, node: str) -> str:
     return next(map(text_of, knowledge.described(node, LABEL)), prefixed(node))
 
 

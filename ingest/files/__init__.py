@@ -1,0 +1,1 @@
+"""Finding files, and deciding which photo each one is."""

@@ -1,0 +1,151 @@
+"""Which file is which photo. A photo is known by its content, and its paths may come and go."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ingest.decode.formats import RAW_EXTENSIONS, extension
+from ingest.files.drives import is_gone, on_absent_drive
+from ingest.files.scan import ScannedFile
+from kg.model.photo import File
+
+_ID_DIGITS = 16
+
+
+def is_raw(path: str) -> bool:
+    return extension(path) in RAW_EXTENSIONS
+
+
+def best_first(files: Iterable[File]) -> list[File]:
+    """A pair is shown and analysed by its JPEG."""
+    return sorted(files, key=lambda file: (is_raw(file.path), file.missing, file.path))
+
+
+def picture(files: Iterable[File]) -> str:
+    return best_first(files)[0].sha256
+
+
+@dataclass(slots=True, eq=False)
+class Photo:
+    id: str
+    files: dict[str, File]
+    """By path, as this run has found them."""
+    stored: tuple[File, ...] = ()
+    """As the library has them."""
+    models: Mapping[str, str] | None = None
+
+    @property
+    def changed(self) -> bool:
+        return len(self.files) != len(self.stored) or any(self.files.get(file.path) != file for file in self.stored)
+
+
+class PhotoFileMap:
+    """Lives in memory for one run. Nothing here touches the library."""
+
+    def __init__(self, catalogue: Iterable[tuple[str, File, Mapping[str, str]]]) -> None:
+        self.photos: dict[str, Photo] = {}
+        # A path has several owners where a file was overwritten by another photo.
+        self._owners: dict[str, tuple[Photo, ...]] = {}
+        self._by_content: dict[str, Photo] = {}
+        self._checked_for_moves: set[str] = set()
+        for photo_id, file, models in catalogue:
+            photo = self.photos.get(photo_id) or self.photos.setdefault(photo_id, Photo(photo_id, {}, (), models))
+            self._attach(photo, file)
+        for photo in self.photos.values():
+            photo.stored = tuple(photo.files.values())
+
+    def owner(self, path: str) -> Photo | None:
+        owners = self._owners.get(path, ())
+        return max(owners, key=lambda photo: (not photo.files[path].missing, photo.files[path].seen_ns), default=None)
+
+    def with_content(self, sha256: str) -> Photo | None:
+        photo = self._by_content.get(sha256)
+        return photo if photo and any(file.sha256 == sha256 for file in photo.files.values()) else None
+
+    def recognise(self, found: ScannedFile) -> Photo | None:
+        """The photo, if path, size and time say that this is a file seen before."""
+        owners = self._owners.get(found.path, ())
+        for photo in owners:
+            file = photo.files[found.path]
+            if file.size == found.size and file.modified_ns == found.modified_ns:
+                if len(owners) > 1 and file.missing:
+                    return None  # Overwritten, so only the content can tell.
+                if len(owners) > 1 or file.missing or file.sidecars != found.stamp:
+                    self.assign(found, file.sha256, photo)
+                return photo
+        return None
+
+    def new_photo(self, sha256: str) -> Photo:
+        # The id is taken where a photo was edited, and its first version turns up again.
+        minted = sha256
+        while minted[:_ID_DIGITS] in self.photos:
+            minted = hashlib.sha256(minted.encode()).hexdigest()
+        return self.photos.setdefault(minted[:_ID_DIGITS], Photo(minted[:_ID_DIGITS], {}))
+
+    def assign(self, found: ScannedFile, sha256: str, photo: Photo) -> None:
+        for other in self._owners.get(found.path, ()):
+            if other is not photo:
+                self._displace(other, found.path)
+        before = photo.files.get(found.path)
+        # The most recently seen path is the one shown, and that should not be a RAW file.
+        now = 1 if is_raw(found.path) else time.time_ns()
+        seen_ns = before.seen_ns if before and not before.missing else now
+        self._attach(photo, File(found.path, found.size, found.modified_ns, sha256, found.stamp, seen_ns))
+        if before is None and photo.stored and sha256 not in self._checked_for_moves:
+            self._checked_for_moves.add(sha256)
+            for file in list(photo.files.values()):
+                if file.sha256 == sha256 and self._moved_away(photo, file):
+                    self.detach(photo, file.path)
+
+    def detach(self, photo: Photo, path: str) -> None:
+        del photo.files[path]
+        self._owners[path] = tuple(owner for owner in self._owners[path] if owner is not photo)
+
+    def refuse(self, photo: Photo, sha256: str) -> list[File]:
+        """Take back the files with this content, which proved unreadable, and return them."""
+        refused = [file for file in photo.files.values() if file.sha256 == sha256 and not file.missing]
+        stored = {file.path: file for file in photo.stored}
+        for file in refused:
+            self.detach(photo, file.path)
+            if file.path in stored:
+                self._attach(photo, stored[file.path])
+        if not photo.files:
+            for file in photo.stored:
+                self._attach(photo, file)
+        return refused
+
+    def mark_missing(self, paths: Iterable[str]) -> int:
+        """Of paths that a scan did not find. One that is only excluded or unreadable is left alone."""
+        gone = [path for path in paths if is_gone(path)]
+        for path in gone:
+            for photo in self._owners[path]:
+                photo.files[path] = replace(photo.files[path], missing=True)
+        return len(gone)
+
+    def paths(self) -> Iterator[str]:
+        return (path for path, owners in self._owners.items() if owners)
+
+    def _attach(self, photo: Photo, file: File) -> None:
+        if file.path not in photo.files:
+            self._owners[file.path] = (*self._owners.get(file.path, ()), photo)
+        photo.files[file.path] = file
+        self._by_content[file.sha256] = photo
+
+    def _displace(self, photo: Photo, path: str) -> None:
+        """A photo whose last copy was overwritten stays, as missing."""
+        if same_kind(path, photo.files.values()):
+            self.detach(photo, path)
+        else:
+            photo.files[path] = replace(photo.files[path], missing=True)
+
+    def _moved_away(self, photo: Photo, file: File) -> bool:
+        overwritten = file.missing and self.owner(file.path) is not photo
+        return overwritten or (is_gone(file.path) and not on_absent_drive(file.path))
+
+
+def same_kind(path: str, files: Iterable[File]) -> Sequence[File]:
+    """The other files that are on the same side of a RAW and JPEG pair as `path`."""
+    return [file for file in files if file.path != path and is_raw(file.path) == is_raw(path)]

@@ -1,0 +1,1 @@
+"""The neural networks: backbones, scene graph generation, captions and the text encoder."""

@@ -1,0 +1,86 @@
+"""Pixels to an `Analysis`: both networks, then things, relations and a caption."""
+
+from __future__ import annotations
+
+import ctypes
+import platform
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.inputs import NetworkInputs
+from ingest.models.backbones.networks import Networks
+from ingest.models.caption.captioner import Captioner
+from ingest.models.pretrained import ModelStore
+from ingest.models.scene_graph.generator import SceneGraphGenerator
+from ingest.models.scene_graph.result import SceneGraph
+from ingest.models.versions import model_versions
+from kg.model.analysis import Analysis
+
+_MOST_WORKERS = 8
+_THUMBNAIL_PIXELS = 128 * 128
+
+
+class Analyser:
+    """Call `analyse` from `workers` threads at once, with `batch_size` photos each time."""
+
+    def __init__(
+        self, models: ModelStore, device: str = "auto", captioner: str | None = None, precision: str = "auto"
+    ) -> None:
+        self.backend = choose_backend(device, precision)
+        self._versions = model_versions(captioner)
+        self._networks = Networks(models, self.backend)
+        self._read = SceneGraphGenerator(models, self.backend)
+        self._caption = Captioner(captioner, self.backend)
+        self._on_cpu = self.backend.device.type == "cpu"
+        # One photo on each core is faster than all cores on one batch.
+        self.workers = min(_CORES, _MOST_WORKERS) if self.backend.device.type != "mps" else 1
+        self._threads = max(1, _CORES // self.workers)
+        self.batch_size = 4 if self._on_cpu else 16
+        self._network_batch = 1 if self._on_cpu else self.batch_size
+        _keep_freed_memory()
+
+    def analyse(self, photos: Sequence[NetworkInputs]) -> list[Analysis]:
+        torch.set_num_threads(self._threads)
+        readings: list[SceneGraph] = []
+        while len(readings) < len(photos):
+            batch = photos[len(readings) : len(readings) + self._network_batch]
+            try:
+                readings.extend([self._read(maps) for maps in self._networks(batch)])
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                self._network_batch = len(batch) // 2
+        captions = self._caption([_hedged(*pair) for pair in zip(readings, photos, strict=True)])
+        return [
+            Analysis(
+                things=reading.things,
+                relations=reading.relations + reading.contradictions,
+                hints=reading.hints,
+                caption=caption,
+                embedding=reading.embedding.numpy().astype("<f2").tobytes(),
+                models=self._versions,
+            )
+            for reading, caption in zip(readings, captions, strict=True)
+        ]
+
+
+_CORES = torch.get_num_threads()
+
+
+def _hedged(reading: SceneGraph, photo: NetworkInputs) -> SceneGraph:
+    """The models are as sure of a blurry thumbnail as of a photo, and more often wrong, so its caption says less."""
+    if photo.pixels >= _THUMBNAIL_PIXELS:
+        return reading
+    return replace(reading, things=tuple(replace(thing, score=thing.score / 2) for thing in reading.things))
+
+
+def _keep_freed_memory() -> None:
+    # glibc hands each large tensor back to the kernel, and faulting it in again costs a tenth of the run.
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 32 << 20)
+        libc.mallopt(trim_threshold, 128 << 20)

@@ -1,0 +1,111 @@
+"""SigLIP 2 (Tschannen et al. 2025): one space for photos, regions of photos and sentences."""
+
+from __future__ import annotations
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ingest.models.backbones.backend import Backend
+from ingest.models.backbones.layers import Int8Linear, Layer, Probe, Weights, attend, layer_norm, linear, stored_linear
+
+SIDE, PATCH, WIDTH = 224, 16, 768
+_HEADS, _LAYERS = 12, 12
+
+
+class Tower:
+    """The transformer that the image side and the text side each have a copy of."""
+
+    def __init__(
+        self, weights: Weights, side: str, backend: Backend, ranges: Weights, probe: Probe | None = None
+    ) -> None:
+        def dense(block: str, *names: str) -> Layer:
+            weight, bias = (torch.cat([weights[f"{block}.{n}.{part}"] for n in names]) for part in ("weight", "bias"))
+            key = f"{block}.{names[0]}"
+            if backend.int8 and key in ranges:
+                return Int8Linear(weight, bias, ranges[key], backend)
+            layer = linear(weight, bias, backend)
+            if probe is None:
+                return layer
+
+            def probed(x: Tensor) -> Tensor:
+                probe(key, x)
+                return layer(x)
+
+            return probed
+
+        self._blocks = [
+            (
+                layer_norm(weights, f"{block}.layer_norm1", backend, 1e-6),
+                dense(block, "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+                dense(block, "self_attn.out_proj"),
+                layer_norm(weights, f"{block}.layer_norm2", backend, 1e-6),
+                dense(block, "mlp.fc1"),
+                dense(block, "mlp.fc2"),
+            )
+            for block in (f"{side}.encoder.layers.{i}" for i in range(_LAYERS))
+        ]
+
+    def __call__(self, x: Tensor) -> Tensor:
+        for norm1, project, merge, norm2, widen, narrow in self._blocks:
+            query, key, value = project(norm1(x)).chunk(3, -1)
+            x = x + merge(attend(query, key, value, _HEADS))
+            x = x + narrow(_gelu(widen(norm2(x))))
+        return x
+
+
+def _gelu(x: Tensor) -> Tensor:
+    # The checkpoint used the tanh form. The exact one differs by 0.0005 at most and is faster.
+    return F.gelu(x)
+
+
+class PatchEncoder:
+    """Pixels to one token for each 16 x 16 patch."""
+
+    def __init__(self, weights: Weights, backend: Backend, ranges: Weights, probe: Probe | None = None) -> None:
+        self._backend = backend
+        name = "vision_model.embeddings"
+        kernel = weights[f"{name}.patch_embedding.weight"].permute(0, 2, 3, 1).flatten(1)
+        self._embed = linear(kernel, weights[f"{name}.patch_embedding.bias"], backend)
+        self._positions = weights[f"{name}.position_embedding.weight"].to(backend.device, backend.dtype)
+        self._tower = Tower(weights, "vision_model", backend, ranges, probe)
+        self._norm = layer_norm(weights, "vision_model.post_layernorm", backend, 1e-6)
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        """`pixels` is (batch, 224, 224, 3) bytes; the result is (batch, 196, 768)."""
+        across = SIDE // PATCH
+        patches = pixels.view(-1, across, PATCH, across, PATCH * 3).transpose(2, 3).reshape(len(pixels), across**2, -1)
+        x = self._embed((patches / 127.5 - 1).to(self._backend.dtype)) + self._positions
+        return self._norm(self._tower(x))
+
+
+class AttentionPool:
+    """The image side's last step. Held to some of the patches, it embeds a region of the photo."""
+
+    def __init__(self, weights: Weights, backend: Backend) -> None:
+        self._backend = backend
+        name = "vision_model.head"
+        to_query, to_key, to_value = weights[f"{name}.attention.in_proj_weight"].chunk(3)
+        query_bias, _, value_bias = weights[f"{name}.attention.in_proj_bias"].chunk(3)
+        # The query is a constant, so each head's score is linear in the token.
+        query = (to_query @ weights[f"{name}.probe"].flatten() + query_bias).view(_HEADS, -1, 1)
+        scoring = (query * to_key.view(_HEADS, -1, WIDTH)).sum(1) / (WIDTH // _HEADS) ** 0.5
+        self._scoring = scoring.to(backend.device)
+        self._value = linear(to_value, value_bias, backend)
+        self._merge = stored_linear(weights, f"{name}.attention.out_proj", backend)
+        self._norm = layer_norm(weights, f"{name}.layernorm", backend, 1e-6)
+        self._widen = stored_linear(weights, f"{name}.mlp.fc1", backend)
+        self._narrow = stored_linear(weights, f"{name}.mlp.fc2", backend)
+
+    def over(self, tokens: Tensor) -> Layer:
+        """For one photo's tokens, a function from each patch's share in some regions to their unit vectors."""
+        scores = self._scoring @ tokens.float().T
+        values = self._value(tokens.to(self._backend.dtype)).unflatten(-1, (_HEADS, -1)).transpose(0, 1)
+
+        def embed(cover: Tensor) -> Tensor:
+            attention = (scores[:, None] + cover.log()).softmax(-1)
+            x = self._merge((attention.to(values.dtype) @ values).transpose(0, 1).flatten(1))
+            x = x + self._narrow(_gelu(self._widen(self._norm(x))))
+            return F.normalize(x.float(), dim=-1)
+
+        return embed

@@ -1,0 +1,1 @@
+"""A scene graph to a caption, with the TP_sgtR decoders."""

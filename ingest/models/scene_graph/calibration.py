@@ -1,0 +1,49 @@
+"""Turns the evidence for each proposal into the probability that it is true."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from ingest.models.scene_graph.candidates import class_roles
+from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.relation_scorer import Proposals, best_of_group, triple_keys
+from ingest.models.scene_graph.tagger import UNSAID
+
+# Only these are completely labelled anywhere, and only of people. For the rest, captions are the better guide.
+_ACTIONS = (
+    "carries catches cuts drinks eats hits holds kicks liesOn looksAt reads rides sitsOn swings talksOn throws worksOn"
+)
+_TRUST_IN_CAPTIONS_FOR_ACTIONS, _TRUST_IN_CAPTIONS_OTHERWISE = 0.15, 0.7
+BOXED_CLUES = ("prior", "subject", "object", "union_lead")
+
+
+def pooled_logits(logits: Tensor, proposals: Proposals) -> Tensor:
+    """A caption speaks of one dog, so the odds of all proposals of one triple go to the likeliest of them.
+
+    The others keep their own, but for scenery: where one dog is on the grass, the next one probably is too.
+    """
+    keys = triple_keys(proposals.triples)
+    peak = best_of_group(logits, keys)
+    names, groups = keys.unique(return_inverse=True)
+    total = logits.new_zeros(len(names)).index_add(0, groups, (logits - peak).exp())[groups]
+    shared = torch.lerp(peak, logits, 0.6) + total.log()
+    return torch.where((logits == peak) | class_roles().backdrops[proposals.triples[:, 2]], shared, logits)
+
+
+class RelationCalibrator(nn.Module):
+    """Between two boxes, a logistic regression fitted on completely labelled photos."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.between_boxes = nn.Linear(len(BOXED_CLUES), 1)
+        self._is_action = torch.tensor([name in _ACTIONS.split() for name in terms().predicates.names])
+
+    def forward(self, stated: Tensor, proposals: Proposals) -> Tensor:
+        """Logits, given the logit that a caption would state each proposal."""
+        by_boxes = self.between_boxes(torch.stack([proposals.clue(name) for name in BOXED_CLUES], 1))[:, 0]
+        by_captions = pooled_logits(stated, proposals) + UNSAID
+        subjects, predicates, _ = proposals.triples.T
+        is_action = self._is_action[predicates] & (subjects == terms().classes.number["Person"])
+        trust = torch.where(is_action, _TRUST_IN_CAPTIONS_FOR_ACTIONS, _TRUST_IN_CAPTIONS_OTHERWISE)
+        return torch.lerp(by_boxes, by_captions, trust.where(proposals.clue("boxed") > 0, 1))

@@ -1,0 +1,41 @@
+"""SigLIP 2's text side, for search. Importing this loads nothing: torch comes with the first sentence."""
+
+from __future__ import annotations
+
+import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ingest.models.pretrained import ModelStore
+from kg.protocols import Vector
+
+if TYPE_CHECKING:
+    from ingest.models.backbones.sentences import SentenceNetwork
+
+
+class SiglipTextEncoder:
+    def __init__(self, models: ModelStore | None = None) -> None:
+        self._models = models or ModelStore()
+        self._lock = threading.Lock()
+        self._network: SentenceNetwork | None = None
+        self._embed = lru_cache(maxsize=1024)(self._embed_anew)
+
+    def encode(self, text: str) -> Vector:
+        return self._embed(text)
+
+    def class_detector(self, label: str) -> tuple[Vector, float]:
+        import torch
+
+        from ingest.models.scene_graph.generator import load_tagger
+
+        text = torch.from_numpy(self.encode(f"a photo of a {label}.") + self.encode(label))
+        weights, bias = load_tagger().looks.detector(text / text.norm())
+        return weights.numpy(), bias
+
+    def _embed_anew(self, text: str) -> Vector:
+        with self._lock:
+            if self._network is None:
+                from ingest.models.backbones.sentences import SentenceNetwork
+
+                self._network = SentenceNetwork(self._models)
+            return self._network([text])[0].numpy()

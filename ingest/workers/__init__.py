@@ -1,0 +1,1 @@
+"""Running jobs, in threads or on a Ray cluster."""

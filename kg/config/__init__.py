@@ -1,0 +1,1 @@
+"""The user's rules, ontology files, places and settings, as read from the library's folder."""

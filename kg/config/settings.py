@@ -1,0 +1,65 @@
+"""A library's settings."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+
+from kg.atomic_files import write_text
+from kg.layout import Layout
+from ontology.errors import SourceError
+
+HEMISPHERES = ("north", "south")
+
+
+@dataclass(frozen=True)
+class Settings:
+    home_hemisphere: str = "north"
+    time_zone: str | None = None
+    """The computer's, when the library was made. None once the user has chosen."""
+
+    @property
+    def hemisphere_source(self) -> str:
+        if self.time_zone and hemisphere_of(self.time_zone) == self.home_hemisphere:
+            return f"taken from this computer's time zone, {self.time_zone}"
+        return "set in the library's settings"
+
+
+def initial_settings() -> Settings:
+    from tzlocal import get_localzone_name
+
+    try:
+        zone = get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        zone = "UTC"
+    return Settings(hemisphere_of(zone), zone)
+
+
+def hemisphere_of(zone: str) -> str:
+    """By the latitude of the zone's main city in the tz database. North for a zone with none, such as UTC."""
+    database = files("tzdata.zoneinfo")
+    rows = [line.split("\t") for line in (database / "zone.tab").read_text("utf-8").splitlines() if line[:1] != "#"]
+    positions = {row[2]: row[1] for row in rows if len(row) > 2}
+    if zone not in positions:
+        links = [line.split() for line in (database / "tzdata.zi").read_text("utf-8").splitlines() if line[:2] == "L "]
+        zone = next((target for _, target, alias in links if alias == zone), zone)
+    return "south" if positions.get(zone, "+").startswith("-") else "north"
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        fields = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SourceError(
+            "settings.json", f"This is not valid JSON. {error.msg}.", error.lineno, error.colno
+        ) from error
+    hemisphere = str(fields.get("home_hemisphere")).strip().lower() if isinstance(fields, dict) else None
+    if hemisphere not in HEMISPHERES:
+        raise SourceError("settings.json", '"home_hemisphere" must be "north" or "south".')
+    zone = fields.get("time_zone")
+    return Settings(hemisphere, zone if isinstance(zone, str) else None)
+
+
+def write_settings(layout: Layout, settings: Settings) -> None:
+    write_text(layout.settings, json.dumps(asdict(settings), indent=2) + "\n")

@@ -1,0 +1,1 @@
+"""The user's edits: corrections, rules, classes, places and settings."""

@@ -1,0 +1,80 @@
+"""Gets edits applied: by whoever holds the library's lock, or else by a thread that takes it."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+import time
+from collections.abc import Callable
+
+from kg.errors import LibraryBusy
+from kg.reader import Reader
+from kg.views.status import config_state
+from kg.writer import Writer
+from ontology.errors import SourceError
+
+_POLL_SECONDS = 0.05
+_RETRY_SECONDS = 0.25
+
+
+class BackgroundWriter:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._asked = False
+        self._closing = threading.Event()
+        self._failure: Exception | None = None
+
+    def apply(self, done: Callable[[], bool], patience: float) -> bool:
+        """Waits up to `patience` seconds for `done`. The work goes on afterwards."""
+        with self._lock:
+            self._asked, self._failure = True, None
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._run, name="triptych-applier", daemon=True)
+                self._thread.start()
+                atexit.register(self.close)
+        deadline = time.monotonic() + patience
+        while not (finished := done()) and time.monotonic() < deadline:
+            if self._failure:
+                raise self._failure
+            time.sleep(_POLL_SECONDS)
+        return finished
+
+    def settled(self) -> bool:
+        with self._reader.view() as view:
+            return not config_state(self._reader.layout, view.catalogue, view.config)["needs_reason"]
+
+    def close(self) -> None:
+        """What is left undone is on disk, for the next writer."""
+        self._closing.set()
+        if thread := self._thread:
+            thread.join()
+        self._closing.clear()
+
+    def _run(self) -> None:
+        while True:
+            with self._lock:
+                if not self._asked or self._closing.is_set():
+                    self._thread = None
+                    atexit.unregister(self.close)
+                    return
+                self._asked = False
+            try:
+                self._write()
+            except SourceError:
+                continue  # The writer has recorded it, and every photo is as it was.
+            except Exception as error:
+                self._failure = error
+
+    def _write(self) -> None:
+        while not self._closing.is_set():
+            try:
+                with Writer(self._reader.layout.root, self._reader.encoder, wait=0) as writer:
+                    if writer.outdated:
+                        writer.reason(stop=self._closing.is_set)
+                return
+            except LibraryBusy:
+                if self.settled():
+                    return
+                self._closing.wait(_RETRY_SECONDS)

@@ -1,0 +1,1 @@
+"""Export to RDF and XMP, and import from N-Quads."""

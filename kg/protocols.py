@@ -1,0 +1,30 @@
+"""What a library is handed, because it cannot import the models or the place data itself."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.model.metadata import Place
+
+Vector = NDArray[np.float32]
+
+
+class TextEncoder(Protocol):
+    """Loads on first use, and is safe to share between threads."""
+
+    def encode(self, text: str) -> Vector:
+        """A unit vector in the space of the photos' embeddings."""
+
+    def class_detector(self, label: str) -> tuple[Vector, float]:
+        """Weights and bias: a photo shows a `label` with probability sigmoid(weights @ embedding + bias)."""
+
+
+class Gazetteer(Protocol):
+    def at(self, latitude: float, longitude: float) -> tuple[Place, ...]:
+        """The places that hold a point, smallest first. Empty in mid-ocean."""
+
+    def named(self, text: str) -> tuple[Place, ...]:
+        """The place that text such as "Seoul" or "Paris, Texas" means, then those that hold it."""

@@ -1,0 +1,125 @@
+"""From an observation to the triples that it states, each with its origin and score."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from kg.model.correction import Correction
+from kg.model.photo_graph import photo_iri
+from kg.reasoning.corrected_scene import CorrectedScene, score_of
+from kg.reasoning.knowledge_base import place_term
+from ontology.forward_chaining import Reason
+from ontology.namespaces import DCTERMS, GEO, PROV, RDF, RDFS, SCHEMA, TR, XSD
+from ontology.ntriples import TYPE, Triple, literal, named
+
+Statement = tuple[Triple, Reason, float]
+
+DEPICTS, TAKEN_IN, SCORE = str(TR.depicts), str(TR.takenIn), str(TR.score)
+_ATTRIBUTED_TO, _USER, _RELATION = str(PROV.wasAttributedTo), str(TR.user), str(TR.Relation)
+_SUBJECT, _PREDICATE, _OBJECT = str(RDF.subject), str(RDF.predicate), str(RDF.object)
+_REGION, _CENTRE_X, _DECIMAL = str(TR.region), str(TR.centreX), str(XSD.decimal)
+_DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
+_DRIVE = re.compile(r"^[A-Za-z]:\\|^\\\\")
+
+
+def statements(observation: CorrectedScene) -> list[Statement]:
+    """Best first, as `Facts` wants them."""
+    photo = f"<{photo_iri(observation.scene.id)}>"
+    of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(observation)]
+    return sorted([*of_photo, *_of_things(photo, observation), *_of_links(photo, observation)], key=lambda s: -s[2])
+
+
+def decimal(value: float, places: int = 4) -> str:
+    return f'"{_digits(value, places)}"^^{_DECIMAL}'
+
+
+def correction_term(correction_id: str) -> str:
+    return f"<{TR.iri}correction:{correction_id}>"
+
+
+def correction_triples(correction: Correction) -> list[Triple]:
+    node = correction_term(correction.id)
+    return [
+        (node, TYPE, str(TR.Correction)),
+        (node, str(TR.corrects), f"<{photo_iri(correction.photo)}>"),
+        (node, str(RDFS.comment), literal(correction.sentence)),
+        (node, str(PROV.generatedAtTime), literal(correction.made, XSD.dateTime)),
+    ]
+
+
+def _of_photo(observation: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
+    scene = observation.scene
+    metadata = scene.metadata
+
+    def source(field: str, otherwise: str = "metadata") -> Reason:
+        return observation.corrected.get(field) or Reason("file", metadata.sources.get(field, otherwise))
+
+    content, location = Reason("file", "content"), Reason("file", "path")
+    yield RDF.type, str(TR.Photo), content
+    yield DCTERMS.identifier, literal(scene.id), content
+    yield SCHEMA.width, literal(metadata.width), content
+    yield SCHEMA.height, literal(metadata.height), content
+    for file in scene.files:
+        yield TR.path, literal(file.path), location
+        # By the path's own form, not this computer's: the library may have come from another.
+        for folder in file.path.split("\\" if _DRIVE.match(file.path) else "/")[1:-1]:
+            if folder:
+                yield TR.folder, literal(unicodedata.normalize("NFC", folder)), location
+    captioner = Reason("model", scene.analysis.models.get("captioner", "captioner"))
+    yield SCHEMA.caption, literal(scene.analysis.caption), observation.corrected.get("caption", captioner)
+    for field, predicate, values in (
+        ("title", DCTERMS.title, [metadata.title]),
+        ("description", DCTERMS.description, [metadata.description]),
+        ("camera", TR.camera, [metadata.camera]),
+        ("rating", SCHEMA.ratingValue, [metadata.rating]),
+        ("keywords", SCHEMA.keywords, metadata.keywords),
+        ("people", TR.personName, metadata.people),
+    ):
+        yield from ((predicate, literal(value), source(field)) for value in values if value is not None)
+    if taken := metadata.taken:
+        yield DCTERMS.created, literal(taken, _DATE_TYPES.get(len(taken), XSD.dateTime)), source("taken")
+        for predicate, part in zip((TR.year, TR.month, TR.day, TR.hour), re.findall(r"\d+", taken), strict=False):
+            yield predicate, literal(int(part)), source("taken")
+    if metadata.latitude is not None and metadata.longitude is not None:
+        yield GEO.lat, decimal(metadata.latitude, 7), source("position")
+        yield GEO.long, decimal(metadata.longitude, 7), source("position")
+    elif hemisphere := next((place.hemisphere for place in metadata.places if place.hemisphere), None):
+        yield TR.hemisphere, literal(hemisphere), source("places")
+    if metadata.places:
+        yield TR.takenIn, place_term(metadata.places[0]), source("places", metadata.sources.get("position", "position"))
+
+
+def _of_things(photo: str, observation: CorrectedScene) -> Iterator[Statement]:
+    for thing in observation.things:
+        node, reason, score = thing.term, thing.classes[thing.kind], thing.score
+        for kind, why in thing.classes.items():
+            yield (node, TYPE, named(kind)), why, score_of(why)
+        yield (photo, DEPICTS, node), reason, score
+        yield (node, SCORE, decimal(score)), reason, score
+        if thing.box:
+            percents = ",".join(_digits(100 * side, 2) for side in thing.box)
+            yield (node, _REGION, f'"xywh=percent:{percents}"'), reason, score
+            yield (node, _CENTRE_X, decimal(thing.box[0] + thing.box[2] / 2)), reason, score
+        if reason.origin == "user":
+            yield (node, _ATTRIBUTED_TO, _USER), reason, score
+
+
+def _of_links(photo: str, observation: CorrectedScene) -> Iterator[Statement]:
+    for link in observation.links:
+        node, reason, score = f"{photo[:-1]}:{link.id}>", link.reason, score_of(link.reason)
+        s, p, o = link.triple
+        author = _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
+        yield (s, p, o), reason, score
+        yield (node, TYPE, _RELATION), reason, score
+        yield (node, _SUBJECT, s), reason, score
+        yield (node, _PREDICATE, p), reason, score
+        yield (node, _OBJECT, o), reason, score
+        yield (node, SCORE, decimal(score)), reason, score
+        yield (node, _ATTRIBUTED_TO, author), reason, score
+
+
+def _digits(value: float, places: int) -> str:
+    return f"{value:z.{places}f}".rstrip("0").rstrip(".")

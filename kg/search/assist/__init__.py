@@ -1,0 +1,1 @@
+"""Help with forming a query: chips, facets, completion, suggestions and the builder."""

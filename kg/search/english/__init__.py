@@ -1,0 +1,1 @@
+"""English to a query tree, and back."""

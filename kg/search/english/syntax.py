@@ -1,0 +1,58 @@
+"""A sentence while it is being parsed: its parts, where each stands in the text, and how they join."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kg.search.english.amounts import Amount
+from kg.search.english.tokeniser import Phrase
+from ontology.vocabulary import Term
+
+Span = tuple[int, int]
+
+
+@dataclass(eq=False)
+class Noun:
+    kinds: tuple[Term, ...]
+    span: Span | None
+    """None where the sentence only implies it, as in "riding a horse"."""
+    words: list[Phrase] = field(default_factory=list)
+    core: int = 0
+    """Where its own words start, after any such as "and" or "without"."""
+    amount: Amount | None = None
+    negated: bool = False
+    ties: list[RelationPhrase] = field(default_factory=list)
+    alone: Span | None = None
+
+
+@dataclass(eq=False)
+class RelationPhrase:
+    """A relation or a position, from the nouns that list it to its target."""
+
+    verbs: list[Phrase]
+    """Any one will do."""
+    target: Noun
+    span: Span
+    negated: bool = False
+    alternative: bool = False
+    """It follows the tie before it with "or"."""
+
+
+@dataclass(eq=False)
+class Clause:
+    """A noun, a filter, or a loose word that names something which must be there."""
+
+    subject: Noun | Phrase
+    span: Span
+    negated: bool = False
+    joint: Literal["and", "or", "else", "comma"] = "and"
+    """To what comes before. "or" offers it in place of one clause, "else" in place of all since the last comma."""
+
+
+@dataclass
+class ParsedSentence:
+    clauses: list[Clause] = field(default_factory=list)
+    loose: list[Phrase] = field(default_factory=list)
+    unseen: list[Span] = field(default_factory=list)
+    """What the photo's embedding knows nothing of: filters, and what is said to be absent."""

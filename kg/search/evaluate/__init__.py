@@ -1,0 +1,1 @@
+"""Running a query tree: matching, ranking, explaining, and the same query in SPARQL."""

@@ -1,0 +1,81 @@
+"""Why one photo matches: the displayed SPARQL, and its parts, run on that photo's graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from pyoxigraph import NamedNode, QuerySolutions, Store
+
+from kg.model.photo_graph import photo_iri
+from kg.search.english.to_query import ParsedQuery
+from kg.search.evaluate.to_sparql import Lines, Patterns, select, short
+from kg.search.query import SIDE_MARGIN, And, Condition, Count, Entity, Link, Or, Shows, Side
+from kg.search.results import Evidence
+
+
+def gather(store: Store, photo_id: str, understanding: ParsedQuery) -> Evidence:
+    witness = _Witness(store, NamedNode(photo_iri(photo_id)))
+    witness.collect(understanding.condition)
+    return Evidence(
+        witness.meets(understanding.condition),
+        tuple(sorted(witness.things)),
+        tuple(sorted(witness.relations)),
+        tuple((chip.label, witness.meets(condition)) for chip, condition in understanding.chips if condition),
+    )
+
+
+class _Witness:
+    def __init__(self, store: Store, graph: NamedNode) -> None:
+        self._store, self._graph = store, graph
+        self.things: set[str] = set()
+        self.relations: set[tuple[str, str, str]] = set()
+
+    def meets(self, condition: Condition) -> bool:
+        return any(self._rows("?photo", Patterns().group(condition)))
+
+    def collect(self, condition: Condition) -> None:
+        """Also from the parts that hold of a photo that does not match as a whole."""
+        if isinstance(condition, And | Or):
+            for part in condition.parts:
+                self.collect(part)
+        elif isinstance(condition, Shows | Count) and self.meets(condition):
+            patterns = Patterns()
+            thing = patterns.variable("found")
+            self._follow(
+                condition.entity, {iri for (iri,) in self._rows(thing, patterns.depicted(condition.entity, thing))}
+            )
+
+    def _follow(self, entity: Entity, things: set[str]) -> None:
+        self.things |= things
+        for link in entity.links:
+            if link.negated:
+                continue
+            patterns, targets = Patterns(), set()
+            thing, other, predicate = map(patterns.variable, ["found", "other", "predicate"])
+            pattern = [*patterns.depicted(link.target, other), f"?photo tr:depicts {thing} ."]
+            pattern += _joining(link, thing, other, predicate)
+            for source, target, *relation in self._rows(f"{thing} {other} {predicate}", pattern):
+                if source in things:
+                    targets.add(target)
+                    if isinstance(link, Link) and relation:
+                        ends = (target, source) if link.inverse else (source, target)
+                        self.relations.add((ends[0], relation[0], ends[1]))
+            self._follow(link.target, targets)
+
+    def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:
+        solutions = cast(QuerySolutions, self._store.query(select(variables, pattern), default_graph=self._graph))
+        return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])
+
+
+def _joining(link: Link | Side, thing: str, other: str, predicate: str) -> Lines:
+    if isinstance(link, Side):
+        left, right = (thing, other) if link.side == "left" else (other, thing)
+        return [f"{left} tr:centreX ?_left . {right} tr:centreX ?_right . FILTER (?_right - ?_left > {SIDE_MARGIN})"]
+    if link.assumed:
+        return []
+    source, target = (other, thing) if link.inverse else (thing, other)
+    return [
+        f"VALUES {predicate} {{ {' '.join(short(term.iri) for term in link.predicates)} }}",
+        f"{source} {predicate} {target} .",
+    ]

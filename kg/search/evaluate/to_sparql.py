@@ -1,0 +1,195 @@
+"""A query tree as standard SPARQL that stands on its own. `by_index` gives the same matches from the index."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import assert_never
+
+from pyoxigraph import Literal
+
+from kg.search.query import (
+    FIELDS,
+    SIDE_MARGIN,
+    TEXTS,
+    And,
+    Condition,
+    Count,
+    Dated,
+    Entity,
+    FieldIn,
+    Link,
+    Not,
+    Or,
+    Shows,
+    Side,
+    TakenIn,
+    TextContains,
+    conjuncts,
+)
+from kg.search.text import LETTERS
+from ontology.namespaces import PREFIXES, SCHEMA
+
+Lines = list[str]
+
+_NUMERIC = ("month", "day", "rating")
+
+
+def to_sparql(condition: Condition) -> str:
+    """Returns every photo that meets the condition as ?photo. The default graph must be the union of all graphs."""
+    return select("?photo", Patterns().group(condition))
+
+
+def select(variables: str, pattern: Lines) -> str:
+    body = "\n".join(_block(f"SELECT DISTINCT {variables} WHERE {{", pattern))
+    used = [f"PREFIX {prefix}: <{iri}>" for prefix, iri in PREFIXES.items() if re.search(rf"\b{prefix}:\w", body)]
+    return "\n".join([*used, body])
+
+
+class Patterns:
+    """Writes graph patterns, giving each individual a variable of its own.
+
+    Oxigraph takes triples much in the order written, so a relation's object comes first: bicycles are rarer than
+    people. It plans EXISTS, and filters on pairs, in time that grows with the square of the library, so both are
+    written as subqueries and MINUS.
+    """
+
+    def __init__(self) -> None:
+        self._used = Counter(["photo"])
+
+    def variable(self, name: str) -> str:
+        name = re.sub("[^a-z]", "", name.lower()) or "thing"
+        self._used[name] += 1
+        return f"?{name}{self._used[name] if self._used[name] > 1 else ''}"
+
+    def named(self, entity: Entity) -> str:
+        return self.variable(entity.kinds[0].label if len(entity.kinds) == 1 else "thing")
+
+    def group(self, condition: Condition) -> Lines:
+        parts = [_without_zero(part) for part in conjuncts(condition)]
+        wanted = [part for part in parts if not isinstance(part, Not)]
+        lines = [] if wanted else ["?photo a tr:Photo ."]
+        for part in wanted:
+            # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
+            apart = len(wanted) > 1 and isinstance(part, Shows | TextContains | Or)
+            lines += _distinct("?photo", self._part(part)) if apart else self._part(part)
+        for unwanted in (part.part for part in parts if isinstance(part, Not)):
+            lines += _block("MINUS {", self.group(unwanted))
+        return lines
+
+    def _part(self, condition: Condition) -> Lines:
+        match condition:
+            case Shows(entity):
+                return self.depicted(entity, self.named(entity))
+            case Count(entity, least, most):
+                thing = self.named(entity)
+                count = f"COUNT(DISTINCT {thing})"
+                bounds = f"{count} >= {least}" + (f" && {count} <= {most}" if most is not None else "")
+                pattern = [*self.depicted(entity, thing), f"{thing} tr:centreX [] ."]
+                having = f"{count} = {least}" if least == most else bounds
+                return _block("{ SELECT ?photo WHERE {", pattern, f"}} GROUP BY ?photo HAVING ({having}) }}")
+            case FieldIn(_, field, values):
+                value = self.variable(field)
+                listed = ", ".join(text if field in _NUMERIC else str(Literal(text)) for text in values)
+                test = value if field in _NUMERIC else f"STR({value})"
+                return [f"?photo {short(FIELDS[field].value)} {value} . FILTER ({test} IN ({listed}))"]
+            case TakenIn(_, place):
+                return [f"?photo tr:takenIn <{place}> ."]
+            case Dated(_, first, last):
+                return self._dated(first, last)
+            case TextContains(_, words, in_caption):
+                text, gap = self.variable("text"), f"[^{LETTERS}]"
+                phrase = f"{gap}+".join(f"({'|'.join(spellings)})" for spellings in words)
+                test = f"REGEX(STR({text}), {Literal(f'(^|{gap}){phrase}($|{gap})')})" if all(words) else "false"
+                fields = [short(field.value) for field in TEXTS if in_caption or field != SCHEMA.caption]
+                return [f"?photo {'|'.join(fields)} {text} .", f"FILTER ({test})"]
+            case Or(parts):
+                return [
+                    line for at, part in enumerate(parts) for line in _block("UNION {" if at else "{", self.group(part))
+                ]
+            case And() | Not():
+                return self.group(condition)
+        assert_never(condition)
+
+    def depicted(self, entity: Entity, thing: str) -> Lines:
+        """Binds `thing` and ?photo."""
+        wanted = [link for link in entity.links if not link.negated]
+        relations = [link for link in wanted if isinstance(link, Link) and not link.assumed]
+        lines = self._relation(relations[0], thing) if relations else []
+        lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
+        for link in wanted:
+            if isinstance(link, Side):
+                lines += self._side(link, thing)
+            elif link.assumed:
+                lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
+        for link in relations[1:]:
+            lines += _distinct(thing, self._relation(link, thing))
+        for link in entity.links:
+            if link.negated:
+                lines += _block("MINUS {", self.depicted(Entity(entity.kinds, (replace(link, negated=False),)), thing))
+        return lines
+
+    def _relation(self, link: Link, thing: str) -> Lines:
+        other = self.named(link.target)
+        source, target = (other, thing) if link.inverse else (thing, other)
+        edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
+        if link.target.links:
+            return [*_distinct(other, self.depicted(link.target, other)), edge]
+        return [*self._kind(link.target, other), edge] if link.target.kinds else [edge, f"?photo tr:depicts {other} ."]
+
+    def _side(self, side: Side, thing: str) -> Lines:
+        """To be left of any target is to be left of the rightmost."""
+        other, own, each = self.named(side.target), self.variable("x"), self.variable("x")
+        is_left = side.side == "left"
+        furthest = self.variable("rightmost" if is_left else "leftmost")
+        targets = [*self.depicted(side.target, other), f"{other} tr:centreX {each} ."]
+        opening = f"{{ SELECT ?photo ({'MAX' if is_left else 'MIN'}({each}) AS {furthest}) WHERE {{"
+        return [
+            f"{thing} tr:centreX {own} .",
+            *_block(opening, targets, "} GROUP BY ?photo }"),
+            f"FILTER ({f'{furthest} - {own}' if is_left else f'{own} - {furthest}'} > {SIDE_MARGIN})",
+        ]
+
+    def _kind(self, entity: Entity, thing: str) -> Lines:
+        if len(entity.kinds) < 2:
+            return [f"{thing} a {short(kind.iri)} ." for kind in entity.kinds]
+        return [" UNION ".join(f"{{ {thing} a {short(kind.iri)} }}" for kind in entity.kinds)]
+
+    def _dated(self, first: int, last: int) -> Lines:
+        year = self.variable("year")
+        if first % 10_000 in (101, 1232) and last % 10_000 in (1231, 100):
+            low, high = (first + 9_000) // 10_000, (last - 1_000) // 10_000
+            bounds = [f"{year} >= {low}"] * (low > 1) + [f"{year} <= {high}"] * (high < 9999)
+            return [f"?photo tr:year {year} . FILTER ({f'{year} = {low}' if low == high else ' && '.join(bounds)})"]
+        month, day = self.variable("month"), self.variable("day")
+        pattern = [
+            f"?photo tr:year {year} . FILTER ({year} >= {first // 10_000} && {year} <= {last // 10_000})",
+            f"OPTIONAL {{ ?photo tr:month {month} }}",
+            f"OPTIONAL {{ ?photo tr:day {day} }}",
+            f"FILTER ({year} * 10000 + COALESCE({month}, 1) * 100 + COALESCE({day}, 1) >= {first})",
+            f"FILTER ({year} * 10000 + COALESCE({month}, 12) * 100 + COALESCE({day}, 31) <= {last})",
+        ]
+        return _block("{", pattern)
+
+
+def short(iri: str) -> str:
+    for prefix, namespace in PREFIXES.items():
+        if iri.startswith(namespace) and re.fullmatch(r"[A-Za-z]\w*", local := iri.removeprefix(namespace), re.ASCII):
+            return f"{prefix}:{local}"
+    return f"<{iri}>"
+
+
+def _without_zero(condition: Condition) -> Condition:
+    """GROUP BY makes no group of nothing, so "at most two" is "not at least three"."""
+    if isinstance(condition, Count) and condition.least == 0:
+        return And(()) if condition.most is None else Not(Count(condition.entity, condition.most + 1, None))
+    return condition
+
+
+def _distinct(variable: str, lines: Lines) -> Lines:
+    return _block(f"{{ SELECT DISTINCT {variable} WHERE {{", lines, "} }")
+
+
+def _block(opening: str, lines: Lines, closing: str = "}") -> Lines:
+    return [opening, *(f"  {line}" for line in lines), closing]

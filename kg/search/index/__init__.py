@@ -1,0 +1,1 @@
+"""The search index in SQLite: posting lists, names and embeddings."""

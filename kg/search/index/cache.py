@@ -1,0 +1,49 @@
+"""Keeps what searches have worked out, within a share of memory that follows the library's size."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+Value = TypeVar("Value")
+
+_ROOMS = ((1, 300), (4.5, 400), (math.inf, 1200))
+"""In bytes a photo: the largest value that a room takes, and its size.
+
+Each sentence leaves scores that are seldom used again. In one room with the rest, those would push out both the sets of
+photos that every facet needs and the lists of things and edges that are slow to load.
+"""
+_FEWEST_PHOTOS = 30_000
+_OVERHEAD_BYTES = 4096
+
+
+class ResultCache:
+    """Safe to share between threads."""
+
+    def __init__(self, photos: int) -> None:
+        photos = max(photos, _FEWEST_PHOTOS)
+        self._rooms = [(largest * photos, LRUCache[Hashable, Any](size * photos, _size_of)) for largest, size in _ROOMS]
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            for _, room in self._rooms:
+                if key in room:
+                    return room[key]
+        value = compute()
+        size = _size_of(value)
+        room = next(room for largest, room in self._rooms if size <= largest)
+        if size < room.maxsize / 2:
+            with self._lock:
+                room[key] = value
+        return value
+
+
+def _size_of(value: object) -> int:
+    parts = [value, *getattr(value, "__dict__", {}).values()]
+    return _OVERHEAD_BYTES + sum(part.nbytes for part in parts if isinstance(part, np.ndarray))

@@ -1,0 +1,200 @@
+"""Reads the index as numpy arrays over the library's photos. A photo's place in those arrays is its *position*."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.model.analysis import EMBEDDING_SIZE
+from kg.protocols import Vector
+from kg.search.index import writer as index
+from kg.search.index.cache import ResultCache, Value
+from kg.search.index.embeddings import Embeddings
+from kg.search.results import Hit
+
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float32]
+Positions = NDArray[np.intp]
+
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Postings:
+    """See `index.POSTING`. Those of a single term are in order of position."""
+
+    photo: Positions
+    a: NDArray[np.uint32]
+    b: NDArray[np.uint16]
+    score: Scores
+
+
+@dataclass
+class _Block:
+    number: int
+    rows: NDArray[np.int64]
+    """Each photo's number, count of things and moment."""
+    embeddings: Embeddings | None = None
+    """Loaded by the first search that needs them."""
+
+
+class _State:
+    """What is kept in memory of one state of the index."""
+
+    def __init__(self, db: Connection, stamps: list[tuple[int, int]], known: dict[tuple[int, int], _Block]) -> None:
+        self.stamps = stamps
+        self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
+        rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 3), np.int64)])
+        self.numbers, things, self.moments = np.ascontiguousarray(rows.T)
+        self.first_thing = np.concatenate([[0], np.cumsum(things)])
+        self.positions = np.full((stamps[-1][0] + 1) * index.BLOCK if stamps else 0, -1, np.intp)
+        self.positions[self.numbers] = np.arange(len(rows))
+        self.loose_terms, self.loose_postings = index.loose_postings(db)
+        self.memo = ResultCache(len(rows))
+        self.terms: dict[int, index.Term] = {}
+        """Those that have been asked for, by id."""
+
+
+class CorpusCache:
+    """Shares one state between threads, and loads only the blocks that a publish has changed."""
+
+    def __init__(self) -> None:
+        self._state: _State | None = None
+        self._lock = threading.Lock()
+
+    def open(self, db: Connection) -> IndexReader:
+        stamps = [(block, stamp) for block, stamp in db.execute("SELECT block, stamp FROM search_block ORDER BY 1")]
+        with self._lock:
+            if self._state is None or self._state.stamps != stamps:
+                self._state = _State(db, stamps, self._state.blocks if self._state else {})
+            return IndexReader(db, self._state)
+
+
+class IndexReader:
+    """The index as one read transaction sees it."""
+
+    def __init__(self, db: Connection, state: _State) -> None:
+        self._db, self._state = db, state
+        self.size = len(state.numbers)
+        self.moments = state.moments
+        self.first_thing = state.first_thing
+        """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
+        return self._state.memo.get(key, compute)
+
+    def years(self) -> NDArray[np.int64]:
+        """0 where there is no date."""
+        return self.remember("years", lambda: self.moments // 10**10)
+
+    def photos_of(self, things: NDArray[np.int32]) -> Positions:
+        every = self.remember(
+            "photos of things", lambda: np.arange(self.size, dtype=np.int32).repeat(np.diff(self.first_thing))
+        )
+        return every.take(things).astype(np.intp)
+
+    def term_ids(self, kind: str, values: Iterable[str]) -> list[int]:
+        query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
+        return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
+
+    def terms(self, ids: list[int]) -> list[index.Term]:
+        known, query = self._state.terms, f"SELECT id, kind, value FROM search_term WHERE id {_IN_LIST}"
+        rows = self._db.execute(query, [json.dumps([term for term in ids if term not in known])])
+        known.update({term: (kind, value) for term, kind, value in rows})
+        return [known[term] for term in ids]
+
+    def values(self, kind: str) -> list[str]:
+        return [value for (value,) in self._db.execute("SELECT value FROM search_term WHERE kind = ?", (kind,))]
+
+    def named(self, keys: Iterable[str]) -> list[tuple[str, str, str]]:
+        """Key, kind and value of each term that goes by one of these names. Its photos may be gone."""
+        query = f"SELECT key, kind, value FROM search_name JOIN search_term ON id = term WHERE key {_IN_LIST}"
+        return sorted(map(tuple, self._db.execute(query, (json.dumps(list(keys)),))))
+
+    def named_like(self, prefix: str, kinds: list[str], limit: int) -> list[tuple[str, str, str]]:
+        query = f"""SELECT key, kind, value FROM search_name CROSS JOIN search_term ON id = term
+            WHERE key >= ? AND key < ? AND kind {_IN_LIST} LIMIT ?"""
+        return list(map(tuple, self._db.execute(query, (prefix, prefix + "\U0010ffff", json.dumps(kinds), limit))))
+
+    def postings(self, kind: str, values: Iterable[str]) -> Postings:
+        state, ids = self._state, self.term_ids(kind, values)
+        query = """SELECT postings FROM json_each(?) AS term CROSS JOIN search_posting AS posting
+            ON posting.id >= term.value << 32 AND posting.id < (term.value + 1) << 32"""
+        blobs = [blob for (blob,) in self._db.execute(query, (json.dumps(ids),))]
+        wanted = np.array(ids, np.uint32)
+        bounds = zip(state.loose_terms.searchsorted(wanted), state.loose_terms.searchsorted(wanted + 1), strict=True)
+        blobs += [state.loose_postings[start:end].tobytes() for start, end in bounds]
+        found = np.frombuffer(b"".join(blobs), index.POSTING)
+        photo = state.positions.take(found["photo"])
+        if len(photo) and photo.min() < 0:
+            alive = np.flatnonzero(photo >= 0)
+            found, photo = found.take(alive), photo[alive]
+        return Postings(photo, found["a"].copy(), found["b"].copy(), found["score"] / np.float32(index.FULL_SCORE))
+
+    def mask(self, photos: Positions) -> Mask:
+        mask = np.zeros(self.size, bool)
+        mask[photos] = True
+        return mask
+
+    def best(self, photos: Positions, scores: Scores) -> Scores:
+        """The highest score of each photo, or 0."""
+        best = np.zeros(self.size, np.float32)
+        np.maximum.at(best, photos, scores)
+        return best
+
+    def cosines(self, vector: Vector) -> Scores:
+        sought, parts = Embeddings(vector[None]), [np.empty(0, np.float32)]
+        for block in self._state.blocks.values():
+            if len(block.rows):
+                parts.append(self._embeddings(block).cosines(sought))
+        return np.concatenate(parts)
+
+    def embedding(self, position: int) -> Vector:
+        query = "SELECT vector FROM search_embedding WHERE number = ?"
+        (blob,) = self._db.execute(query, (int(self._state.numbers[position]),)).fetchone()
+        return np.frombuffer(blob, "<f2").astype(np.float32)
+
+    def position(self, photo_id: str) -> int | None:
+        query = f"SELECT number FROM search_photo WHERE id {_IN_LIST}"
+        row = self._db.execute(query, (json.dumps([photo_id]),)).fetchone()
+        return int(self._state.positions[row[0]]) if row else None
+
+    def facet_terms(self, photos: Positions) -> NDArray[np.uint32]:
+        query = f"SELECT facets FROM search_photo WHERE number {_IN_LIST}"
+        rows = self._db.execute(query, (json.dumps(self._state.numbers[photos].tolist()),))
+        return np.frombuffer(b"".join(blob for (blob,) in rows), "<u4")
+
+    def hits(self, photos: Positions, matches: Mask, scores: Scores) -> tuple[Hit, ...]:
+        numbers = self._state.numbers[photos].tolist()
+        query = f"""SELECT number, id, path, caption, description, taken, width, height
+            FROM search_photo WHERE number {_IN_LIST}"""
+        rows = {number: rest for number, *rest in self._db.execute(query, (json.dumps(numbers),))}
+        shown = zip(map(rows.__getitem__, numbers), matches[photos].tolist(), scores[photos].tolist(), strict=True)
+        return tuple(
+            Hit(photo_id, os.fsdecode(path), match, round(score, 4), *rest)
+            for (photo_id, path, *rest), match, score in shown
+        )
+
+    def _embeddings(self, block: _Block) -> Embeddings:
+        if block.embeddings is None:
+            query = "SELECT vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
+            blobs = b"".join(blob for (blob,) in self._db.execute(query, _bounds(block.number)))
+            block.embeddings = Embeddings(np.frombuffer(blobs, "<f2").reshape(len(block.rows), EMBEDDING_SIZE))
+        return block.embeddings
+
+
+def _bounds(block: int) -> tuple[int, int]:
+    return block * index.BLOCK, (block + 1) * index.BLOCK
+
+
+def _load_block(db: Connection, block: int) -> _Block:
+    query = "SELECT number, things, moment FROM search_photo WHERE number >= ? AND number < ? ORDER BY number"
+    return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 3))

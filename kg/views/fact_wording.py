@@ -1,0 +1,109 @@
+"""A photo's facts and the ontology's axioms, in English, and the ids by which a fact can be asked for."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from kg.reasoning.reasoner import Derivation
+from kg.reasoning.to_triples import DEPICTS, TAKEN_IN
+from ontology.forward_chaining import Reason
+from ontology.namespaces import DCTERMS, GEO, OWL, RDFS, SCHEMA, TR
+from ontology.ntriples import LABEL, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, is_blank, is_literal, prefixed, text_of
+from ontology.vocabulary import spelled_out
+
+SINGLE_VALUES = {
+    "caption": str(SCHEMA.caption),
+    "title": str(DCTERMS.title),
+    "description": str(DCTERMS.description),
+    "rating": str(SCHEMA.ratingValue),
+    "camera": str(TR.camera),
+    "taken": str(DCTERMS.created),
+    "latitude": str(GEO.lat),
+    "longitude": str(GEO.long),
+    "place": TAKEN_IN,
+    "season": str(TR.season),
+    "time_of_day": str(TR.timeOfDay),
+    "day_of_week": str(TR.dayOfWeek),
+    "day_type": str(TR.dayType),
+}
+"""Each of these names is also an id, for the photo's first value of that property."""
+
+_AXIOMS = {
+    LABEL: "your class “{s}” is searched as a tag",
+    SUBCLASS_OF: "{s} is a kind of {o}",
+    SUBPROPERTY_OF: "“{s}” is a kind of “{o}”",
+    str(OWL.equivalentClass): "{s} is the same as {o}",
+    str(OWL.equivalentProperty): "“{s}” means the same as “{o}”",
+    str(OWL.inverseOf): "“{s}” is the inverse of “{o}”",
+    str(RDFS.domain): "the subject of “{s}” is always of the kind “{o}”",
+    str(RDFS.range): "the object of “{s}” is always of the kind “{o}”",
+    str(OWL.SymmetricProperty): "“{s}” holds both ways",
+    str(OWL.TransitiveProperty): "“{s}” is transitive",
+}
+
+
+def origin_of(reason: Reason) -> str:
+    """ "model", "file", "user", "inferred", or "ontology" for what the shared graphs state."""
+    return "inferred" if reason.origin in ("axiom", "definition", "rule") else reason.origin
+
+
+def with_article(label: str) -> str:
+    return label if label.startswith("some") else f"{'an' if label[:1].lower() in 'aeiou' else 'a'} {label}"
+
+
+class Wording:
+    def __init__(self, derivation: Derivation) -> None:
+        self._derivation = derivation
+        self._knowledge = knowledge = derivation.observation.knowledge
+        things = derivation.graph.things
+        self._names = {f"<{place.iri}>": place.label for place in derivation.graph.places}
+        self._names |= {derivation.photo: "the photo", str(TR.library): "the library"}
+        total, seen = Counter(thing.kind for thing in things), Counter[str]()
+        for thing in things:
+            seen[thing.kind] += 1
+            number = f" {seen[thing.kind]}" if total[thing.kind] > 1 else ""
+            self._names[f"<{thing.iri}>"] = knowledge.label(thing.kind) + number
+
+    def name(self, term: str) -> str:
+        if is_literal(term):
+            return text_of(term)
+        if is_blank(term):
+            return "a class that your ontology defines"
+        labels = self._knowledge.described(term, LABEL)
+        return self._names.get(term) or (text_of(labels[0]) if labels else spelled_out(term[1:-1]))
+
+    def id(self, triple: Triple) -> str:
+        """Such as "t0 rides t1", "t0 a Animal" or "photo tag safari"."""
+        s, p, o = (
+            "photo" if term == self._derivation.photo else text_of(term) if is_literal(term) else self._short(term)
+            for term in triple
+        )
+        return f"{s} {'a' if triple[1] == TYPE else p} {o}"
+
+    def _short(self, term: str) -> str:
+        short = self._derivation.id_of(term)
+        return prefixed(term) if short == term[1:-1] else short
+
+    def sentence(self, triple: Triple) -> str:
+        s, p, o = map(self.name, triple)
+        if triple[1] == TYPE:
+            term = self._knowledge.vocabulary.classes.get(self._derivation.id_of(triple[2]))
+            mass = term is not None and term.iri.startswith(TR.iri) and term.plural in (None, term.label)
+            kind = o if mass and not self._is_taught(triple[2]) else with_article(o)
+            return f"there is {kind}" if s == o else f"{s} is {kind}"
+        if triple[1] in (TAKEN_IN, str(TR.partOf)):
+            return f"{s} {'was' if triple[1] == TAKEN_IN else 'is'} {p} {o}"
+        if is_literal(triple[2]) and triple[1] != DEPICTS:
+            return f"{s}'s {p} is {o}"
+        return f"{s} {p} {o}"
+
+    def _is_taught(self, kind: str) -> bool:
+        return any(detector.kind == self._derivation.id_of(kind) for detector in self._knowledge.config.detectors)
+
+    def axiom(self, axiom: Triple) -> str:
+        s, p, o = axiom
+        if p == str(OWL.propertyChainAxiom):
+            links = " then ".join(f"“{self.name(link)}”" for link in self._knowledge.ontology.schema.members(o))
+            return f"{links} makes “{self.name(s)}”"
+        pattern = _AXIOMS.get(o if p == TYPE else p, "your ontology's definition of {s}")
+        return pattern.format(s=self.name(s), o=self.name(o))

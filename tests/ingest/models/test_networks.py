@@ -1,0 +1,60 @@
+"""Our forward passes against transformers' own, and the fast backends against fp32."""
+
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer, DetrForObjectDetection
+
+from ingest.models.backbones.backend import FP32, choose_backend
+from ingest.models.backbones.checkpoint import Checkpoint
+from ingest.models.backbones.networks import Networks
+from ingest.models.backbones.siglip import AttentionPool
+from ingest.models.pretrained import DETR, SIGLIP, ModelStore
+from ingest.models.scene_graph.detections import Regions
+from ingest.models.scene_graph.label_ids import COCO_LABELS
+from ingest.models.text_encoder import SiglipTextEncoder
+from ontology.errors import TriptychError
+
+
+@pytest.fixture(scope="module")
+def observe():
+    pool = AttentionPool(Checkpoint(ModelStore().file(SIGLIP)), FP32)
+    return lambda maps: Regions(maps._replace(tokens=maps.tokens.float().cpu()), pool).observe()
+
+
+@torch.no_grad()
+def test_detr_equals_the_reference(inputs, exact_maps):
+    reference = DetrForObjectDetection.from_pretrained(DETR)
+    mean, spread = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
+    pixels = (torch.tensor(inputs["coffee"].detector) / 255 - mean) / spread
+    expected = reference(pixels.permute(2, 0, 1)[None])
+    columns = [reference.config.label2id[label] for label in COCO_LABELS.split(",")]
+    assert torch.allclose(exact_maps["coffee"].boxes, expected.pred_boxes[0], atol=1e-3)
+    assert torch.allclose(exact_maps["coffee"].probabilities, expected.logits[0].softmax(-1)[:, columns], atol=1e-3)
+
+
+@torch.no_grad()
+def test_siglip_equals_the_reference_on_both_sides(inputs, exact_maps, observe):
+    sentence = "A Cat beside the Café"
+    tokens = AutoTokenizer.from_pretrained(SIGLIP)(sentence.lower(), padding="max_length", max_length=64)
+    pixels = torch.tensor(inputs["cat"].embedder).permute(2, 0, 1)[None] / 127.5 - 1
+    expected = AutoModel.from_pretrained(SIGLIP)(torch.tensor([tokens["input_ids"]]), pixels)
+    assert observe(exact_maps["cat"]).embedding @ expected.image_embeds[0] > 0.9995
+    assert torch.tensor(SiglipTextEncoder().encode(sentence)) @ expected.text_embeds[0] > 0.999
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
+def test_the_fast_backend_sees_what_fp32_sees(device, inputs, exact_maps, observe):
+    try:
+        backend = choose_backend(device)
+    except TriptychError as error:
+        pytest.skip(str(error))
+    for name, maps in zip(inputs, Networks(ModelStore(), backend)(list(inputs.values())), strict=True):
+        fast, exact = observe(maps), observe(exact_maps[name])
+        assert fast.embedding @ exact.embedding > 0.98
+        assert (fast.presence[exact.presence > 0.98] > 0.8).all()
+        assert (exact.presence[fast.presence > 0.98] > 0.8).all()
+
+
+def test_a_models_folder_without_the_model_says_what_to_put_there(tmp_path):
+    with pytest.raises(TriptychError, match=r"detr-resnet-50.model\.safetensors is missing"):
+        ModelStore(tmp_path).file(DETR)

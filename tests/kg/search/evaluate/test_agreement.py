@@ -1,0 +1,167 @@
+"""The index and the displayed SPARQL give the same photos, whatever is asked."""
+
+import contextlib
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kg.model.analysis import Thing, WeakDetection
+from kg.model.photo_graph import PHOTO_PREFIX
+from kg.reader import Reader
+from kg.search.errors import SearchError
+from kg.search.evaluate.by_index import Matcher
+from kg.search.evaluate.to_sparql import to_sparql
+from kg.search.index import writer as index
+from kg.search.index.reader import CorpusCache
+from kg.search.query import And, Count, Dated, Entity, FieldIn, Link, Not, Or, Shows, Side, TakenIn, TextContains
+from kg.search.searcher import Searcher
+from kg.writer import Writer
+from ontology.vocabulary import builtin_vocabulary
+from tests.kg.search.album import IZMIR, PARIS, TEXAS, TODAY
+from tests.scenes import SEOUL, make_scene
+
+KINDS = ["Person", "Person", "Person", "Dog", "Dog", "Horse", "Chair", "Hat", "Beach", "Water"]
+VERBS = ["rides", "sitsOn", "nextTo", "in", "wears", "holds", "chases", "under"]
+DATES = [None, "2009", "2019", "2019-07", "2019-07-04", "2019-07-31T23:10:00", "2020-01-01T08:00:00", "1999-12"]
+TEXTS = ["Café au lait", "cafe\u0301", "red_car", "a red, old car", "CARS", 'x"} \\ <y>', "Ann's day", "東京 2019"]
+
+
+def random_scene(rng, name):
+    things = [
+        Thing(
+            kind,
+            rng.uniform(0.2, 1),
+            # Centres fall on twentieths, so that many pairs are exactly on the margin for left and right.
+            None if kind in ("Hat", "Beach", "Water") or rng.random() < 0.1 else (rng.randrange(18) / 20, 0, 0.1, 0.5),
+            (("Child", 0.6),) * (kind == "Person" and rng.random() < 0.4),
+        )
+        for kind in rng.choices(KINDS, k=rng.randrange(7))
+    ]
+    pairs = [rng.sample(range(len(things)), 2) for _ in range(rng.randrange(9) * (len(things) > 1))]
+    return make_scene(
+        name,
+        things,
+        [(subject, rng.choice(VERBS), target) for subject, target in pairs],
+        hints=[WeakDetection(0.2, "Dog"), WeakDetection(0.1, "Person", "rides", "Horse")],
+        caption=rng.choice(TEXTS),
+        taken=rng.choice(DATES),
+        places=rng.choice([(), SEOUL, PARIS, TEXAS, IZMIR]),
+        keywords=tuple(rng.sample([*TEXTS, "dog", "paris"], rng.randrange(3))),
+        rating=rng.choice([None, 3, 5]),
+    )
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """With small blocks, of which some are whole, some thinned, some gone and one open."""
+    rng, root = random.Random(7), tmp_path_factory.mktemp("random")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(index, "BLOCK", 16)
+        scenes = [random_scene(rng, str(number)) for number in range(90)]
+        with Writer(root) as writer:
+            writer.put(scenes)
+            writer.remove(scene.id for scene in scenes[:29])
+            writer.put(random_scene(rng, str(number)) for number in rng.sample(range(90), 25))
+        with Reader(root) as reader:
+            yield reader, Searcher(reader, today=lambda: TODAY)
+
+
+def by_sparql(reader, sparql):
+    with reader.view() as view:
+        rows = view.store.query(sparql, use_default_graph_as_union=True)
+        return sorted(row["photo"].value.removeprefix(PHOTO_PREFIX) for row in rows)
+
+
+def terms(named, names, least):
+    return st.lists(st.sampled_from(names), min_size=least, max_size=2, unique=True).map(
+        lambda chosen: tuple(named[name] for name in chosen)
+    )
+
+
+kinds = terms(
+    builtin_vocabulary().classes, ["Person", "Dog", "Animal", "Child", "Horse", "Furniture", "Hat", "Beach"], 0
+)
+predicates = terms(builtin_vocabulary().relations, ["on", "relatedTo", "has", "contains", "above", *VERBS], 1)
+rarely = st.sampled_from([False, False, True])
+
+
+def linked(targets):
+    link = st.builds(Link, predicates, targets, rarely, rarely, rarely)
+    side = st.builds(Side, st.sampled_from(["left", "right"]), targets, rarely)
+    return st.builds(Entity, kinds, st.lists(link | side, max_size=2).map(tuple))
+
+
+entities = linked(st.builds(Entity, kinds) | linked(st.builds(Entity, kinds)))
+days = st.sampled_from([1_01_01, 2009_01_01, 2009_12_31, 2019_01_00, 2019_07_01, 2019_07_04, 2019_07_31, 2019_12_32])
+spellings = st.lists(st.sampled_from(["Café", "cafe\u0301", "red", "car", "old", "CARS", "y", "東京"]), min_size=1).map(
+    tuple
+)
+conditions = st.recursive(
+    st.one_of(
+        st.builds(Shows, entities),
+        st.builds(
+            lambda e, n, more: Count(e, n, more and n + more - 1),
+            entities,
+            st.integers(0, 3),
+            st.none() | st.integers(1, 2),
+        ),
+        st.builds(Dated, st.just(""), days, days),
+        st.builds(TextContains, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple), st.booleans()),
+        st.builds(FieldIn, st.just(""), st.just("keyword"), st.lists(st.sampled_from(TEXTS), max_size=2).map(tuple)),
+        st.sampled_from(
+            [FieldIn("", "month", ("7", "1")), FieldIn("", "season", ("summer",)), TakenIn("", "urn:triptych:place:EU")]
+        ),
+    ),
+    lambda parts: (
+        st.builds(Not, parts) | st.builds(And, st.tuples(parts, parts)) | st.builds(Or, st.tuples(parts, parts))
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=200)
+@given(conditions)
+def test_any_tree_gives_the_same_photos_both_ways(library, condition):
+    reader, _ = library
+    with reader.view() as view:
+        corpus = CorpusCache().open(view.db)
+        matches = Matcher(corpus).photos(condition)
+        by_index = sorted(hit.id for hit in corpus.hits(matches.nonzero()[0], matches, matches.astype("f")))
+    assert by_index == by_sparql(reader, to_sparql(condition))
+
+
+WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat, the beach, water, something, nobody,
+    riding, ridden by, sitting on, next to, in, on, at, wearing, chasing, under, playing, to the left of, right of,
+    and, and, or, or, with, without, no, not, who, of, it, each other, alone, empty, two, at most 2, one, 0, red, car,
+    café, Paris, Texas, Turkey, Asia, summer, night, July, 2019, before, between, to, 4 July, last year, 5 stars, the,
+    "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, ", }, \\, #, SERVICE, photos"""
+sentences = st.lists(st.sampled_from([*map(str.strip, WORDS.split(",")), ","]), max_size=9).map(" ".join)
+
+
+@settings(max_examples=250)
+@given(sentences | st.text(max_size=20))
+def test_any_sentence_gives_the_same_photos_both_ways(library, sentence):
+    reader, searcher = library
+    with contextlib.suppress(SearchError):
+        results = searcher.search(sentence, limit=1000)
+        assert sorted(hit.id for hit in results.results if hit.match) == by_sparql(reader, results.sparql)
+        for hit in (results.results[0], results.results[-1]):
+            assert searcher.evidence(hit.id, sentence).match == hit.match
+        assert not sentence.isascii() or searcher.search(sentence.swapcase(), limit=0).total == results.total
+
+
+@settings(max_examples=60)
+@given(sentences)
+def test_whatever_is_offered_finds_as_many_photos_as_it_says(library, sentence):
+    _, searcher = library
+    with contextlib.suppress(SearchError):
+        facets = searcher.search(sentence, limit=0, facets=True).facets
+        offered = [options[-1] for options in facets.values() if options]
+        for option in [
+            *offered,
+            *searcher.complete(sentence + " ", limit=2),
+            *searcher.complete(sentence[:-1], limit=2),
+        ]:
+            assert searcher.search(option.query, limit=0).total == option.count, option

@@ -1,0 +1,1 @@
+from tests.kg.search.conftest import reader  # noqa: F401
