@@ -6,16 +6,17 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from ontology.english import article, is_countable
 from ontology.vocabulary import Term, builtin_vocabulary
 
-_TAKES_AN = re.compile(r"\ba (?=[aeio]|u(?!ni|te|s[eu]))", re.IGNORECASE)
+_ARTICLE = re.compile(r"\ba (?=(\S+))")
 _ONE_OF_A_KIND = {"Sky", "Sun", "Moon", "Sea", "Coast", "Ground", "Floor"}
 
 
 def sentence_of(words: Sequence[str]) -> str:
     """The decoders know only lower case, one indefinite article, and senses such as "orange (fruit)"."""
     text = " ".join(_capitals().get(word, word.partition(" (")[0]) for word in words)
-    text = _TAKES_AN.sub("an ", text).replace(" ,", ",")
+    text = _ARTICLE.sub(lambda found: article(found[1]) + " ", text).replace(" ,", ",")
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -24,8 +25,7 @@ def noun_phrase(term: Term, several: bool = False) -> list[str]:
         return [term.plural]
     if term.name in _ONE_OF_A_KIND:
         return ["the", term.label]
-    uncountable = term.plural in (None, term.label) and "Animal" not in term.ancestors
-    return [term.label] if uncountable else ["a", term.label]
+    return ["a", term.label] if is_countable(term) else [term.label]
 
 
 @cache

@@ -24,6 +24,7 @@ from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
 from kg.storage import correction_queue
 from kg.views.status import config_state, list_corrections
 from ontology.closure import builtin_ontology
+from ontology.english import with_s
 from ontology.errors import SourceError
 from ontology.namespaces import GEO, TR
 from ontology.ntriples import LABEL, literal, name, named, prefixed, text_of
@@ -172,7 +173,7 @@ class Editor:
             f"{prefixed(named(term))} a owl:Class",
             f"rdfs:subClassOf {prefixed(named(wider.name))}",
             f"rdfs:label {_english(label)}",
-            f"tr:plural {_english(text_from(plural, 'the plural', 60) if plural else _plural(label))}",
+            f"tr:plural {_english(text_from(plural, 'the plural', 60) if plural else with_s(label))}",
             *(f"skos:altLabel {_english(text_from(synonym, 'a synonym', 60))}" for synonym in listed),
         ]
         return {"name": term, "label": label} | self._write_own("class", term, lines)
@@ -261,12 +262,6 @@ def _words(label: str) -> list[str]:
 
 def _english(text: str) -> str:
     return literal(text, language="en")
-
-
-def _plural(noun: str) -> str:
-    if re.search("[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
 
 def _number(text: str | None) -> float | None:

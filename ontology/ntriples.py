@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from ontology.namespaces import OWL, PREFIXES, RDF, RDFS, TR
+from ontology.text import readable
 from ontology.vocabulary import name_of
 
 Triple = tuple[str, str, str]
@@ -31,11 +32,6 @@ def literal(value: str | int | float, datatype: NamedNode | None = None, languag
     if isinstance(value, str):
         value = readable(value)
     return str(Literal(value, datatype=datatype, language=language))
-
-
-def readable(text: str) -> str:
-    """A file name's undecodable bytes arrive as lone surrogates, which UTF-8 cannot hold."""
-    return text if text.isascii() else "".join("\ufffd" if "\ud800" <= c <= "\udfff" else c for c in text)
 
 
 def is_literal(term: str) -> bool:

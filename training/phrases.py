@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ontology.english import plurals
 from ontology.vocabulary import builtin_vocabulary
 
 _MOUNTS = ("Bicycle", "Motorcycle", "Scooter", "Unicycle", "Horse", "Camel", "Elephant", "Bull", "QuadBike")
@@ -44,12 +45,8 @@ def words_of(text: str) -> tuple[str, ...]:
 def _nouns() -> dict[tuple[str, ...], str]:
     classes = [term for term in builtin_vocabulary().classes.values() if term.name != "Thing"]
     listed = {words_of(word): term.name for term in classes for word in term.words}
-    plurals = {(*words[:-1], plural): kind for words, kind in listed.items() for plural in _plurals(words[-1])}
-    return plurals | listed
-
-
-def _plurals(word: str) -> tuple[str, ...]:
-    return (word[:-1] + "ies", word + "s") if word.endswith("y") else (word + "s", word + "es")
+    inflected = {(*words[:-1], plural): kind for words, kind in listed.items() for plural in plurals(words[-1])}
+    return inflected | listed
 
 
 @cache

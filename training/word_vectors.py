@@ -13,6 +13,7 @@ from torch import Tensor
 from ingest.models.backbones.sentences import SentenceNetwork
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.label_ids import terms
+from ontology.english import with_article
 from ontology.vocabulary import Term, builtin_vocabulary
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -44,7 +45,7 @@ class WordVectors:
         classes, relations = builtin_vocabulary().classes, builtin_vocabulary().relations
         return self.siglip(
             [
-                f"a photo of {_with_article(classes[s])} {relations[p].participle} {_with_article(classes[o])}."
+                f"a photo of {with_article(classes[s])} {relations[p].participle} {with_article(classes[o])}."
                 for s, p, o in triples
             ]
         )
@@ -61,17 +62,11 @@ class WordVectors:
         return torch.stack([known[text] for text in texts])
 
 
-def _with_article(term: Term) -> str:
-    if term.plural in (None, term.label) and "Animal" not in term.ancestors:
-        return term.label
-    return f"{'an' if term.label[0] in 'aeio' or term.label.startswith('um') else 'a'} {term.label}"
-
-
 def _class_prompts(term: Term) -> list[str]:
     # The parent settles which seal, slide or turkey is meant.
     parent = builtin_vocabulary().classes.get(next(iter(term.parents), "Thing"))
     hint = f" ({parent.label})" if parent and parent.name != "Thing" else ""
-    return [f"a photo of {_with_article(term)}.", f"{term.label}{hint}"]
+    return [f"a photo of {with_article(term)}.", f"{term.label}{hint}"]
 
 
 @cache

@@ -67,19 +67,22 @@ def sparql_answer(answer: Answer) -> None:
 
 
 def photo(details: Mapping[str, Any]) -> None:
+    from kg.model.fields import DETAIL_FIELDS  # Loaded late, so that --help starts quickly.
+
     if details["description"]:
         say(details["description"], bold=True)
     mark = "" if details["caption_corrected"] else " (generated)"
     say(details["caption"] + mark, bold=not details["description"])
     position = None if details["latitude"] is None else f"{details['latitude']:.5f}, {details['longitude']:.5f}"
-    values = {**details, "position": position, "size": f"{details['width']} × {details['height']}"}
+    listed = [field.name for field in DETAIL_FIELDS if field.name not in ("caption", "description")]
+    values = {"size": f"{details['width']} × {details['height']}"} | {name: details[name] for name in listed}
+    values |= {"position": position, "places": details["places"]}
     rows = [("id", details["id"], "")]
     rows += [("file", file["path"], "missing" if file["missing"] else "") for file in details["files"]]
-    fields = "size title taken season time_of_day position places camera rating keywords people tags"
-    for field in fields.split():
-        if value := values[field]:
+    for name, value in values.items():
+        if value:
             shown = ", ".join(value) if isinstance(value, list) else value
-            rows.append((field.replace("_", " "), shown, details["sources"].get(field, "")))
+            rows.append((name.replace("_", " "), shown, details["sources"].get(name, "")))
     say_table(rows)
     _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"])) for t in details["things"]])
     _section("Relations", map(_relation, details["relations"]))

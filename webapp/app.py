@@ -12,9 +12,9 @@ from kg.protocols import Gazetteer, TextEncoder
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
+from ontology.text import readable
 from webapp import access, errors, images, pages, sparql
 from webapp.api import library, photos, rules, search, vocabulary
-from webapp.names import displayable
 from webapp.services import RenderPhoto, Services
 
 MAX_REQUEST_BYTES = 1 << 20
@@ -37,7 +37,7 @@ def create_app(
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.jinja_env.finalize = lambda value: displayable(value) if type(value) is str else value
+    app.jinja_env.finalize = lambda value: readable(value) if type(value) is str else value
 
     reader = Reader(root, encoder, gazetteer, create=True)
     searcher = Searcher(reader, encoder)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+
+from ontology.text import fold
 
 COUNTRIES = {
     "AE": ("United Arab Emirates", "UAE", "Emirates"),
@@ -58,9 +59,9 @@ TOWNS = {
     ("VN", "Ho Chi Minh City"): ("Ho Chi Minh City", "Saigon"),
 }
 
-_PUNCTUATION_OR_ACCENT = re.compile(r"[\W_]+")
+_PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def folded(name: str) -> str:
     """The same for "São Paulo", "sao paulo" and "SAO-PAULO"."""
-    return _PUNCTUATION_OR_ACCENT.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    return _PUNCTUATION.sub("", fold(name))

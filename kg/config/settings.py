@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass
-from importlib.resources import files
 
 from kg.atomic_files import write_text
+from kg.config.time_zones import hemisphere_of
 from kg.layout import Layout
 from ontology.errors import SourceError
 
@@ -34,17 +34,6 @@ def initial_settings() -> Settings:
     except (LookupError, ValueError):
         zone = "UTC"
     return Settings(hemisphere_of(zone), zone)
-
-
-def hemisphere_of(zone: str) -> str:
-    """By the latitude of the zone's main city in the tz database. North for a zone with none, such as UTC."""
-    database = files("tzdata.zoneinfo")
-    rows = [line.split("\t") for line in (database / "zone.tab").read_text("utf-8").splitlines() if line[:1] != "#"]
-    positions = {row[2]: row[1] for row in rows if len(row) > 2}
-    if zone not in positions:
-        links = [line.split() for line in (database / "tzdata.zi").read_text("utf-8").splitlines() if line[:2] == "L "]
-        zone = next((target for _, target, alias in links if alias == zone), zone)
-    return "south" if positions.get(zone, "+").startswith("-") else "north"
 
 
 def parse_settings(text: str) -> Settings:

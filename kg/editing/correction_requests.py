@@ -17,7 +17,8 @@ from kg.reasoning.corrected_scene import SceneThing
 from kg.reasoning.reasoner import Derivation
 from kg.views.fact_wording import Wording, with_article
 from ontology.namespaces import GEO, TR
-from ontology.ntriples import LABEL, TYPE, named, readable, text_of
+from ontology.ntriples import LABEL, TYPE, named, text_of
+from ontology.text import readable
 from ontology.vocabulary import Term
 
 MAX_TEXT = 2000

@@ -12,6 +12,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from kg.errors import InvalidInput, StorageError
+from kg.model.fields import FIELDS
 from kg.reader import Reader
 from kg.reasoning.reasoner import Derivation
 from ontology.namespaces import RDF, TR
@@ -93,13 +94,12 @@ def _packet(derivation: Derivation) -> bytes:
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": TOOLKIT})
     about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", _NAMESPACES)
     about.set("rdf:about", "")
-    _add_list(about, "dc:subject", "rdf:Bag", dict.fromkeys(keywords))
-    _add_list(about, "dc:description", "rdf:Alt", [description])
-    _add_list(about, "dc:title", "rdf:Alt", [metadata.title])
-    _add_list(about, "Iptc4xmpCore:AltTextAccessibility", "rdf:Alt", [caption])
-    _add_list(about, "Iptc4xmpExt:PersonInImage", "rdf:Bag", metadata.people)
-    if metadata.rating is not None:
-        SubElement(about, "xmp:Rating").text = str(metadata.rating)
+    values = {field.name: field.values_in(metadata) for field in FIELDS.values()}
+    values |= {"keywords": tuple(dict.fromkeys(keywords)), "description": (description,)}
+    for name, its in values.items():
+        if xmp := FIELDS[name].xmp:
+            _add(about, xmp.name, xmp.container, map(str, its))
+    _add(about, "Iptc4xmpCore:AltTextAccessibility", "rdf:Alt", [caption])
     if metadata.taken:
         SubElement(about, "exif:DateTimeOriginal").text = metadata.taken
     if metadata.latitude is not None and metadata.longitude is not None:
@@ -109,11 +109,14 @@ def _packet(derivation: Derivation) -> bytes:
     return tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
 
-def _add_list(parent: Element, name: str, container: str, values: Iterable[str | None]) -> None:
-    if texts := [_NOT_XML.sub("", value) for value in values if value]:
+def _add(parent: Element, name: str, container: str | None, values: Iterable[str]) -> None:
+    texts = [_NOT_XML.sub("", value) for value in values if value]
+    if texts and container:
         holder = SubElement(SubElement(parent, name), container)
         for text in texts:
             SubElement(holder, "rdf:li", {"xml:lang": "x-default"} if container == "rdf:Alt" else {}).text = text
+    elif texts:
+        SubElement(parent, name).text = texts[0]
 
 
 def _coordinate(degrees: float, directions: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kg.model.analysis import Box
+from kg.model.fields import Field
 from kg.model.photo import PhotoRecord
 
 PHOTO_PREFIX = "urn:triptych:photo:"
@@ -50,3 +51,11 @@ class PhotoGraph:
     """Every value of tr:takenIn, smallest first."""
     values: Mapping[str, tuple[str, ...]]
     """The text of each literal that the photo itself has, by the property's IRI, such as tr:season's."""
+
+    def value_of(self, field: Field) -> str | int | list[str] | None:
+        """A field's value as the details give it: a list where it can have many."""
+        texts = self.values.get(field.predicate.value, ())
+        if field.many:
+            return list(texts)
+        # The photo's own value, which has its type, goes before what a rule adds.
+        return next(iter((*field.values_in(self.scene.metadata), *texts)), None)

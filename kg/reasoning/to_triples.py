@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from kg.model.correction import Correction
+from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, score_of
 from kg.reasoning.knowledge_base import place_term
@@ -70,15 +71,8 @@ def _of_photo(observation: CorrectedScene) -> Iterator[tuple[object, str, Reason
                 yield TR.folder, literal(unicodedata.normalize("NFC", folder)), location
     captioner = Reason("model", scene.analysis.models.get("captioner", "captioner"))
     yield SCHEMA.caption, literal(scene.analysis.caption), observation.corrected.get("caption", captioner)
-    for field, predicate, values in (
-        ("title", DCTERMS.title, [metadata.title]),
-        ("description", DCTERMS.description, [metadata.description]),
-        ("camera", TR.camera, [metadata.camera]),
-        ("rating", SCHEMA.ratingValue, [metadata.rating]),
-        ("keywords", SCHEMA.keywords, metadata.keywords),
-        ("people", TR.personName, metadata.people),
-    ):
-        yield from ((predicate, literal(value), source(field)) for value in values if value is not None)
+    for field in FIELDS.values():
+        yield from ((field.predicate, literal(value), source(field.name)) for value in field.values_in(metadata))
     if taken := metadata.taken:
         yield DCTERMS.created, literal(taken, _DATE_TYPES.get(len(taken), XSD.dateTime)), source("taken")
         for predicate, part in zip((TR.year, TR.month, TR.day, TR.hour), re.findall(r"\d+", taken), strict=False):

@@ -4,27 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 
+from kg.model.fields import DETAIL_FIELDS
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import DEPICTS, TAKEN_IN
+from ontology.english import article
 from ontology.forward_chaining import Reason
-from ontology.namespaces import DCTERMS, GEO, OWL, RDFS, SCHEMA, TR
+from ontology.namespaces import GEO, OWL, RDFS, TR
 from ontology.ntriples import LABEL, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, is_blank, is_literal, prefixed, text_of
 from ontology.vocabulary import spelled_out
 
-SINGLE_VALUES = {
-    "caption": str(SCHEMA.caption),
-    "title": str(DCTERMS.title),
-    "description": str(DCTERMS.description),
-    "rating": str(SCHEMA.ratingValue),
-    "camera": str(TR.camera),
-    "taken": str(DCTERMS.created),
+SINGLE_VALUES = {field.name: str(field.predicate) for field in DETAIL_FIELDS if not field.many} | {
     "latitude": str(GEO.lat),
     "longitude": str(GEO.long),
     "place": TAKEN_IN,
-    "season": str(TR.season),
-    "time_of_day": str(TR.timeOfDay),
-    "day_of_week": str(TR.dayOfWeek),
-    "day_type": str(TR.dayType),
 }
 """Each of these names is also an id, for the photo's first value of that property."""
 
@@ -48,7 +40,7 @@ def origin_of(reason: Reason) -> str:
 
 
 def with_article(label: str) -> str:
-    return label if label.startswith("some") else f"{'an' if label[:1].lower() in 'aeiou' else 'a'} {label}"
+    return label if label.startswith("some") else f"{article(label)} {label}"
 
 
 class Wording:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from kg.model.fields import DETAIL_FIELDS
 from kg.model.photo_graph import GraphThing
 from kg.reasoning.reasoner import Derivation
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
-from ontology.namespaces import SCHEMA, TR
+from ontology.namespaces import TR
 from ontology.ntriples import TYPE, Triple, named
 
 
@@ -17,9 +18,6 @@ def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dic
     files = sorted(scene.files, key=lambda file: (file.missing, -file.seen_ns))
     relations = _relations(derivation, wording)
 
-    def first(field: str) -> str | None:
-        return next(iter(graph.values.get(SINGLE_VALUES[field][1:-1], ())), None)
-
     return {
         "id": scene.id,
         "path": files[0].path if files else None,
@@ -27,21 +25,12 @@ def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dic
         "files": [{"path": file.path, "size": file.size, "missing": file.missing} for file in files],
         "width": metadata.width,
         "height": metadata.height,
-        "caption": scene.analysis.caption,
+        **{field.name: graph.value_of(field) for field in DETAIL_FIELDS},
         "caption_corrected": "caption" in observation.corrected,
-        "title": metadata.title,
-        "description": metadata.description,
-        "rating": metadata.rating,
-        "camera": metadata.camera,
-        "taken": metadata.taken,
         "latitude": metadata.latitude,
         "longitude": metadata.longitude,
         "country": next((place.label for place in graph.places if place.kind == "country"), None),
         "places": list(dict.fromkeys(place.label for place in graph.places)),
-        **{field: first(field) for field in ("season", "time_of_day", "day_of_week", "day_type")},
-        "keywords": list(graph.values.get(SCHEMA.keywords.value, ())),
-        "people": list(graph.values.get(TR.personName.value, ())),
-        "tags": list(graph.values.get(TR.tag.value, ())),
         "things": [_thing(derivation, wording, thing) for thing in graph.things],
         "relations": [relation for relation in relations if relation["stated"]],
         "inferred_relations": [relation for relation in relations if not relation["stated"]],
@@ -120,7 +109,7 @@ def _relations(derivation: Derivation, wording: Wording) -> list[dict[str, Any]]
 def _photo_facts(derivation: Derivation, wording: Wording) -> list[dict[str, Any]]:
     """What holds of the photo itself. `field` is the key under which the details give it, where there is one."""
     fields = {predicate: field for field, predicate in SINGLE_VALUES.items()}
-    fields |= {str(SCHEMA.keywords): "keywords", str(TR.personName): "people", str(TR.tag): "tags"}
+    fields |= {str(field.predicate): field.name for field in DETAIL_FIELDS}
     return [
         {"field": fields.get(p), "property": wording.name(p), "value": wording.name(o)}
         | _fact(derivation, wording, (s, p, o))

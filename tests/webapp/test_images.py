@@ -9,9 +9,10 @@ from PIL import Image
 from werkzeug.http import parse_options_header
 
 from kg.layout import Layout
+from ontology.text import readable
 from tests.scenes import make_scene, photo_id, write_library
 from tests.webapp.library import ODD_NAME
-from webapp.names import content_disposition, displayable
+from webapp.names import content_disposition
 
 RIDE = photo_id("ride")
 KINDS = ("thumbnail", "preview", "original")
@@ -84,6 +85,6 @@ def test_any_file_name_opens_and_stays_text(client):
 def test_a_download_keeps_its_name_and_adds_nothing_to_the_header(name):
     header = content_disposition("inline", name)
     assert header.isascii() and header.isprintable()
-    expected = "".join("_" if letter < " " or letter == "\x7f" else letter for letter in displayable(name))
+    expected = "".join("_" if letter < " " or letter == "\x7f" else letter for letter in readable(name))
     assert unquote(header.partition("filename*=UTF-8''")[2]) == expected
     assert list(parse_options_header(header)[1]) == ["filename"]

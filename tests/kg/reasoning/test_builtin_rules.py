@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.places import Gazetteer
-from kg.config.settings import hemisphere_of
+from kg.config.time_zones import hemisphere_of
 from tests.scenes import SEOUL, details, make_scene
 
 NORTHERN = ["winter"] * 2 + ["spring"] * 3 + ["summer"] * 3 + ["autumn"] * 3 + ["winter"]
