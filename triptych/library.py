@@ -32,7 +32,9 @@ if TYPE_CHECKING:
     from kg.search.results import Hit, Results, Sort
     from kg.search.searcher import Searcher
     from kg.sparql.answers import Answer
+    from kg.sparql.console import Console
     from kg.storage.progress import Progress
+    from webapp.services import Services
 
 Pathlike = str | os.PathLike[str]
 
@@ -218,16 +220,21 @@ class Library:
         """Runs the app until interrupted. `on_ready` is given the address to open."""
         from webapp.server import DEFAULT_PORT, serve
 
-        serve(
-            self.path,
-            encoder=self._encoder,
-            gazetteer=Gazetteer(),
-            render_photo=_render_photo,
-            host=host,
-            port=DEFAULT_PORT if port is None else port,
-            token=token,
-            on_ready=on_ready,
-        )
+        serve(self._services, host=host, port=DEFAULT_PORT if port is None else port, token=token, on_ready=on_ready)
+
+    def _services(self) -> Services:
+        """What the app uses. A folder with no library gets an empty one, which fills as an ingest runs."""
+        from webapp.services import Services
+
+        if not (layout := Layout(self.path)).exists():
+            layout.create()
+        return Services(self._reader, self.editor, self._searcher, self._console, _render_photo)
+
+    @cached_property
+    def _console(self) -> Console:
+        from kg.sparql.console import Console
+
+        return Console()
 
     @cached_property
     def _reader(self) -> Reader:

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import errno
 import logging
+import secrets
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask
 from waitress import create_server
 
-from kg.protocols import Gazetteer, TextEncoder
 from ontology.errors import TriptychError
-from webapp.access import is_loopback
+from webapp.access.guard import is_loopback
+from webapp.access.peers import is_own_connection
+from webapp.access.sign_in import AccessPolicy
 from webapp.app import MAX_REQUEST_BYTES, create_app
-from webapp.services import RenderPhoto, services
+from webapp.services import Services
 
 DEFAULT_PORT = 8747
 SHORTEST_TOKEN = 12
@@ -28,25 +31,50 @@ _log = logging.getLogger(__name__)
 
 
 def serve(
-    root: Path | str,
+    open_library: Callable[[], Services],
     *,
-    encoder: TextEncoder | None,
-    gazetteer: Gazetteer | None,
-    render_photo: RenderPhoto,
     host: str = "127.0.0.1",
     port: int = DEFAULT_PORT,
     token: str | None = None,
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Serves until interrupted. `on_ready` is given the address to open, token included. Port 0 takes any free one."""
+    """Serves until interrupted. The library is opened only once the address is had. Port 0 takes any free one.
+
+    `on_ready` is given the address to open, with the token where the owner needs it.
+    """
     _check_token(host, token)
     with _listen(host, port) as listener:
-        app = create_app(root, encoder=encoder, gazetteer=gazetteer, render_photo=render_photo, token=token)
-        with closing(services(app)), _waitress(app, listener) as server:
-            threading.Thread(target=_warm_up, args=(app,), name="warm-up", daemon=True).start()
+        address = _address(host, listener.getsockname()[1])
+        policy = AccessPolicy(token) if token else _owner_only(listener, address)
+        if token or not _recognises_itself(listener):
+            address = _with_token(address, policy.token)
+        services = open_library()
+        with _waitress(create_app(services, policy), listener) as server:
+            threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
             if on_ready:
-                on_ready(_address(host, listener.getsockname()[1], token))
+                on_ready(address)
             server.run()
+
+
+def _owner_only(listener: socket.socket, address: str) -> AccessPolicy:
+    """Lets in this account's connections. A random token is the owner's way in through a relay, such as WSL's."""
+    token = secrets.token_urlsafe()
+
+    @cache
+    def offer_token() -> None:
+        # Other accounts may be able to read a log, so the token is shown only on a terminal.
+        on_terminal = sys.__stderr__ and sys.__stderr__.isatty()
+        way_in = f"open {_with_token(address, token)}" if on_terminal else "start again with TRIPTYCH_TOKEN set"
+        print(f"A browser was refused, as it is not known to be this account's. If it is, {way_in}", file=sys.stderr)
+
+    return AccessPolicy(token, partial(is_own_connection, server=listener.getsockname()[:2]), offer_token)
+
+
+def _recognises_itself(listener: socket.socket) -> bool:
+    """False on a system that does not tell whose a connection is."""
+    server = listener.getsockname()[:2]
+    with socket.create_connection(server) as probe:
+        return is_own_connection(probe.getsockname()[:2], server)
 
 
 def _check_token(host: str, token: str | None) -> None:
@@ -86,20 +114,26 @@ def _waitress(app: Flask, listener: socket.socket) -> Iterator[Any]:
         # Reading ahead is how waitress notices that a client has gone, which cancels that client's query.
         channel_request_lookahead=1,
         asyncore_use_poll=True,
+        # The app reads a proxy's headers only to trust a request less.
+        clear_untrusted_proxy_headers=False,
     )
     with closing(server):
         yield server
 
 
-def _warm_up(app: Flask) -> None:
+def _warm_up(services: Services) -> None:
     try:
-        if services(app).editor.state()["needs_reason"]:
-            services(app).editor.apply(patience=0)
-        services(app).searcher.warm_up()
+        if services.editor.state()["needs_reason"]:
+            services.editor.apply(patience=0)
+        services.searcher.warm_up()
     except TriptychError as error:
         _log.warning("%s", error)
 
 
-def _address(host: str, port: int, token: str | None) -> str:
+def _address(host: str, port: int) -> str:
     name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
+    return f"http://{name}:{port}/"
+
+
+def _with_token(address: str, token: str) -> str:
+    return f"{address}?{urlencode({'token': token})}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from flask import Flask, current_app
+from flask import current_app
 
 from kg.editor import Editor
 from kg.reader import Reader
@@ -18,16 +18,15 @@ RenderPhoto = Callable[[str, int], bytes]
 
 @dataclass(frozen=True)
 class Services:
+    """The parts of an open library that the app uses. `triptych.Library` makes them, and closes them."""
+
     reader: Reader
     editor: Editor
     searcher: Searcher
     console: Console
     render_photo: RenderPhoto
 
-    def close(self) -> None:
-        self.editor.close()
-        self.reader.close()
 
-
-def services(app: Flask | None = None) -> Services:
-    return (app or current_app).extensions["triptych"]
+def services() -> Services:
+    """Those of the app that is answering the current request."""
+    return current_app.extensions["triptych"]

@@ -1,15 +1,16 @@
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from tests.webapp.library import SERVICES, build
+from tests.webapp.library import build, open_library
+from webapp.access.sign_in import AccessPolicy
 from webapp.app import create_app
-from webapp.services import services
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -29,10 +30,11 @@ def own_library(tmp_path, sample_photos):
 def open_client():
     with ExitStack() as opened:
 
-        def client_of(root, **options):
-            app = create_app(root, **SERVICES, **options)
-            opened.enter_context(closing(services(app)))
-            return app.test_client()
+        def client_of(root, token=None, **parts):
+            """A test client has no connection, so without a token it is taken for the owner."""
+            services = replace(opened.enter_context(open_library(root))._services(), **parts)
+            policy = AccessPolicy(token) if token else AccessPolicy("never sent", is_owner=lambda client: True)
+            return create_app(services, policy).test_client()
 
         yield client_of
 
@@ -48,9 +50,10 @@ def own_client(own_library, open_client):
 
 
 @contextmanager
-def _served(root, token=""):
-    command = [sys.executable, "-m", "tests.webapp.library", str(root), token]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as process:
+def _served(root, token="", host="127.0.0.1", port=0, stderr=None):
+    command = [sys.executable, "-m", "tests.webapp.library", str(root), token, host, str(port)]
+    project = Path(__file__).parents[2]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True, cwd=project) as process:
         try:
             announced = process.stdout.readline().strip()
             assert announced, "the server did not start"
@@ -68,7 +71,7 @@ def server(library):
 @pytest.fixture
 def start_server():
     with ExitStack() as running:
-        yield lambda *arguments: running.enter_context(_served(*arguments))
+        yield lambda *arguments, **options: running.enter_context(_served(*arguments, **options))
 
 
 # Playwright keeps an event loop running while it is open, so it must not outlast a module.

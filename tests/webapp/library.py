@@ -7,13 +7,13 @@ import signal
 import sys
 from dataclasses import replace
 
-from ingest.decode import decode, render_jpeg, thumbnail_webp
-from ingest.places import Gazetteer
+from ingest.decode import decode, thumbnail_webp
 from kg.layout import Layout
 from kg.model.analysis import Thing
 from kg.model.metadata import Place
 from kg.model.photo import File
 from tests.scenes import ADDO, ASIA, SEOUL, make_scene, unit_vector, write_library
+from triptych import Library
 
 MARKUP = '<img src=x onerror=alert(1)> "quoted" \'} DROP ALL #'
 FORMULA = "=HYPERLINK(1)"
@@ -34,7 +34,10 @@ class WordEncoder:
         return 20 * unit_vector(label), -10.0
 
 
-SERVICES = {"encoder": WordEncoder(), "gazetteer": Gazetteer(), "render_photo": render_jpeg}
+def open_library(root, encoder=None):
+    library = Library(root)
+    library._encoder = encoder or WordEncoder()
+    return library
 
 
 def scenes():
@@ -76,7 +79,7 @@ def build(folder, sample_photos):
 
 
 if __name__ == "__main__":
-    from webapp.server import serve
-
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
-    serve(sys.argv[1], **SERVICES, port=0, token=sys.argv[2] or None, on_ready=lambda url: print(url, flush=True))
+    root, token, host, port = sys.argv[1:]
+    with open_library(root) as served:
+        served.serve(host=host, port=int(port), token=token or None, on_ready=lambda url: print(url, flush=True))

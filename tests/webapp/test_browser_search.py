@@ -218,14 +218,3 @@ def test_the_theme_and_captions_are_remembered(open_page, server):
     page.reload()
     expect(page.locator(".tile-text", has_text="Our first lesson")).to_have_css("opacity", "1")
     expect(page.locator("body")).to_have_css("background-color", "rgb(250, 249, 246)")
-
-
-def test_a_token_is_asked_for_once(library, start_server, open_page):
-    running = start_server(library, "correct-horse-battery")
-    assert running.announced.endswith("/?token=correct-horse-battery")
-    page = open_page(running)
-    page.goto("/")
-    for token in ("wrong", "correct-horse-battery"):
-        page.get_by_label("Token").fill(token)
-        page.get_by_role("button", name="Open the library").click()
-    expect(headline(page)).to_have_text("6 photos")

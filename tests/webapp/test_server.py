@@ -11,8 +11,7 @@ import pytest
 from kg.writer import Writer
 from ontology.errors import TriptychError
 from tests.scenes import make_scene, photo_id
-from tests.webapp.library import SERVICES, WordEncoder
-from webapp import server as serving
+from tests.webapp.library import WordEncoder, open_library
 
 
 def test_it_serves_on_loopback_by_default(server):
@@ -22,20 +21,20 @@ def test_it_serves_on_loopback_by_default(server):
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "photos.example"])
 def test_any_other_address_needs_a_token(tmp_path, host):
     with pytest.raises(TriptychError, match="needs a token"):
-        serving.serve(tmp_path / "library", **SERVICES, host=host)
+        open_library(tmp_path / "library").serve(host=host)
     assert not (tmp_path / "library").exists()
 
 
 def test_a_token_that_could_be_guessed_is_refused(tmp_path):
     with pytest.raises(TriptychError, match="at least 12"):
-        serving.serve(tmp_path, **SERVICES, token="1234")
+        open_library(tmp_path).serve(token="1234")
 
 
 def test_a_busy_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         with pytest.raises(TriptychError, match=f"Port {port} is in use.*--port"):
-            serving.serve(tmp_path, **SERVICES, port=port)
+            open_library(tmp_path).serve(port=port)
 
 
 def test_it_is_ready_while_the_text_encoder_still_loads(library):
@@ -53,8 +52,8 @@ def test_it_is_ready_while_the_text_encoder_still_loads(library):
         loaded.set()
         raise SystemExit
 
-    with pytest.raises(SystemExit):
-        serving.serve(library, **SERVICES | {"encoder": SlowEncoder()}, port=0, on_ready=on_ready)
+    with pytest.raises(SystemExit), open_library(library, SlowEncoder()) as served:
+        served.serve(port=0, on_ready=on_ready)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")

@@ -1,8 +1,9 @@
 // Watches the library: shows an ingest's progress, and sends "librarychange" whenever something new is published.
 
-import { get, send } from "./api.js";
+import { request, send } from "./api.js";
 import { byId, fill, html } from "./dom.js";
 import { duration, number } from "./format.js";
+import { signIn } from "./sign-in.js";
 import { toast } from "./toast.js";
 
 const TASKS = { ingest: "Reading photos", reason: "Applying your rules" };
@@ -22,7 +23,8 @@ function working({ task, done, total, rate }) {
   return [html("strong", {}, TASKS[task] ?? "Updating the library"), bar, html("span", { class: "count" }, count, left && ` · ${left}`)];
 }
 
-function describe({ progress, problem, needs_reason: waiting }) {
+function describe({ signedOut, progress, problem, needs_reason: waiting }) {
+  if (signedOut) return ["This browser is signed out.", html("button", { type: "button", class: "link", onclick: () => signIn().then(poll) }, "Sign in again")];
   if (progress) return working(progress);
   if (problem) return [html("strong", {}, "A file of yours was not applied."), html("span", { class: "soft" }, problem.message)];
   if (!waiting) return [];
@@ -32,7 +34,9 @@ function describe({ progress, problem, needs_reason: waiting }) {
 
 async function poll() {
   clearTimeout(timer);
-  const state = await get("/api/progress").catch(() => null);
+  const state = await request("/api/progress", { background: true })
+    .then((response) => response.json())
+    .catch((error) => (error.status === 401 ? { signedOut: true, revision } : null));
   const news = JSON.stringify(state);
   if (state && news !== lastNews) {
     byId("activity").hidden = !fill(byId("activity"), describe(state)).hasChildNodes();

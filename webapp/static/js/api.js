@@ -1,5 +1,7 @@
 // Talks to the server. Every failure becomes an Error whose message can be shown as it is.
 
+import { signIn } from "./sign-in.js";
+
 /** A path with its query string; empty parameters are left out. */
 export function url(path, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
@@ -8,6 +10,7 @@ export function url(path, parameters = {}) {
 
 export const wasCancelled = (error) => error.name === "AbortError";
 
+/** A browser that is signed out is asked for the token and the request is sent again, unless it is in the `background`. */
 export async function request(address, options) {
   let response;
   try {
@@ -16,8 +19,9 @@ export async function request(address, options) {
     throw wasCancelled(error) ? error : new Error("Triptych is not answering. Is “triptych serve” still running?");
   }
   if (response.ok) return response;
+  if (response.status === 401 && !options?.background && (await signIn())) return request(address, options);
   const problem = await response.json().catch(() => ({ error: `The server answered: ${response.statusText}.` }));
-  throw Object.assign(new Error(problem.error), problem);
+  throw Object.assign(new Error(problem.error), problem, { status: response.status });
 }
 
 export async function get(path, parameters, signal) {

@@ -6,7 +6,7 @@ export function field(label, control, hint = undefined) {
   return html("label", { class: "field" }, html("span", {}, label), control, hint && html("small", {}, hint));
 }
 
-/** `submit` gets the form's values by name. */
+/** `submit` gets the form's values by name. Returns the dialog. */
 export function ask({ title, body, action, submit }) {
   const problem = html("div", { class: "notice error", role: "alert" });
   const confirm = html("button", { class: "button primary" }, action);
@@ -29,4 +29,5 @@ export function ask({ title, body, action, submit }) {
   const dialog = html("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
+  return dialog;
 }

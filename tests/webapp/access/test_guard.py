@@ -5,7 +5,6 @@ from tests.webapp.library import MARKUP
 from webapp.app import MAX_REQUEST_BYTES
 
 RIDE = photo_id("ride")
-TOKEN = "correct-horse-battery"
 PAGES = ["/", f"/photos/{RIDE}", "/console", "/ontology", "/rules", "/rules/places"]
 PRIVATE = [*PAGES, "/api/search", f"/photos/{RIDE}/thumbnail", f"/photos/{RIDE}/original", "/sparql?query=ASK{}"]
 HTML = {"Accept": "text/html"}
@@ -86,29 +85,3 @@ def test_large_requests_are_refused_with_the_limit(client):
         assert (response.status_code, "1,048,576" in response.json["error"]) == (413, True)
     assert client.post("/api/rule-preview", data="[" * 100_000, content_type="application/json").status_code == 400
     assert client.get("/api/search", query_string={"q": "dog " * 10_000}).status_code == 400
-
-
-@pytest.fixture
-def locked(library, open_client):
-    return open_client(library, token=TOKEN)
-
-
-@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}, HTML])
-def test_with_a_token_nothing_is_served_without_it(locked, headers):
-    assert {locked.get(address, headers=headers).status_code for address in [*PRIVATE, "/?token=wrong"]} == {401}
-
-
-def test_a_program_sends_the_token_under_any_host_name(locked):
-    assert (
-        locked.get("/api/search", headers={"Authorization": f"Bearer {TOKEN}", "Host": "nas:8747"}).status_code == 200
-    )
-    assert locked.get("/sparql?query=ASK{}", auth=("anyone", TOKEN)).status_code == 200
-
-
-def test_a_browser_trades_the_token_for_a_cookie(locked):
-    response = locked.get(f"/?q=horse&token={TOKEN}")
-    assert (response.status_code, response.location) == (303, "/?q=horse")
-    cookie = response.headers["Set-Cookie"]
-    assert "HttpOnly" in cookie and "SameSite=Lax" in cookie and TOKEN not in cookie
-    assert locked.get("/api/search").status_code == 200
-    assert locked.post("/api/reason", headers={"Origin": "http://other.example"}).status_code == 403
