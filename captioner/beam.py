@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 
+from captioner import thresholds
 from captioner.decoder import SceneBatch, State, Tdbu
 from captioner.grounding import END, Grammar, WordMask
 
@@ -16,13 +17,13 @@ UNKNOWN = 1
 
 @dataclass(frozen=True)
 class Search:
-    beams: int = 5
-    most_words: int = 18
-    word_bonus: float = 0.4
-    """Added for each word, since every word lowers a sentence's probability."""
-    noun_bonus: float = 0.4
-    doubt_cost: float = 6.0
-    """Taken off for naming a thing, times the square of the doubt that it is there."""
+    """The settings of a beam search."""
+
+    beams: int = thresholds.BEAMS
+    most_words: int = thresholds.MOST_WORDS
+    word_bonus: float = thresholds.WORD_BONUS
+    noun_bonus: float = thresholds.NOUN_BONUS
+    doubt_cost: float = thresholds.DOUBT_COST
 
 
 class Sentence(NamedTuple):

@@ -14,8 +14,6 @@ from torch import Tensor, nn
 
 from captioner.binding import bind
 
-MOST_TRIPLETS = 15
-
 
 class SceneBatch(NamedTuple):
     """A batch of photos, as a decoder sees them."""

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from captioner.beam import Sentence
-from captioner.grounding import SPECK, Sighting
+from captioner.grounding import Sighting
 from captioner.lexicon import lexicon, part_of
+from captioner.thresholds import LEAST_SENTENCE_SCORE, LIKELY, SMALLEST_BOX, SURE
 from captioner.wording import noun_phrase
 from ontology.vocabulary import builtin_vocabulary
-
-_LIKELY, _SURE = 0.6, 0.8
-_LEAST_SCORE = -9.0
 
 
 def settle(sentence: Sentence, sightings: Sequence[Sighting]) -> list[str]:
@@ -20,10 +18,10 @@ def settle(sentence: Sentence, sightings: Sequence[Sighting]) -> list[str]:
     The decoders learnt from photos of people, animals and objects. Of scenery they make up the details.
     """
     named = {name for word in sentence.words for name in lexicon()[word].names}
-    boxed = [sighting for sighting in sightings if (sighting.area or 0) >= SPECK and sighting.score >= _LIKELY]
+    boxed = [sighting for sighting in sightings if (sighting.area or 0) >= SMALLEST_BOX and sighting.score >= LIKELY]
     # "An animal" does not count as naming a ladybug.
     anchored = any(name in sighting.classes and _is_a(name, sighting.kind) for sighting in boxed for name in named)
-    if not anchored or sentence.score < _LEAST_SCORE:
+    if not anchored or sentence.score < LEAST_SENTENCE_SCORE:
         return _plain(sightings)
     words: list[str] = []
     for word in sentence.words:
@@ -52,7 +50,7 @@ def _plain(sightings: Sequence[Sighting]) -> list[str]:
     """The leading sure thing and the next tag, as in "a river and a sunset"; or "possibly a statue"; or "a photo"."""
     if not sightings:
         return ["a", "photo"]
-    sure = [sighting for sighting in sightings if sighting.score >= _SURE]
+    sure = [sighting for sighting in sightings if sighting.score >= SURE]
     if not sure:
         return ["possibly", *_phrase(max(sightings, key=lambda sighting: sighting.score), sightings)]
     # Half of all photos have sky in them.

@@ -10,13 +10,11 @@ import torch
 from torch import Tensor
 
 from captioner.lexicon import Entry, lexicon
+from captioner.thresholds import BACKGROUND_SHARE
 from ontology.vocabulary import builtin_vocabulary
 
 END = 0
 """The first word of every vocabulary. It also stands before a sentence."""
-SPECK = 0.005
-"""A box under this share of the photo shows too little to be described."""
-_SMALL_SHARE = 0.25
 _NO_ARTICLE = {"stairs", "steps", "skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts", "woods"}
 _NO_ARTICLE |= {"clothing", "hair", "luggage"}
 
@@ -87,7 +85,7 @@ class Grammar:
                 continue
             allowed[0, index] = len(areas) > 1 or not (areas or _is_counted(entry.names[0]))
             # People leave small figures in the background out of a count.
-            prominent = sum(area >= _SMALL_SHARE * max(areas) for area in areas)
+            prominent = sum(area >= BACKGROUND_SHARE * max(areas) for area in areas)
             allowed[1:, index] = [least <= len(areas) and prominent <= most for least, most in self._numbers]
         rows = torch.from_numpy(allowed)
         rows[0] &= (self.number == 0) | (rows & self.plural).any(1)[self.number]

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import torch
 
+from captioner.thresholds import THUMBNAIL_PIXELS
 from ingest.models.backbones.backend import choose_backend
 from ingest.models.backbones.inputs import NetworkInputs
 from ingest.models.backbones.networks import Networks
@@ -20,7 +21,6 @@ from ingest.models.versions import model_versions
 from kg.model.analysis import Analysis
 
 _MOST_WORKERS = 8
-_THUMBNAIL_PIXELS = 128 * 128
 
 
 class Analyser:
@@ -72,7 +72,7 @@ _CORES = torch.get_num_threads()
 
 def _hedged(reading: SceneGraph, photo: NetworkInputs) -> SceneGraph:
     """The models are as sure of a blurry thumbnail as of a photo, and more often wrong, so its caption says less."""
-    if photo.pixels >= _THUMBNAIL_PIXELS:
+    if photo.pixels >= THUMBNAIL_PIXELS:
         return reading
     return replace(reading, things=tuple(replace(thing, score=thing.score / 2) for thing in reading.things))
 

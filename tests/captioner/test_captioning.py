@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from captioner.decoder import MOST_TRIPLETS
 from captioner.lexicon import lexicon
+from captioner.thresholds import MOST_TRIPLETS
 from ingest.models.analyser import Analyser
 from ingest.models.backbones.backend import FP32
 from ingest.models.backbones.inputs import network_inputs

@@ -12,8 +12,9 @@ import torch.nn.functional as F
 from rich.progress import track
 from torch import Tensor
 
-from captioner.decoder import MOST_TRIPLETS, Config, SceneBatch, Tdbu, build_decoder
+from captioner.decoder import Config, SceneBatch, Tdbu, build_decoder
 from captioner.grounding import END
+from captioner.thresholds import MOST_TRIPLETS
 from ingest.models.backbones.backend import Backend
 from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES
 from training.captions.lessons import Lessons

@@ -12,8 +12,9 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from captioner.decoder import MOST_TRIPLETS, SceneBatch
-from captioner.grounding import SPECK, Sighting
+from captioner.decoder import SceneBatch
+from captioner.grounding import Sighting
+from captioner.thresholds import MOST_RELATION_TRIPLETS, MOST_TRIPLETS, SMALLEST_BOX, SURE
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.result import SceneGraph
 from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing
@@ -21,8 +22,6 @@ from ontology.vocabulary import builtin_vocabulary
 
 GRID_AXES, POOLED_AXES = 32, 64
 """The detector's features come last in a filler, and last in the photo's vector, in this many dimensions."""
-_MOST_RELATIONS = 9
-_SURE_FINER = 0.8
 _PHOTO, _BLANK = 0, 1
 
 
@@ -91,8 +90,8 @@ def sightings_of(things: Sequence[Thing]) -> list[Sighting]:
     sightings = []
     for thing in sorted(things, key=salience, reverse=True):
         area = thing.box[2] * thing.box[3] if thing.box else None
-        legible = area is None or area >= SPECK
-        sure = [thing.kind, *(name for name, score in thing.finer if legible and score >= _SURE_FINER)]
+        legible = area is None or area >= SMALLEST_BOX
+        sure = [thing.kind, *(name for name, score in thing.finer if legible and score >= SURE)]
         name = max(sure, key=lambda name: len(classes[name].ancestors))
         closure = classes[thing.kind].ancestors.union(*(classes[finer].ancestors for finer, _ in thing.finer))
         sightings.append(Sighting(thing.kind, name, closure, thing.score, area))
@@ -114,7 +113,7 @@ def _choose(reading: SceneGraph) -> tuple[list[int], list[int]]:
     distinct: dict[tuple[object, ...], int] = {}
     for link, relation in sorted(enumerate(reading.relations), key=lambda pair: -weight(pair[1])):
         distinct.setdefault((labels[relation.subject], relation.predicate, labels[relation.object]), link)
-    links = list(distinct.values())[:_MOST_RELATIONS]
+    links = list(distinct.values())[:MOST_RELATION_TRIPLETS]
     told = {labels[end] for link in links for end in (reading.relations[link].subject, reading.relations[link].object)}
     alone: list[int] = []
     for thing in sorted(range(len(things)), key=lambda thing: -salience(things[thing])):

@@ -11,18 +11,19 @@ from torch import Tensor
 from ingest.models.scene_graph.candidates import CandidateThings, class_roles
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.relation_scorer import Proposals
+from ingest.models.thresholds import (
+    FAINTEST_HINT,
+    LIKELY_BOX,
+    LIKELY_RELATION,
+    LIKELY_THING,
+    MOST_HINTS,
+    MOST_NEIGHBOURS,
+    MOST_RELATIONS,
+)
 from kg.model.analysis import Box, Relation, Thing, WeakDetection
 from ontology.contradictions import allows
 from ontology.vocabulary import builtin_vocabulary
 
-LIKELY_THING = 0.5
-LIKELY_BOX = 0.6
-"""Higher, because one stray box spoils a count."""
-LIKELY_RELATION = 0.4
-MOST_RELATIONS = 30
-_MOST_NEIGHBOURS = 4
-_MOST_HINTS = 70
-_FAINTEST_HINT = 0.015
 # A person is one of each of these at most.
 _EXCLUSIVE = (("Man", "Woman", "Child"), ("Boy", "Girl"))
 
@@ -175,7 +176,7 @@ def _relations(
         for above in predicates.ancestors[p] - {p}
         if best.get((s, above, o), 1) < score + 0.15
     }
-    crowding = [key for key in best if key[1] == next_to][_MOST_NEIGHBOURS:]
+    crowding = [key for key in best if key[1] == next_to][MOST_NEIGHBOURS:]
     relations: list[Relation] = []
     contradictions: list[Relation] = []
     for (s, p, o), score in best.items():
@@ -204,7 +205,7 @@ def _hints(
     of_things = [
         WeakDetection(round(score, 3), classes[kind])
         for score, kind in zip(tags.values.tolist(), tags.indices.tolist(), strict=True)
-        if classes[kind] not in stated and score > 2 * _FAINTEST_HINT
+        if classes[kind] not in stated and score > 2 * FAINTEST_HINT
     ][:24]
     facts = {
         (things[r.subject].kind, implied, things[r.object].kind)
@@ -213,7 +214,7 @@ def _hints(
     }
     weak: dict[tuple[str, str, str], float] = {}
     for claim in claims:
-        if claim.score < _FAINTEST_HINT or len(weak) == _MOST_HINTS:
+        if claim.score < FAINTEST_HINT or len(weak) == MOST_HINTS:
             break
         triple = (
             classes[members[claim.subject].kind],

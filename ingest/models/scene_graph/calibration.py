@@ -8,13 +8,8 @@ from torch import Tensor, nn
 from ingest.models.scene_graph.candidates import class_roles
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.relation_scorer import Proposals, best_of_group, triple_keys
-from ingest.models.scene_graph.tagger import UNSAID
+from ingest.models.thresholds import ACTIONS, CAPTION_WEIGHT_FOR_ACTIONS, CAPTION_WEIGHT_OTHERWISE, MENTION_TO_PRESENCE
 
-# Only these are completely labelled anywhere, and only of people. For the rest, captions are the better guide.
-_ACTIONS = (
-    "carries catches cuts drinks eats hits holds kicks liesOn looksAt reads rides sitsOn swings talksOn throws worksOn"
-)
-_TRUST_IN_CAPTIONS_FOR_ACTIONS, _TRUST_IN_CAPTIONS_OTHERWISE = 0.15, 0.7
 BOXED_CLUES = ("prior", "subject", "object", "union_lead")
 
 
@@ -37,13 +32,13 @@ class RelationCalibrator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.between_boxes = nn.Linear(len(BOXED_CLUES), 1)
-        self._is_action = torch.tensor([name in _ACTIONS.split() for name in terms().predicates.names])
+        self._is_action = torch.tensor([name in ACTIONS.split() for name in terms().predicates.names])
 
     def forward(self, stated: Tensor, proposals: Proposals) -> Tensor:
         """Logits, given the logit that a caption would state each proposal."""
         by_boxes = self.between_boxes(torch.stack([proposals.clue(name) for name in BOXED_CLUES], 1))[:, 0]
-        by_captions = pooled_logits(stated, proposals) + UNSAID
+        by_captions = pooled_logits(stated, proposals) + MENTION_TO_PRESENCE
         subjects, predicates, _ = proposals.triples.T
         is_action = self._is_action[predicates] & (subjects == terms().classes.number["Person"])
-        trust = torch.where(is_action, _TRUST_IN_CAPTIONS_FOR_ACTIONS, _TRUST_IN_CAPTIONS_OTHERWISE)
+        trust = torch.where(is_action, CAPTION_WEIGHT_FOR_ACTIONS, CAPTION_WEIGHT_OTHERWISE)
         return torch.lerp(by_boxes, by_captions, trust.where(proposals.clue("boxed") > 0, 1))

@@ -12,9 +12,8 @@ from ingest.models.scene_graph import geometry
 from ingest.models.scene_graph.detections import DetectedRegions
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.tagger import Tagger
+from ingest.models.thresholds import FAINTEST_BOX_LOGIT, FAINTEST_TAG_LOGIT, MOST_CANDIDATE_BOXES, MOST_CANDIDATE_TAGS
 
-_FAINTEST_BOX, _FAINTEST_TAG = -1.7, -4.6  # Logits: 0.15 and 0.01.
-_MOST_BOXES, _MOST_TAGS = 24, 40
 # The detector calls a fox a dog and a tractor a truck. Within these families the tagger may overrule it.
 _FAMILIES = ("Animal", "Vehicle", "Food")
 _BACKDROPS = ("Setting", "Surface", "Water", "Sky", "Weather", "Event")
@@ -66,8 +65,8 @@ def class_roles() -> ClassRoles:
 
 def gather_cast(tagger: Tagger, seen: DetectedRegions, tags: Tensor) -> CandidateThings:
     kinds, logits = _rename_lookalikes(tagger, seen, tags, tagger.boxes(seen, tags))
-    order = logits.argsort(descending=True, stable=True)[:_MOST_BOXES]
-    order = order[logits[order] > _FAINTEST_BOX]
+    order = logits.argsort(descending=True, stable=True)[:MOST_CANDIDATE_BOXES]
+    order = order[logits[order] > FAINTEST_BOX_LOGIT]
     order = order[~_drawn_again(seen.boxes[order], kinds[order])]
     kinds, logits = kinds[order], logits[order]
     # If the class is surely there, its best box is taken to show it.
@@ -77,8 +76,8 @@ def gather_cast(tagger: Tagger, seen: DetectedRegions, tags: Tensor) -> Candidat
     roles = class_roles()
     # The tag "table" adds nothing to a boxed dining table, nor "orange" to oranges that turned out to be limes.
     taken = terms().classes.is_a[kinds[logits > 0]].any(0).index_fill(0, torch.cat([kinds, seen.kinds[order]]), True)
-    free = tags.masked_fill(roles.finer | roles.broad | taken, -99).topk(_MOST_TAGS)
-    tagged = free.indices[free.values > _FAINTEST_TAG]
+    free = tags.masked_fill(roles.finer | roles.broad | taken, -99).topk(MOST_CANDIDATE_TAGS)
+    tagged = free.indices[free.values > FAINTEST_TAG_LOGIT]
     return CandidateThings(
         kinds=torch.cat([kinds, tagged]),
         logits=torch.cat([logits, tags[tagged]]),

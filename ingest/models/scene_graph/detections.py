@@ -11,9 +11,8 @@ from ingest.models.backbones.networks import FeatureMaps
 from ingest.models.backbones.siglip import PATCH, SIDE, AttentionPool
 from ingest.models.scene_graph import geometry
 from ingest.models.scene_graph.label_ids import terms
+from ingest.models.thresholds import FAINTEST_DETECTION, MOST_DETECTIONS
 
-MOST_BOXES = 32
-_FAINTEST_BOX = 0.08
 _TILES = torch.tensor([[x, y, x + 0.4, y + 0.4] for x in (0, 0.3, 0.6) for y in (0, 0.3, 0.6)])
 
 
@@ -53,10 +52,10 @@ class Regions:
         probabilities, boxes = maps.probabilities.cpu(), geometry.from_centres(maps.boxes.cpu())
         confidence, labels = probabilities.max(1)
         order = confidence.argsort(descending=True, stable=True)
-        order = order[(confidence[order] >= _FAINTEST_BOX) & (geometry.area(boxes[order]) > 0)]
+        order = order[(confidence[order] >= FAINTEST_DETECTION) & (geometry.area(boxes[order]) > 0)]
         # The detector sometimes draws one thing twice.
         twins = (geometry.iou(boxes[order, None], boxes[order]) > 0.7) & (labels[order, None] == labels[order])
-        kept = order[~twins.tril(-1).any(1)][:MOST_BOXES]
+        kept = order[~twins.tril(-1).any(1)][:MOST_DETECTIONS]
         embedded = self.embed(torch.cat([geometry.WHOLE_PHOTO[None], _TILES, boxes[kept]]))
         whole, tiles, regions = embedded.split([1, len(_TILES), len(kept)])
         return DetectedRegions(

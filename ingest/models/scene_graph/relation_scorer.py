@@ -15,11 +15,9 @@ from ingest.models.scene_graph.detections import DetectedRegions, Regions
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.predicates import PredicateModel
 from ingest.models.scene_graph.tagger import ClassEmbeddings
+from ingest.models.thresholds import FAINTEST_PROPOSAL_LOGIT, MOST_PAIRS, MOST_PROPOSALS, MOST_UNIONS
 
 KNOWN_TRIPLES = 4500
-MOST_PROPOSALS = 400
-_MOST_PAIRS, _MOST_UNIONS = 260, 24
-_FAINTEST_PROPOSAL = -8.5
 _RANK = 96
 CLUES = (
     "prior", "by_words", "boxed", "subject_boxed", "subject", "object", "subject_tag", "object_tag", "subject_size",
@@ -118,7 +116,7 @@ def _shortlist(model: PredicateModel, cast: CandidateThings, aspect: float) -> t
     worth = worth.masked_fill(passive[:, None], -99).fill_diagonal_(-99)
     layout = geometry.pair_geometry(cast.boxes[:boxes], cast.kinds[:boxes], aspect, sure[:boxes].exp())
     worth[:boxes, :boxes] += 2 * layout[..., geometry.CLOSENESS] + 1
-    top = worth.flatten().topk(min(_MOST_PAIRS, worth.numel()))
+    top = worth.flatten().topk(min(MOST_PAIRS, worth.numel()))
     chosen = top.indices[top.values > -50]
     s, o = chosen // len(boxed), chosen % len(boxed)
 
@@ -130,7 +128,7 @@ def _shortlist(model: PredicateModel, cast: CandidateThings, aspect: float) -> t
     promise = F.logsigmoid(prior) + worth[s, o, None].clamp_max(0)
     promise[~_has_parts()[cast.kinds[o]], terms().predicates.number["has"]] = -99
     top = promise.flatten().topk(min(MOST_PROPOSALS, promise.numel()))
-    chosen = top.indices[top.values > _FAINTEST_PROPOSAL]
+    chosen = top.indices[top.values > FAINTEST_PROPOSAL_LOGIT]
     pairs, p = chosen // prior.shape[1], chosen % prior.shape[1]
     return s[pairs], p, o[pairs], prior[pairs, p], by_words[pairs, p], prominence[s[pairs]]
 
@@ -154,7 +152,7 @@ def propose(
 
     # The likeliest boxed pairs get an embedding of their union; the others make do with the subject's.
     pairs = (torch.minimum(s, o) * len(cast.kinds) + torch.maximum(s, o)).where(both, -1)
-    united = torch.tensor(list(dict.fromkeys(pairs[both].tolist()))[:_MOST_UNIONS], dtype=torch.long)
+    united = torch.tensor(list(dict.fromkeys(pairs[both].tolist()))[:MOST_UNIONS], dtype=torch.long)
     views = cast.regions
     if len(united):
         boxes = geometry.union_box(cast.boxes[united // len(cast.kinds)], cast.boxes[united % len(cast.kinds)])

@@ -8,12 +8,11 @@ from torch import Tensor, nn
 from ingest.models.scene_graph import geometry
 from ingest.models.scene_graph.detections import DetectedRegions
 from ingest.models.scene_graph.label_ids import terms
+from ingest.models.thresholds import MENTION_TO_PRESENCE
 
 _SHARPNESS = 40.0
 """Brings SigLIP 2's cosines, which differ by hundredths, to about unit size."""
 TAG_CLUES, BOX_CLUES, FINER_CLUES = 9, 12, 7
-UNSAID = 0.8
-"""Captions leave much out, so a fact is likelier than its mention. This is the difference, in logits."""
 
 
 def logit(probability: Tensor) -> Tensor:
@@ -163,7 +162,7 @@ class Tagger(nn.Module):
         # The training photos hold no receipt or castle, but albums do: a rare class that fits best is believed.
         unfamiliar = self.rarity * (0.3 + 1.6 * (3 * behind).exp())
         # A common class gets no benefit of the doubt in a photo that looks nothing like it.
-        unsaid = UNSAID * (3 * (behind + 1.7)).sigmoid()
+        unsaid = MENTION_TO_PRESENCE * (3 * (behind + 1.7)).sigmoid()
         return (tags + (unsaid + unfamiliar).index_fill(0, terms().detected, 0)).sigmoid()
 
     def boxes(self, seen: DetectedRegions, tags: Tensor) -> Tensor:

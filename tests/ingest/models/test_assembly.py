@@ -4,10 +4,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.models.scene_graph.assembly import MOST_RELATIONS, Scores, assemble
+from ingest.models.scene_graph.assembly import Scores, assemble
 from ingest.models.scene_graph.candidates import CandidateThings, class_roles
 from ingest.models.scene_graph.label_ids import terms
 from ingest.models.scene_graph.relation_scorer import Proposals
+from ingest.models.thresholds import MOST_RELATIONS
 from ontology.contradictions import allows
 
 CLASSES, PREDICATES = terms().classes, terms().predicates

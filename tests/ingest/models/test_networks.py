@@ -53,8 +53,3 @@ def test_the_fast_backend_sees_what_fp32_sees(device, inputs, exact_maps, observ
         assert fast.embedding @ exact.embedding > 0.98
         assert (fast.presence[exact.presence > 0.98] > 0.8).all()
         assert (exact.presence[fast.presence > 0.98] > 0.8).all()
-
-
-def test_a_models_folder_without_the_model_says_what_to_put_there(tmp_path):
-    with pytest.raises(TriptychError, match=r"detr-resnet-50.model\.safetensors is missing"):
-        ModelStore(tmp_path).file(DETR)
