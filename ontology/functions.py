@@ -1,4 +1,4 @@
-"""Functions that rules may call, beyond SPARQL's own."""
+"""Functions that rules and queries may call, beyond SPARQL's own."""
 
 from __future__ import annotations
 

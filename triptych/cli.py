@@ -76,6 +76,8 @@ def sparql(query: str, library: str | None, chosen: str | None, as_json: bool) -
         click.echo(answer.body, nl=not answer.body.endswith(b"\n"))
     if answer.cut:
         say(f"The result was cut after {answer.rows:,} rows. Page through it with LIMIT and OFFSET.", err=True)
+    for hint in answer.hints:
+        say(hint, err=True)
 
 
 @main.command(cls=Command)

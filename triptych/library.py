@@ -124,6 +124,8 @@ class Library:
         answer = self.sparql_answer(query)
         if answer.cut:
             warnings.warn(f"The result was cut after {answer.rows:,} rows.", stacklevel=2)
+        for hint in answer.hints:
+            warnings.warn(hint, stacklevel=2)
         if answer.format == "turtle":
             return answer.body.decode()
         result = json.loads(answer.body)
@@ -134,10 +136,8 @@ class Library:
 
     def sparql_answer(self, query: str, *formats: str) -> Answer:
         """The result as bytes, in the first of `formats` that suits the query: by default JSON, or Turtle."""
-        from kg.sparql.console import Console
-
         with self._reader.view() as view:
-            return Console().run(view.snapshot, query, formats or ("json", "turtle"))
+            return self._console.run(view.snapshot, query, formats or ("json", "turtle"))
 
     def photo_id(self, photo: Pathlike) -> str:
         """Wherever a method takes a photo, its id and the path of any of its files both do."""

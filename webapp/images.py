@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from werkzeug.wrappers import Response as AnyResponse
 from kg.errors import NotFound
 from kg.model.photo import File, PhotoRecord
 from ontology.errors import TriptychError
-from webapp.names import content_disposition
+from ontology.text import readable
 from webapp.services import services
 
 PREVIEW_SIDE = 2400
@@ -60,11 +61,12 @@ def original(photo_id: str) -> AnyResponse:
         _rendered(file, THUMBNAIL_SIDE)  # Whatever has taken the ingested file's place must at least be a photo.
     path = Path(file.path)
     shown_as = SHOWN_TYPES.get(path.suffix.lower())
+    name = re.sub(r"[\x00-\x1f\x7f]", "_", readable(path.name))  # A header can hold no control character.
     try:
-        response = send_file(path, shown_as or "application/octet-stream", download_name="photo", etag=False)
+        kind = shown_as or "application/octet-stream"
+        response = send_file(path, kind, as_attachment=not shown_as, download_name=name, etag=False)
     except OSError as error:
         raise NotFound(f"The photo's file cannot be read: {error.strerror}.") from None
-    response.headers["Content-Disposition"] = content_disposition("inline" if shown_as else "attachment", path.name)
     response.headers["Cache-Control"] = "private, no-cache"
     return response
 

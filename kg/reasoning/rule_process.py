@@ -7,7 +7,6 @@ from itertools import islice
 from pyoxigraph import QueryTriples, RdfFormat, Store
 
 from kg.sparql.guard import GuardedQuery
-from ontology.functions import FUNCTIONS
 from ontology.namespaces import TR
 from ontology.ntriples import Triple
 
@@ -35,6 +34,6 @@ def run(query: GuardedQuery, new_photo: bool, quads: str, limit: int) -> list[Tr
             if graph != TR.ontology:
                 _State.store.remove_graph(graph)
     _State.store.load(quads, RdfFormat.N_QUADS, lenient=True)
-    result = query.run(_State.store, custom_functions=FUNCTIONS, use_default_graph_as_union=True)
+    result = query.run(_State.store, use_default_graph_as_union=True)
     assert isinstance(result, QueryTriples)
     return [(str(triple.subject), str(triple.predicate), str(triple.object)) for triple in islice(result, limit)]

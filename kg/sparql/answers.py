@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -18,15 +18,20 @@ from pyoxigraph import (
     QueryTriples,
     RdfFormat,
     Store,
+    Triple,
+    parse,
     parse_query_results,
     serialize,
 )
 
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import GuardedQuery, restore_variables
+from kg.sparql.hints import hints
 from kg.sparql.sandbox import Limits
 from ontology.namespaces import PREFIXES
 
+# The SPARQL Protocol has a service supply a base for relative IRIs. This one is the same however a query arrives.
+BASE_IRI = "https://triptych.invalid/"
 TABLE_FORMATS = {
     "json": QueryResultsFormat.JSON,
     "xml": QueryResultsFormat.XML,
@@ -36,16 +41,20 @@ TABLE_FORMATS = {
 }
 GRAPH_FORMATS = {
     "turtle": RdfFormat.TURTLE,
+    "n3": RdfFormat.N3,
     "ntriples": RdfFormat.N_TRIPLES,
     "rdfxml": RdfFormat.RDF_XML,
     "jsonld": RdfFormat.JSON_LD,
 }
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
 class Answer:
+    """A query's result, written out in one format."""
+
     body: bytes
     format: str
     media_type: str
@@ -53,6 +62,8 @@ class Answer:
     """Rows or triples in `body`."""
     cut: bool
     """There was more than the limits allow."""
+    hints: tuple[str, ...] = ()
+    """Sentences about parts of the query that can match nothing."""
 
 
 def answer(
@@ -63,13 +74,22 @@ def answer(
     named_graphs: Sequence[str],
     limits: Limits,
 ) -> Answer:
-    result = query.run(Store.read_only(snapshot), **_dataset(query, default_graphs, named_graphs))
+    store = Store.read_only(snapshot)
+    result = query.run(store, BASE_IRI, **_dataset(query, default_graphs, named_graphs))
     try:
-        if isinstance(result, QueryTriples):
-            return _graph(result, format, limits)
-        return _table(result, format, limits)
+        written = _graph(result, format, limits) if isinstance(result, QueryTriples) else _table(result, format, limits)
     except RuntimeError as error:
         raise QueryError(f"{error}.") from None
+    empty = not (bool(result) if isinstance(result, QueryBoolean) else written.rows)
+    return replace(written, hints=hints(query.source, store, empty=empty))
+
+
+def convert(given: Answer, format: str) -> Answer:
+    """The same result in another format. `given` must be in one that keeps every term, which CSV does not."""
+    if given.format in GRAPH_FORMATS:
+        triples = [quad.triple for quad in parse(given.body, GRAPH_FORMATS[given.format], lenient=True)]
+        return _write_graph(triples, format, given.cut)
+    return _write_table(parse_query_results(given.body, TABLE_FORMATS[given.format]), format, given.rows, given.cut)
 
 
 def _dataset(query: GuardedQuery, default_graphs: Sequence[str], named_graphs: Sequence[str]) -> dict[str, Any]:
@@ -91,11 +111,16 @@ def _graph(triples: QueryTriples, format: str, limits: Limits) -> Answer:
         if (room := room - len(str(triple))) < 0:
             break
         kept.append(triple)
-    cut = room < 0 or next(triples, None) is not None
-    body = serialize(kept, format=GRAPH_FORMATS[format], prefixes=PREFIXES) or b""
-    if cut and format in ("turtle", "ntriples"):
-        body += f"# Cut after {len(kept):,} triples.\n".encode()
-    return Answer(body, format, GRAPH_FORMATS[format].media_type, len(kept), cut)
+    return _write_graph(kept, format, cut=room < 0 or next(triples, None) is not None)
+
+
+def _write_graph(triples: list[Triple], format: str, cut: bool) -> Answer:
+    body = serialize(triples, format=GRAPH_FORMATS[format], prefixes=PREFIXES) or b""
+    if format == "rdfxml":
+        body = _well_formed(body)
+    elif cut and format != "jsonld":
+        body += f"# Cut after {len(triples):,} triples.\n".encode()
+    return Answer(body, format, GRAPH_FORMATS[format].media_type, len(triples), cut)
 
 
 class _Full(Exception):
@@ -130,14 +155,23 @@ def _table(result: QuerySolutions | QueryBoolean, format: str, limits: Limits) -
         count = len(rows)
         lines = [restore_variables(header.decode()).encode(), *rows, b""]
         result = parse_query_results(b"\n".join(lines), QueryResultsFormat.TSV)
+    return _write_table(result, format, count, cut)
+
+
+def _write_table(result: QuerySolutions | QueryBoolean, format: str, count: int, cut: bool) -> Answer:
     body = result.serialize(format=TABLE_FORMATS[format]) or b""
     if format == "spreadsheet":
         body = _for_spreadsheets(body, count if cut else None)
+    elif format == "xml":
+        body = _well_formed(body) + (f"<!-- Cut after {count:,} rows. -->".encode() if cut else b"")
     elif cut and format == "json":
-        body = body.removesuffix(b"}") + b',"cut":true}'
-    elif cut and format == "xml":
-        body += f"<!-- Cut after {count:,} rows. -->".encode()
+        body = b'{"cut":true,' + body.removeprefix(b"{")  # Streaming parsers refuse a key after the rows.
     return Answer(body, format, TABLE_FORMATS[format].media_type, count, cut)
+
+
+def _well_formed(xml: bytes) -> bytes:
+    """XML 1.0 cannot hold most control characters even as references, and reads a bare CR as a line feed."""
+    return _NOT_IN_XML.sub("\ufffd", xml.decode()).replace("\r", "&#13;").encode()
 
 
 def _for_spreadsheets(table: bytes, cut_after: int | None) -> bytes:

@@ -6,8 +6,9 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer
+from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer, convert
 from kg.sparql.errors import QueryError, TooManyQueries
 from kg.sparql.guard import guard
 from kg.sparql.sandbox import Limits, Sandbox
@@ -18,7 +19,7 @@ class FormatNotAvailable(QueryError):
 
 
 class Console:
-    """Safe to share between threads. Each query gets a process of its own."""
+    """Runs users' queries, each in a process of its own. It is safe to share between threads."""
 
     def __init__(self, limits: Limits | None = None, concurrent: int = 4) -> None:
         self.limits = limits or Limits()
@@ -41,24 +42,38 @@ class Console:
         chosen = next((name for name in formats if name in suitable), None if query.form else "json")
         if chosen is None:
             raise FormatNotAvailable(f"The result of {query.form} comes as one of: {', '.join(suitable)}.")
+        arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits)
+        return self._in_sandbox(answer, *arguments, cancel=cancel)
+
+    def convert(self, given: Answer, format: str) -> Answer:
+        """An earlier answer in another format, without running its query again."""
+        suitable = GRAPH_FORMATS if given.format in GRAPH_FORMATS else TABLE_FORMATS
+        if format not in suitable:
+            raise FormatNotAvailable(f"This result comes as one of: {', '.join(suitable)}.")
+        return given if format == given.format else self._in_sandbox(convert, given, format)
+
+    def _in_sandbox(
+        self, function: Callable[..., Answer], *arguments: Any, cancel: Callable[[], bool] | None = None
+    ) -> Answer:
         if not self._slots.acquire(blocking=False):
             raise TooManyQueries(f"{self.concurrent} queries are running, which is the limit. Try again shortly.")
         try:
             with Sandbox(self.limits) as sandbox:
-                arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits)
-                return sandbox.call(answer, *arguments, cancel=cancel)
+                return sandbox.call(function, *arguments, cancel=cancel)
         finally:
             self._slots.release()
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleQuery:
+    """One of the queries that the console offers."""
+
     name: str
     title: str
     query: str
 
 
-def examples() -> list[Example]:
-    """Each file's first line is a comment that holds its title."""
+def examples() -> list[ExampleQuery]:
+    """The example queries. Each file's first line is a comment that holds its title."""
     texts = {path.stem: path.read_text("utf-8") for path in sorted((Path(__file__).parent / "examples").glob("*.rq"))}
-    return [Example(name, text.splitlines()[0].removeprefix("# "), text) for name, text in texts.items()]
+    return [ExampleQuery(name, text.splitlines()[0].removeprefix("# "), text) for name, text in texts.items()]

@@ -10,7 +10,7 @@ class QueryError(TriptychError):
 
 
 class QuerySyntaxError(QueryError):
-    """`line` and `column` count from 1, in the text as the user wrote it."""
+    """A fault in a query's text. `line` and `column` count from 1, in the text as the user wrote it."""
 
     def __init__(self, problem: str, line: int, column: int) -> None:
         super().__init__(problem, line, column)

@@ -10,11 +10,12 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from kg.sparql.errors import QueryError, QueryForbidden, QuerySyntaxError, QueryTooLarge
+from ontology.functions import FUNCTIONS
 from ontology.namespaces import PREFIXES
 
 MAX_CHARACTERS = 100_000
@@ -48,7 +49,7 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class GuardedQuery:
-    """Made by `guard`. It can be pickled, and should be run only inside a `Sandbox`."""
+    """A query that `guard` has made safe. It can be pickled, and should be run only inside a `Sandbox`."""
 
     source: str
     text: str
@@ -57,19 +58,22 @@ class GuardedQuery:
     names_dataset: bool
     """It has a FROM clause."""
 
-    def run(self, store: Store, **options: Any) -> QuerySolutions | QueryBoolean | QueryTriples:
-        """`Store.query` with the usual prefixes declared."""
+    def run(
+        self, store: Store, base_iri: str | None = None, **options: Any
+    ) -> QuerySolutions | QueryBoolean | QueryTriples:
+        """`Store.query` with our prefixes and functions declared. With no base, a relative IRI is a syntax error."""
         try:
-            return store.query(self.text, prefixes=PREFIXES, **options)
+            return store.query(self.text, base_iri=base_iri, prefixes=PREFIXES, custom_functions=FUNCTIONS, **options)
         except SyntaxError:
-            raise self._syntax_error() from None
+            raise self._syntax_error(base_iri) from None
         except RuntimeError as error:
             raise QueryError(f"{error}.") from None
 
-    def _syntax_error(self) -> QuerySyntaxError:
-        """Oxigraph reports the furthest that it looked, which is up to a keyword's length past the fault.
+    def _syntax_error(self, base_iri: str | None) -> QuerySyntaxError:
+        """The syntax error, placed at the token that is at fault.
 
-        With wider gaps than that between the tokens, the place that it reports belongs to the faulty one.
+        Oxigraph reports the furthest that it looked, which is up to a keyword's length past the fault. So the query
+        is parsed again with wider gaps than that between its tokens.
         """
         spaced, starts, tokens, message = "", [], [], ""
         for token, piece in _disarmed_tokens(self.source):
@@ -83,7 +87,7 @@ class GuardedQuery:
         if not tokens:
             return QuerySyntaxError("The query is empty.", 1, 1)
         try:
-            Store().query(_escaped(spaced + _GAP * 2), prefixes=PREFIXES)
+            Store().query(_escaped(spaced + _GAP * 2), base_iri=base_iri, prefixes=PREFIXES)
         except SyntaxError as error:
             message = str(error)
         reported = re.match(r"error at (\d+):(\d+)", message)
@@ -97,7 +101,17 @@ class GuardedQuery:
         return QuerySyntaxError(problem, *_place(self.source, culprit.start()))
 
 
+class SparqlToken(NamedTuple):
+    """A word, name, IRI, string, variable or sign of a query."""
+
+    kind: str
+    text: str
+    iri: str
+    """What a name or an IRI stands for. Empty for other kinds."""
+
+
 def guard(source: str) -> GuardedQuery:
+    """Refuses updates, SERVICE and oversized queries, and rewrites the rest so that it cannot hold that keyword."""
     source = source.removeprefix("\ufeff")
     if len(source) > MAX_CHARACTERS:
         raise QueryTooLarge(f"The query has {len(source):,} characters. The limit is {MAX_CHARACTERS:,}.")
@@ -135,14 +149,31 @@ def prefixed_names(source: str) -> list[str]:
     return [token[0] for token in _TOKEN.finditer(source) if token.lastgroup == "name"]
 
 
+def significant_tokens(source: str) -> list[SparqlToken]:
+    """The query's tokens, without its spaces and comments."""
+    found = []
+    for token, namespaces in _tokens_with_prefixes(source):
+        kind, text = token.lastgroup or "", token[0]
+        prefix, _, local = text.partition(":")
+        iri = namespaces[prefix] + local.replace("\\", "") if kind == "name" and prefix in namespaces else ""
+        if kind != "comment" and not text.isspace():
+            found.append(SparqlToken(kind, text, text[1:-1] if kind == "iri" else iri))
+    return found
+
+
 def _disarmed_tokens(source: str) -> Iterator[tuple[re.Match[str], str]]:
+    for token, namespaces in _tokens_with_prefixes(source):
+        yield token, _disarmed(token.lastgroup, token[0], namespaces)
+
+
+def _tokens_with_prefixes(source: str) -> Iterator[tuple[re.Match[str], dict[str, str]]]:
     namespaces, before = dict(PREFIXES), ("", "")
     for token in _TOKEN.finditer(source):
         if token.lastgroup == "iri" and before[0].upper() == "PREFIX":
             namespaces[before[1].removesuffix(":")] = token[0][1:-1]
         if token[0].strip() and token.lastgroup != "comment":
             before = (before[1], token[0])
-        yield token, _disarmed(token.lastgroup, token[0], namespaces)
+        yield token, namespaces
 
 
 def _disarmed(kind: str | None, piece: str, namespaces: dict[str, str]) -> str:

@@ -22,10 +22,18 @@ from kg.sparql.errors import LimitExceeded, QueryCancelled, QueryTooLarge
 Result = TypeVar("Result")
 
 _WATCH_INTERVAL = 0.02
+# Ctrl-C is for the parent to act on. Windows has no sessions, and turns Ctrl-C off in a new process group.
+_DEAF_TO_CTRL_C: dict[str, Any]
+if sys.platform == "win32":
+    _DEAF_TO_CTRL_C = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _DEAF_TO_CTRL_C = {"start_new_session": True}
 
 
 @dataclass(frozen=True)
 class Limits:
+    """How much time and memory a query may take, and how large its result may be."""
+
     seconds: float = 20
     """For each call."""
     megabytes: int = 1024
@@ -59,7 +67,7 @@ class Sandbox:
         child = self._child or self._start()
         try:
             assert child.stdin
-            with contextlib.suppress(BrokenPipeError):  # A dead child is reported by its reader.
+            with contextlib.suppress(OSError):  # EPIPE, or EINVAL on Windows. A dead child is reported by its reader.
                 pickle.dump((self.limits.seconds, function, arguments), child.stdin)
                 child.stdin.flush()
             succeeded, outcome = self._await_reply(child, cancel)
@@ -88,7 +96,7 @@ class Sandbox:
                 **os.environ,
                 "PYTHONPATH": os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])]),
             },
-            start_new_session=True,  # Ctrl-C is for the parent to act on.
+            **_DEAF_TO_CTRL_C,
         )
         self._replies = SimpleQueue()
         threading.Thread(target=_read_replies, args=(self._child.stdout, self._replies), daemon=True).start()

@@ -1,18 +1,15 @@
 import io
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 from werkzeug.http import parse_options_header
 
 from kg.layout import Layout
-from ontology.text import readable
 from tests.scenes import make_scene, photo_id, write_library
 from tests.webapp.library import ODD_NAME
-from webapp.names import content_disposition
 
 RIDE = photo_id("ride")
 KINDS = ("thumbnail", "preview", "original")
@@ -81,10 +78,16 @@ def test_any_file_name_opens_and_stays_text(client):
         assert "#1 100%" in unquote(response.headers["Content-Disposition"])
 
 
-@given(st.binary(min_size=1).map(lambda name: name.decode(errors="surrogateescape")) | st.text(min_size=1))
-def test_a_download_keeps_its_name_and_adds_nothing_to_the_header(name):
-    header = content_disposition("inline", name)
-    assert header.isascii() and header.isprintable()
-    expected = "".join("_" if letter < " " or letter == "\x7f" else letter for letter in readable(name))
-    assert unquote(header.partition("filename*=UTF-8''")[2]) == expected
-    assert list(parse_options_header(header)[1]) == ["filename"]
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a name hold any bytes")
+def test_a_download_keeps_its_name_and_adds_nothing_to_the_header(tmp_path, library, open_client):
+    names = {name: name for name in ['a"; filename="b.jpg', "back\\slash.jpg", "写真 100%25.jpg", "a＂b\u2028.jpg"]}
+    names |= {"tab\there\x01.jpg": "tab_here_.jpg", "caf\udce9.jpg": "caf\ufffd.jpg"}
+    for name in names:
+        (tmp_path / name).write_bytes((library.parent / "ride.jpg").read_bytes())
+    scenes = [make_scene(str(number), path=str(tmp_path / name)) for number, name in enumerate(names)]
+    client = open_client(write_library(tmp_path / "library", scenes))
+    for scene, expected in zip(scenes, names.values(), strict=True):
+        with client.get(f"/photos/{scene.id}/original") as response:
+            header = response.headers["Content-Disposition"]
+        assert header.isascii() and header.isprintable()
+        assert parse_options_header(header) == ("inline", {"filename": expected})

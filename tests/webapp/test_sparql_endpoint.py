@@ -1,9 +1,13 @@
-import csv
 import io
+import json
+import os
+import shutil
 import socket
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 import rdflib
 import SPARQLWrapper
@@ -40,7 +44,9 @@ def test_rows_come_in_the_format_asked_for(client, accept, media_type, parser):
     assert [int(row[0]) for row in rdflib.query.Result.parse(io.BytesIO(response.data), format=parser)] == [6]
 
 
-@pytest.mark.parametrize("accept", ["*/*", "application/n-triples", "application/rdf+xml", "application/ld+json"])
+@pytest.mark.parametrize(
+    "accept", ["*/*", "text/n3", "application/n-triples", "application/rdf+xml", "application/ld+json"]
+)
 def test_triples_come_in_the_format_asked_for(client, accept):
     response = ask(client, RIDERS, accept)
     assert response.mimetype == accept.replace("*/*", "text/turtle")
@@ -138,9 +144,33 @@ def test_a_cut_result_says_so(library, open_client):
     assert "Triptych-Cut" not in ask(client, COUNT).headers
 
 
-def test_a_formula_stays_text_in_the_spreadsheet_download(client):
-    query = "SELECT ?word WHERE { ?photo schema:keywords ?word }"
+def test_a_kept_result_is_downloaded_as_it_was(client):
+    first = ask(client, "SELECT (STRUUID() AS ?once) {}", keep="true")
+    kept = f"/sparql/results/{first.headers['Triptych-Result']}"
+    assert first.json["results"]["bindings"][0]["once"]["value"] in client.get(f"{kept}?download=xml").text
+    assert client.get(f"{kept}?download=turtle").status_code == 406
+    assert client.get("/sparql/results/forgotten").status_code == 410
+
+
+@pytest.mark.filterwarnings("ignore:Workbook contains no default style")
+@pytest.mark.skipif(not shutil.which("ssconvert"), reason="needs Gnumeric (on Debian: apt install gnumeric)")
+def test_a_spreadsheet_program_reads_the_download_with_no_formula(client, tmp_path):
+    def opened(response):
+        (tmp_path / "results.csv").write_bytes(response.data)
+        command = ["ssconvert", "results.csv", "results.xlsx"]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+        return [(cell.data_type, cell.value) for _, cell in openpyxl.load_workbook(tmp_path / "results.xlsx").active]
+
+    texts = ["=1+1", "+SUM(1,2)", "@SUM(1)", "Zürich 写真", 'a "b", c; d', "two\nlines"]
+    values = " ".join(json.dumps(text, ensure_ascii=False) for text in texts)
+    query = f"SELECT (1 AS ?n) ?word {{ VALUES ?word {{ {values} -33.5 }} }}"
     download = ask(client, query, download="spreadsheet")
     assert download.headers["Content-Disposition"] == "attachment; filename=results.csv"
-    assert [f"'{FORMULA}"] in list(csv.reader(io.StringIO(download.data.decode("utf-8-sig"))))
+    assert opened(download) == [("s", "word"), *(("s", text) for text in texts), ("n", -33.5)]
+    assert ("f", "=1+1") in opened(ask(client, query, "text/csv"))  # Which is why plain CSV is no download.
+
+
+def test_a_photos_own_formula_is_defused_and_plain_csv_is_no_download(client):
+    query = "SELECT ?word WHERE { ?photo schema:keywords ?word }"
+    assert f'"\'{FORMULA}"' in ask(client, query, download="spreadsheet").text
     assert ask(client, query, download="csv").status_code == 400

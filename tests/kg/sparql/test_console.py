@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.error import URLError
 from urllib.request import ProxyHandler, Request, build_opener
+from xml.etree import ElementTree
 
 import pytest
 import rdflib
@@ -17,6 +18,7 @@ from pyoxigraph import QueryResultsFormat, parse_query_results
 
 from kg.exchange.rdf_export import export_library
 from kg.model.photo_graph import photo_iri
+from kg.sparql.answers import BASE_IRI
 from kg.sparql.console import Console, FormatNotAvailable, examples
 from kg.sparql.errors import LimitExceeded, QueryCancelled, QueryError, QuerySyntaxError, QueryTooLarge, TooManyQueries
 from kg.sparql.sandbox import Limits
@@ -181,9 +183,44 @@ def standalone(reader, tmp_path_factory):
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.name)
 def test_each_example_finds_something_and_the_same_on_a_standalone_server(snapshot, standalone, example):
     answer = Console().run(snapshot, example.query, ["tsv", "ntriples"])
-    assert answer.rows and answer.body.strip() != b"false" and not answer.cut
+    assert answer.rows and answer.body.strip() != b"false" and not answer.cut and not answer.hints
     assert answer.body == standalone(example.query, answer.media_type)
 
 
 def test_there_are_a_dozen_examples_with_titles():
     assert len({example.title for example in examples()}) == 12
+
+
+def test_a_query_measures_distance_as_a_rule_does(snapshot):
+    query = "SELECT (ROUND(tr:metres(51.5074, -0.1278, 48.8566, 2.3522) / 1000) AS ?km) {}"
+    answer = Console().run(snapshot, query)
+    assert (rows(answer), answer.hints) == ([{"km": "344"}], ())
+
+
+def test_a_relative_iri_is_resolved(snapshot):
+    assert rows(Console().run(snapshot, "SELECT ?x { BIND (<a> AS ?x) }")) == [{"x": f"{BASE_IRI}a"}]
+    with pytest.raises(QuerySyntaxError, match="column 20"):
+        Console().run(snapshot, "ASK { <a> ?b ?c ;; ) }")
+
+
+def test_xml_is_well_formed_whatever_a_text_holds(snapshot):
+    text = r'"a\u0001\u001F\uFFFF\r\n<&]]>b"'
+    table = Console().run(snapshot, f"SELECT ?name {{ BIND ({text} AS ?name) }}", ["xml"])
+    graph = Console().run(snapshot, f"CONSTRUCT {{ tr:Dog rdfs:label {text} }} {{}}", ["rdfxml"])
+    for answer in (table, graph):
+        assert "a\ufffd\ufffd\ufffd\r\n<&]]>b" in ElementTree.fromstring(answer.body).itertext()
+
+
+@pytest.mark.parametrize(
+    ("query", "formats"),
+    [
+        ("SELECT * { ?photo a tr:Photo ; tr:year ?year OPTIONAL { ?photo tr:nothing ?none } }", ["spreadsheet", "xml"]),
+        ("CONSTRUCT WHERE { ?photo a tr:Photo ; tr:year ?year }", ["rdfxml", "jsonld"]),
+    ],
+)
+def test_a_converted_answer_is_what_the_query_gives_in_that_format(snapshot, query, formats):
+    console = Console(Limits(rows=3))
+    first = console.run(snapshot, query)
+    assert first.cut
+    for name in formats:
+        assert console.convert(first, name).body == console.run(snapshot, query, [name]).body
