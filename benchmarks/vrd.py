@@ -16,7 +16,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ingest.models.scene_graph.geometry import pair_geometry
-from ingest.models.scene_graph.predicates import PredicateModel, WordReader
+from ingest.models.scene_graph.predicates import PairEncoder, PredicateModel
 from ontology.contradictions import allows
 from training.fitting import fast_math, fit
 from training.photos import read_json
@@ -67,13 +67,13 @@ def paper_table(train: Triples, test: Triples, words: Tensor, objects: list[str]
     print("| Cell | Threshold | Filter | All pairs | Unseen pairs |\n|---|---|---|---|---|")
     for cell in (nn.LSTM, nn.GRU):
         torch.manual_seed(0)
-        reader = WordReader(words, len(predicates), cell)
+        encoder = PairEncoder(words, len(predicates), cell)
 
-        def loss(rows: Tensor, reader: WordReader = reader) -> Tensor:
-            return F.binary_cross_entropy_with_logits(reader.output(reader(*pairs[rows].T)), targets[rows])
+        def loss(rows: Tensor, encoder: PairEncoder = encoder) -> Tensor:
+            return F.binary_cross_entropy_with_logits(encoder.output(encoder(*pairs[rows].T)), targets[rows])
 
-        fit(reader.parameters(), loss, len(pairs), epochs=15, batch=64, rate=0.005)
-        scores = reader.output(reader(*test_pairs.T)).sigmoid()
+        fit(encoder.parameters(), loss, len(pairs), epochs=15, batch=64, rate=0.005)
+        scores = encoder.output(encoder(*test_pairs.T)).sigmoid()
         for threshold in (0.05, 0.5):
             for filtered in (False, True):
                 said = (scores > threshold) & (passes | (not filtered))
@@ -99,10 +99,10 @@ def recall_table(train: Triples, test: Triples, words: Tensor, predicates: int) 
     }
 
     torch.manual_seed(0)
-    model = PredicateModel(words, predicates, company=1)
+    model = PredicateModel(words, predicates, context=1)
 
     def logits(triples: Triples, rows: Tensor) -> tuple[Tensor, Tensor]:
-        states = model.reader(triples.subjects[rows], triples.objects[rows])
+        states = model.encoder(triples.subjects[rows], triples.objects[rows])
         noisy = triples.geometry[rows] + 0.1 * model.training * torch.randn(len(rows), triples.geometry.shape[1])
         states = F.dropout(states, 0.2, model.training)
         return model.by_words(states), model.by_boxes(states, noisy, torch.zeros(len(rows), 1))

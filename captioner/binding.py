@@ -13,8 +13,3 @@ ROLES = (_HADAMARD / _HADAMARD.norm(dim=0))[:, 1:].T
 def bind(fillers: Tensor) -> Tensor:
     """s_i = S_s r_1^T + S_p r_2^T + S_o r_3^T: (..., 3, width) to (..., width, 4)."""
     return fillers.transpose(-1, -2) @ ROLES.to(fillers)
-
-
-def unbind(bound: Tensor) -> Tensor:
-    """The three fillers again. s_i r_k is the filler of role k, since the roles are orthonormal."""
-    return (bound @ ROLES.T.to(bound)).transpose(-1, -2)

@@ -7,7 +7,7 @@ not the sum of eq. 17; and the word in eq. 9 and 18 is the previous one.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -24,8 +24,8 @@ class SceneBatch(NamedTuple):
     s_e: Tensor  # (photos, tags): the tagger's probabilities
 
 
-class Context(NamedTuple):
-    """What stays the same from word to word."""
+class EncodedScenes(NamedTuple):
+    """What the decoder computes once for a batch, since it stays the same from word to word."""
 
     overview: Tensor  # v-bar's share of LSTM_1's gates
     s: Tensor  # (photos, triplets, width), eq. 6
@@ -34,8 +34,8 @@ class Context(NamedTuple):
     gates: Tensor  # (photos, 2, hidden): W_S1 s_e and W_S2 s_e. TDBU has none.
 
 
-class State(NamedTuple):
-    """Each is (photos, sentences, hidden): one photo's beams share its context."""
+class DecoderState(NamedTuple):
+    """Both LSTMs' states. Each is (photos, sentences, hidden): one photo's beams share its encoding."""
 
     h1: Tensor
     c1: Tensor
@@ -44,14 +44,13 @@ class State(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Config:
+class DecoderConfig:
+    """A decoder's sizes. Its weight file's header holds them."""
+
     words: int
     features: int
     photo_features: int
     tags: int
-    semantic: bool = False
-    triplets: Literal["tensor product", "concatenation", "none"] = "tensor product"
-    """The last two are ablations."""
     hidden: int = 256
     filler: int = 128
     dropout: float = 0.15
@@ -74,17 +73,20 @@ class Lstm(nn.Module):
 class Tdbu(nn.Module):
     """Image top-down, TP_sgtR bottom-up: eq. 8-15."""
 
-    def __init__(self, config: Config) -> None:
+    slots = 4
+    """A combined triplet is as wide as this many fillers."""
+
+    def __init__(self, config: DecoderConfig) -> None:
         super().__init__()
         self.config = config
         hidden, filler = config.hidden, config.filler
-        width = filler * {"tensor product": 4, "concatenation": 3, "none": 0}[config.triplets]
+        width = filler * self.slots
         self.drop = nn.Dropout(config.dropout)
         self.fill = nn.Sequential(nn.Linear(config.features, filler), nn.LayerNorm(filler))
         self.W_e = nn.Embedding(config.words, hidden)
-        self.W_v = nn.Linear(3 * filler if config.semantic else config.photo_features, 4 * hidden, bias=False)
+        self.W_v = nn.Linear(self.overview_width(), 4 * hidden, bias=False)
         self.LSTM_1 = Lstm(2 * hidden, hidden)
-        self.W_b = nn.Linear(max(width, 1), filler // 2)
+        self.W_b = nn.Linear(width, filler // 2)
         self.W_c = nn.Linear(hidden, filler // 2, bias=False)
         self.W_a = nn.Linear(filler // 2, 1, bias=False)
         self.LSTM_2 = Lstm(hidden + width, hidden)
@@ -92,11 +94,19 @@ class Tdbu(nn.Module):
         self.W_hx = nn.Linear(hidden, config.words)
         self.W_hx.weight = nn.init.normal_(self.W_e.weight, std=0.06)  # type: ignore[assignment]
 
-    def encode(self, scenes: SceneBatch) -> Context:
+    def encode(self, scenes: SceneBatch) -> EncodedScenes:
         fillers = self.fill(scenes.triplets)
-        s = (bind(fillers) if self.config.triplets == "tensor product" else fillers).flatten(2)
-        keys = s if self.config.triplets == "none" else self.W_b(s)
-        return Context(self.W_v(self.overview(scenes, fillers))[:, None], s, keys, scenes.present, self.gates(scenes))
+        s = self.combine(fillers)
+        keys = self.W_b(s)
+        return EncodedScenes(
+            self.W_v(self.overview(scenes, fillers))[:, None], s, keys, scenes.present, self.gates(scenes)
+        )
+
+    def combine(self, fillers: Tensor) -> Tensor:
+        return bind(fillers).flatten(2)  # eq. 6
+
+    def overview_width(self) -> int:
+        return self.config.photo_features
 
     def overview(self, scenes: SceneBatch, fillers: Tensor) -> Tensor:
         return self.drop(scenes.v)  # eq. 8
@@ -104,22 +114,21 @@ class Tdbu(nn.Module):
     def gates(self, scenes: SceneBatch) -> Tensor:
         return scenes.s_e[:, :0]
 
-    def start(self, context: Context, sentences: int) -> State:
-        return State(*context.overview.new_zeros(4, len(context.overview), sentences, self.config.hidden))
+    def start(self, context: EncodedScenes, sentences: int) -> DecoderState:
+        return DecoderState(*context.overview.new_zeros(4, len(context.overview), sentences, self.config.hidden))
 
-    def step(self, embedded: Tensor, state: State, context: Context) -> State:
+    def step(self, embedded: Tensor, state: DecoderState, context: EncodedScenes) -> DecoderState:
         h1, c1 = self.LSTM_1([state.h2, embedded], state.h1, state.c1, context.overview)  # eq. 9-10, 18-19
-        attended = [] if self.config.triplets == "none" else [self.attend(h1, context)]
         h1_n, h2_n = self.gated(h1, state.h2, context)
-        h2, c2 = self.LSTM_2([h1_n, *attended], h2_n, state.c2)  # eq. 14-15, 24, 26
-        return State(h1, c1, h2, c2)
+        h2, c2 = self.LSTM_2([h1_n, self.attend(h1, context)], h2_n, state.c2)  # eq. 14-15, 24, 26
+        return DecoderState(h1, c1, h2, c2)
 
-    def attend(self, h1: Tensor, context: Context) -> Tensor:
+    def attend(self, h1: Tensor, context: EncodedScenes) -> Tensor:
         a = self.W_a((context.keys[:, None] + self.W_c(h1)[:, :, None]).tanh())[..., 0]  # eq. 11, 20
         a_tilde = a.masked_fill(~context.present[:, None], -torch.inf).softmax(-1)  # eq. 12, 21
         return a_tilde @ context.s  # eq. 13, 22
 
-    def gated(self, h1: Tensor, h2: Tensor, context: Context) -> tuple[Tensor, Tensor]:
+    def gated(self, h1: Tensor, h2: Tensor, context: EncodedScenes) -> tuple[Tensor, Tensor]:
         return h1, h2
 
     def embed(self, words: Tensor) -> Tensor:
@@ -140,9 +149,9 @@ class Tdbu(nn.Module):
 
 
 class Stdbu(Tdbu):
-    """Semantic top-down, TP_sgtR bottom-up: eq. 17-26. The tags gate what LSTM_2 hears."""
+    """Semantic top-down, TP_sgtR bottom-up: eq. 17-26. The tags gate LSTM_2's inputs."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: DecoderConfig) -> None:
         super().__init__(config)
         self.W_S1, self.W_S2 = (nn.Linear(config.tags, config.hidden) for _ in range(2))
         self.W_1n, self.W_2n = (nn.Linear(config.hidden, config.hidden, bias=False) for _ in range(2))
@@ -151,6 +160,9 @@ class Stdbu(Tdbu):
             nn.init.ones_(gate.bias)
             nn.init.eye_(mix.weight)
 
+    def overview_width(self) -> int:
+        return 3 * self.config.filler
+
     def overview(self, scenes: SceneBatch, fillers: Tensor) -> Tensor:
         shares = scenes.present / scenes.present.sum(1, keepdim=True)
         return self.drop((shares[..., None].to(fillers) * fillers.flatten(2)).sum(1))  # eq. 16-17
@@ -158,9 +170,8 @@ class Stdbu(Tdbu):
     def gates(self, scenes: SceneBatch) -> Tensor:
         return torch.stack([self.W_S1(scenes.s_e), self.W_S2(scenes.s_e)], 1)
 
-    def gated(self, h1: Tensor, h2: Tensor, context: Context) -> tuple[Tensor, Tensor]:
+    def gated(self, h1: Tensor, h2: Tensor, context: EncodedScenes) -> tuple[Tensor, Tensor]:
         return context.gates[:, :1] * self.W_1n(h1), context.gates[:, 1:] * self.W_2n(h2)  # eq. 23, 25
 
 
-def build_decoder(config: Config) -> Tdbu:
-    return Stdbu(config) if config.semantic else Tdbu(config)
+DECODERS: dict[str, type[Tdbu]] = {"tdbu": Tdbu, "stdbu": Stdbu}

@@ -1,4 +1,4 @@
-"""Holds a sentence to the scene graph while it is being written."""
+"""Constrained decoding: limits a sentence's next word to those that the scene graph supports."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from captioner.lexicon import Entry, lexicon
+from captioner.lexicon import LexiconEntry, lexicon
 from captioner.thresholds import BACKGROUND_SHARE
 from ontology.vocabulary import builtin_vocabulary
 
@@ -19,8 +19,8 @@ _NO_ARTICLE = {"stairs", "steps", "skis", "scissors", "glasses", "sunglasses", "
 _NO_ARTICLE |= {"clothing", "hair", "luggage"}
 
 
-class Sighting(NamedTuple):
-    """One thing in the graph."""
+class Referent(NamedTuple):
+    """A thing in the graph that a noun may refer to."""
 
     kind: str
     name: str
@@ -41,7 +41,7 @@ class WordMask(NamedTuple):
 
 
 class Grammar:
-    """A decoder's vocabulary, read through the lexicon."""
+    """A decoder's vocabulary, with the lexicon's rules for which word may come next."""
 
     def __init__(self, words: Sequence[str], follows: Tensor) -> None:
         """`follows[a, b]` says that word b came after word a in the training captions."""
@@ -49,7 +49,7 @@ class Grammar:
         self.follows = follows
         entries = [lexicon().get(word) for word in words]
         self._numbers = [entry.between for entry in entries if entry and entry.part == "number"]
-        self._by_class: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
+        self._by_class: dict[str, list[tuple[int, LexiconEntry]]] = defaultdict(list)
         for index, entry in enumerate(entries):
             for name in (entry.names or entry.needs) if entry else ():
                 self._by_class[name].append((index, entry))  # type: ignore[arg-type]
@@ -59,7 +59,7 @@ class Grammar:
         )
         self.plural = torch.tensor([entry is not None and entry.plural for entry in entries])
         self.number = number.cumsum(0) * number
-        """Each number word's row of `Evidence.allowed`, and 0 for other words."""
+        """Each number word's row of `WordMask.allowed`, and 0 for other words."""
         heads = {name: n for n, name in enumerate(self._by_class, 1)}
         self.head = torch.tensor([heads[entry.names[0]] if entry and entry.names else 0 for entry in entries])
         """The same for all nouns of one class, and 0 for other words."""
@@ -71,15 +71,15 @@ class Grammar:
         self._after_article = ~self.plural & (~self.joining | self._within_phrase)
         self._after_article[[END, *(n for n, word in enumerate(words) if word in _NO_ARTICLE)]] = False
 
-    def evidence(self, sightings: Sequence[Sighting]) -> WordMask:
-        seen = {name: s.score for s in sorted(sightings, key=lambda s: s.score) for name in s.classes}
+    def word_mask(self, referents: Sequence[Referent]) -> WordMask:
+        seen = {name: s.score for s in sorted(referents, key=lambda s: s.score) for name in s.classes}
         allowed, quota, doubt = self._always.numpy().copy(), [1] * len(self.words), [0.0] * len(self.words)
         for index, entry in {pair for name in seen for pair in self._by_class.get(name, ())}:
             support = min(max(seen.get(name, 0) for name in names) for names in (entry.names, entry.needs) if names)
             if not support:
                 continue
             doubt[index] = 1 - support
-            areas = [s.area for s in sightings if s.area is not None and not s.classes.isdisjoint(entry.names)]
+            areas = [s.area for s in referents if s.area is not None and not s.classes.isdisjoint(entry.names)]
             if not entry.plural:
                 allowed[0, index], quota[index] = True, max(len(areas), 1)
                 continue
@@ -92,19 +92,19 @@ class Grammar:
         return WordMask(rows, torch.tensor(quota), torch.tensor(doubt))
 
     def pending_after(self, pending: Tensor, word: Tensor) -> Tensor:
-        """The number that still waits for its noun, as a row of `Evidence.allowed`."""
+        """The number that still waits for its noun, as a row of `WordMask.allowed`."""
         return torch.where(self.number[word] > 0, self.number[word], pending * ~self.noun[word])
 
-    def permitted(self, evidence: WordMask, said: Tensor, pending: Tensor) -> Tensor:
+    def permitted(self, mask: WordMask, said: Tensor, pending: Tensor) -> Tensor:
         """Which words may come next: (photos, beams, words), given `said`, which begins with END."""
         photos, beams, length = said.shape
         last = said[..., -1]
-        permitted = self.follows[last] & evidence.allowed[torch.arange(photos)[:, None], pending]
+        permitted = self.follows[last] & mask.allowed[torch.arange(photos)[:, None], pending]
         opener = said.gather(2, (torch.arange(length) * ~self._within_phrase[said]).amax(-1, keepdim=True))
         permitted &= self._after_article | ~self._article[opener]
         named = torch.zeros(photos, beams, int(self.head.max()) + 1, dtype=torch.int16)
         named.scatter_add_(2, self.head[said], (self.noun[said] * (1 + 99 * self.plural[said])).to(named))
-        permitted &= named[..., self.head] < evidence.quota[:, None]
+        permitted &= named[..., self.head] < mask.quota[:, None]
         # "A dog and a dog" and "black and black" are true of some photos, and nobody says them.
         echoes = torch.cat([said[..., 1:] * (said[..., :-1] == last[..., None]), said[..., max(length - 2, 0) :]], -1)
         can_end = permitted[..., END] & self.noun[said].any(-1)

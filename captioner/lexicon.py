@@ -15,7 +15,9 @@ Part = Literal["joining", "describing", "plain", "number", "noun"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class LexiconEntry:
+    """A word's part of speech, and what the graph must hold for it to be said."""
+
     part: Part
     names: tuple[str, ...] = ()
     """Of a noun: it names a thing of any of these classes."""
@@ -27,24 +29,24 @@ class Entry:
 
 
 @cache
-def lexicon() -> Mapping[str, Entry]:
+def lexicon() -> Mapping[str, LexiconEntry]:
     """A phrase such as "teddy bear" is one word here, so that it is allowed or refused whole."""
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    entries = {",": Entry("joining")}
+    entries = {",": LexiconEntry("joining")}
     for term in builtin_vocabulary().classes.values():
         if term.name != "Thing":
-            entries[(term.plural or term.label).lower()] = Entry("noun", (term.name,), plural=True)
-            entries[term.label.lower()] = Entry("noun", (term.name,))
+            entries[(term.plural or term.label).lower()] = LexiconEntry("noun", (term.name,), plural=True)
+            entries[term.label.lower()] = LexiconEntry("noun", (term.name,))
     for forms, classes in listed["nouns"].items():
         names, _, needs = classes.partition("+")
         for position, form in enumerate(forms.split("/")):
-            entries[form] = Entry("noun", tuple(names.split()), tuple(needs.split()), plural=position > 0)
+            entries[form] = LexiconEntry("noun", tuple(names.split()), tuple(needs.split()), plural=position > 0)
     for word, classes in listed["implying"].items():
-        entries[word] = Entry("plain", needs=tuple(classes.split()))
+        entries[word] = LexiconEntry("plain", needs=tuple(classes.split()))
     for word, (least, most) in listed["numbers"].items():
-        entries[word] = Entry("number", between=(least, most))
+        entries[word] = LexiconEntry("number", between=(least, most))
     parts: tuple[Part, ...] = ("joining", "describing", "plain")
-    return entries | {word.strip(): Entry(part) for part in parts for word in listed[part].split(",")}
+    return entries | {word.strip(): LexiconEntry(part) for part in parts for word in listed[part].split(",")}
 
 
 def part_of(word: str) -> Part | None:

@@ -14,18 +14,22 @@ from training.phrases import Mention, class_of, links_in, mentions_in, words_of
 Corners = tuple[float, float, float, float]
 
 
-class Entity(NamedTuple):
+class PhraseEntity(NamedTuple):
+    """What a noun phrase refers to: the data set's id for it, and its class."""
+
     id: str
     kind: str
 
 
 class DescribedPhoto(NamedTuple):
+    """What a photo's captions mention, where it is, and how it is related."""
+
     aspect: float
     boxes: dict[str, list[Corners]]
     """By entity id. A plural phrase has several, and a scene has none."""
-    mentions: list[set[Entity]]
+    mentions: list[set[PhraseEntity]]
     """One set for each caption."""
-    links: list[tuple[Entity, str, Entity]]
+    links: list[tuple[PhraseEntity, str, PhraseEntity]]
 
 
 def read_entities(data: Path) -> dict[str, DescribedPhoto]:
@@ -46,7 +50,7 @@ def from_plain_captions(captions: list[str]) -> DescribedPhoto:
     for caption in captions:
         words = words_of(caption)
         found = mentions_in(words)
-        entities = [Entity("", str(mention.kind)) for mention in found]
+        entities = [PhraseEntity("", str(mention.kind)) for mention in found]
         mentions.append(set(entities))
         links += [(entities[s], predicate, entities[o]) for s, predicate, o in links_in(words, found)]
     return DescribedPhoto(1.0, {}, mentions, links)
@@ -70,7 +74,7 @@ def _described(annotation: str, sentences: str) -> DescribedPhoto:
             words += words_of(phrase or between)
             if phrase:
                 found.append(Mention(class_of(phrase), start, len(words)))
-                entities.append(Entity(entity_id, str(found[-1].kind)))
+                entities.append(PhraseEntity(entity_id, str(found[-1].kind)))
         mentions.append({entity for entity, mention in zip(entities, found, strict=True) if mention.kind})
         links += [(entities[s], predicate, entities[o]) for s, predicate, o in links_in(words, found)]
     return DescribedPhoto(width / height, dict(boxes), mentions, links)

@@ -18,6 +18,8 @@ from training.photos import TrainingPhoto
 
 
 class FeatureCache:
+    """The backbones' feature maps on disk, in half precision, by each photo's key."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "maps"
 

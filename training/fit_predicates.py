@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ingest.models.scene_graph.geometry import TOUCHING, pair_geometry
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.predicates import PredicateModel
 from training.fitting import fast_math, fit
 from training.relation_sets import LabelledPhoto
@@ -29,11 +29,11 @@ class Pairs(NamedTuple):
     targets: Tensor
     weights: Tensor
     geometry: Tensor
-    company: Tensor
+    context: Tensor
 
 
 def _targets(photo: LabelledPhoto) -> Tensor:
-    predicates = terms().predicates
+    predicates = label_ids().predicates
     targets = torch.zeros(len(photo.kinds), len(photo.kinds), len(predicates), dtype=torch.bool)
     for subject, name, thing in photo.links:
         if name in predicates.number:
@@ -45,13 +45,13 @@ def _targets(photo: LabelledPhoto) -> Tensor:
 
 def boxed_pairs(photos: Iterable[LabelledPhoto], scopes: Scopes) -> Pairs:
     """Every related pair, and a weighted sample of the rest: the true negatives."""
-    classes = terms().classes
+    classes = label_ids().classes
     rows = []
     for photo in photos:
         if len(photo.boxes) < 2 or not (photo.links or photo.source in scopes):
             continue
         kinds = torch.tensor([classes.number[kind] for kind in photo.kinds])
-        is_detected = kinds[:, None] == terms().detected
+        is_detected = kinds[:, None] == label_ids().detected
         boxed = is_detected.any(1)
         targets = _targets(photo)
         geometry = pair_geometry(torch.tensor(photo.boxes).clamp(0, 1), kinds, photo.aspect)
@@ -64,14 +64,14 @@ def boxed_pairs(photos: Iterable[LabelledPhoto], scopes: Scopes) -> Pairs:
         # Pairs that the detector can give matter most.
         weights = torch.where(boxed[s] & boxed[o], 1.0, 0.3) / chance[s, o]
         source = torch.full_like(s, SOURCES.index(photo.source))
-        company = is_detected.any(0).expand(len(s), -1)
-        rows.append(Pairs(source, kinds[s], kinds[o], targets[s, o], weights, geometry[s, o].half(), company))
+        context = is_detected.any(0).expand(len(s), -1)
+        rows.append(Pairs(source, kinds[s], kinds[o], targets[s, o], weights, geometry[s, o].half(), context))
     return Pairs(*map(torch.cat, zip(*rows, strict=True)))
 
 
 def word_pairs(photos: Iterable[LabelledPhoto]) -> Pairs:
     """For each two classes in one photo, how often each predicate joins them."""
-    classes, predicates = terms().classes, terms().predicates
+    classes, predicates = label_ids().classes, label_ids().predicates
     together: Counter[tuple[int, int, int]] = Counter()
     related: dict[tuple[int, int, int], Counter[int]] = defaultdict(Counter)
     for photo in photos:
@@ -92,8 +92,8 @@ def word_pairs(photos: Iterable[LabelledPhoto]) -> Pairs:
 
 
 def _labelled(scopes: Scopes) -> Tensor:
-    """(source, object, predicate): whether silence means no. Each set labels only its own predicates."""
-    classes, predicates = terms().classes, terms().predicates
+    """(source, object, predicate): whether a missing label means no. Each set labels only its own predicates."""
+    classes, predicates = label_ids().classes, label_ids().predicates
     labelled = torch.ones(len(SOURCES), len(classes), len(predicates), dtype=torch.bool)
     for source, by_object in scopes.items():
         labelled[SOURCES.index(source)] = False
@@ -105,21 +105,22 @@ def _labelled(scopes: Scopes) -> Tensor:
 
 def fit_predicates(boxed: Pairs, worded: Pairs, scopes: Scopes, words: Tensor, epochs: int = 12) -> PredicateModel:
     torch.manual_seed(0)
-    count = len(terms().predicates)
+    count = len(label_ids().predicates)
     model = PredicateModel(words, count)
-    nn.init.constant_(model.reader.output.bias, -5)
+    nn.init.constant_(model.encoder.output.bias, -5)
     labelled = _labelled(scopes)
-    # How much each source leaves unsaid, with boxes and without. V-COCO, which is complete, is the zero.
-    reticence = nn.Parameter(torch.zeros(2, len(SOURCES), 1))
-    habits = nn.Parameter(torch.zeros(2, len(SOURCES), count))
+    # Biases for the relations that each source leaves unlabelled, with boxes and without.
+    # V-COCO, which is complete, is the zero.
+    source_bias = nn.Parameter(torch.zeros(2, len(SOURCES), 1))
+    predicate_bias = nn.Parameter(torch.zeros(2, len(SOURCES), count))
     incomplete = (torch.arange(len(SOURCES)) > 0)[:, None]
-    speaks = torch.zeros(len(SOURCES), count).index_add(0, boxed.sources, boxed.targets.float())
-    speaks = speaks.index_add(0, worded.sources, worded.targets) > 0
-    labelled &= speaks[:, None]
+    uses_predicate = torch.zeros(len(SOURCES), count).index_add(0, boxed.sources, boxed.targets.float())
+    uses_predicate = uses_predicate.index_add(0, worded.sources, worded.targets) > 0
+    labelled &= uses_predicate[:, None]
 
     def error(pairs: Pairs, rows: Tensor, logits: Tensor, mode: int) -> Tensor:
         sources = pairs.sources[rows]
-        logits = logits.float() + ((3 * reticence[mode] + habits[mode]) * incomplete)[sources]
+        logits = logits.float() + ((3 * source_bias[mode] + predicate_bias[mode]) * incomplete)[sources]
         weights = labelled[sources, pairs.objects[rows]] * pairs.weights[rows, None]
         return F.binary_cross_entropy_with_logits(
             logits, pairs.targets[rows].float(), weights, reduction="sum"
@@ -127,15 +128,15 @@ def fit_predicates(boxed: Pairs, worded: Pairs, scopes: Scopes, words: Tensor, e
 
     def loss(rows: Tensor) -> Tensor:
         word_rows = torch.randint(len(worded.sources), (len(rows) // 4,))
-        company = boxed.company[rows] * (torch.rand(len(rows), 80) > 0.2)
+        context = boxed.context[rows] * (torch.rand(len(rows), 80) > 0.2)
         geometry = boxed.geometry[rows].float()
         with fast_math():
-            states = model.reader(boxed.subjects[rows], boxed.objects[rows])
-            with_boxes = model.by_boxes(states, geometry + 0.06 * torch.randn_like(geometry), company.float())
-            without = model.by_words(model.reader(worded.subjects[word_rows], worded.objects[word_rows]))
+            states = model.encoder(boxed.subjects[rows], boxed.objects[rows])
+            with_boxes = model.by_boxes(states, geometry + 0.06 * torch.randn_like(geometry), context.float())
+            without = model.by_words(model.encoder(worded.subjects[word_rows], worded.objects[word_rows]))
         errors = error(boxed, rows, with_boxes, 0) + 2 * error(worded, word_rows, without, 1)
-        return errors / len(rows) + 1e-4 * habits.square().sum()
+        return errors / len(rows) + 1e-4 * predicate_bias.square().sum()
 
-    groups = [{"params": model.parameters()}, {"params": [reticence, habits], "weight_decay": 0.0}]
+    groups = [{"params": model.parameters()}, {"params": [source_bias, predicate_bias], "weight_decay": 0.0}]
     fit(groups, loss, len(boxed.sources), epochs=epochs, batch=1024, rate=4e-3, decay=0.05)
     return model.eval()

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from ingest.models.scene_graph import geometry
 from ingest.models.scene_graph.detections import DetectedRegions
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.tagger import SigmoidHead, Tagger
 from ontology.vocabulary import builtin_vocabulary
-from training.corpus import Corpus
+from training.data import TrainingData
 from training.entities import DescribedPhoto
 from training.fitting import fast_math, fit
 
@@ -23,7 +23,9 @@ _TAG_DECAY, _FINER_DECAY = 1.5, 3.0
 
 
 class TagExamples(NamedTuple):
-    clues: Tensor
+    """Training rows for a sigmoid head: one for each photo or box."""
+
+    class_features: Tensor
     features: Tensor
     targets: Tensor
     weights: Tensor
@@ -36,42 +38,45 @@ class TagExamples(NamedTuple):
 
 
 def kinds_of(*names: str) -> Tensor:
-    return torch.tensor([not term.ancestors.isdisjoint(names) for term in terms().classes.terms])
+    return torch.tensor([not term.ancestors.isdisjoint(names) for term in label_ids().classes.terms])
 
 
 def with_ancestors(kinds: Sequence[str]) -> Tensor:
-    classes = terms().classes
+    classes = label_ids().classes
     return classes.is_a[[classes.number[kind] for kind in kinds if kind in classes.number]].any(0)
 
 
-def tag_examples(corpus: Corpus, tagger: Tagger, keys: Sequence[str]) -> TagExamples:
-    classes, detected = terms().classes, terms().detected
+def tag_examples(data: TrainingData, tagger: Tagger, keys: Sequence[str]) -> TagExamples:
+    classes, detected = label_ids().classes, label_ids().detected
     is_detected = torch.zeros(len(classes), dtype=torch.bool).index_fill(0, detected, True)
     worn = kinds_of("Clothing", "Accessory") & ~is_detected
     rows = []
     for key in keys:
-        said = corpus.descriptions.get(key)
+        said = data.descriptions.get(key)
         targets = with_ancestors([entity.kind for caption in said.mentions for entity in caption] if said else [])
         known = torch.full((len(classes),), said is not None)
-        if key in corpus.coco_boxes:
+        if key in data.coco_boxes:
             there = torch.zeros(80, dtype=torch.bool)
-            there[[int(box[0]) for box in corpus.coco_boxes[key]]] = True
+            there[[int(box[0]) for box in data.coco_boxes[key]]] = True
             # With no person there is no bride and no shirt, captions or not.
             absent = classes.is_a[:, detected[~there]].any(1) | (worn & ~there[0])
             targets = (targets & ~absent) | classes.is_a[detected[there]].any(0)
             known |= absent | is_detected
-        seen = corpus.observed[key]
-        clues, features = tagger.looks.tag_clues(seen).half(), tagger.looks.features(seen)
-        rows.append((clues, features, targets, known, torch.tensor(key not in corpus.coco_boxes)))
+        detections = data.detections[key]
+        class_features, features = (
+            tagger.class_embeddings.tag_features(detections).half(),
+            tagger.class_embeddings.photo_features(detections),
+        )
+        rows.append((class_features, features, targets, known, torch.tensor(key not in data.coco_boxes)))
     return TagExamples(*map(torch.stack, zip(*rows, strict=True)))
 
 
 def fit_head(examples: TagExamples, decay: float, epochs: int = 8) -> SigmoidHead:
     torch.manual_seed(0)
-    head = SigmoidHead(examples.clues.shape[-1], examples.features.shape[-1])
+    head = SigmoidHead(examples.class_features.shape[-1], examples.features.shape[-1])
     nn.init.constant_(head.shared.weight, 0.2)
     nn.init.constant_(head.shared.bias, -4)
-    is_detected = torch.zeros(len(terms().classes)).index_fill(0, terms().detected, 1)
+    is_detected = torch.zeros(len(label_ids().classes)).index_fill(0, label_ids().detected, 1)
     # Captions mention a share of the detector's classes that are there, a different share for each.
     mention_rate = nn.Parameter(torch.zeros(len(is_detected)))
     count = len(examples.targets)
@@ -80,7 +85,7 @@ def fit_head(examples: TagExamples, decay: float, epochs: int = 8) -> SigmoidHea
         batch = examples.rows(rows)
         with fast_math():
             own = head.own(batch.features)
-        present = (batch.clues.float() @ head.shared.weight[0] + head.shared.bias + own).sigmoid()
+        present = (batch.class_features.float() @ head.shared.weight[0] + head.shared.bias + own).sigmoid()
         labelled = present * (1 - batch.by_mention[:, None] * is_detected * (-mention_rate).sigmoid())
         error = F.binary_cross_entropy(  # Eq. 3.
             labelled.clamp(1e-7, 1 - 1e-6), batch.targets.float(), batch.weights.float(), reduction="sum"
@@ -94,13 +99,13 @@ def fit_head(examples: TagExamples, decay: float, epochs: int = 8) -> SigmoidHea
     return head
 
 
-def match_boxes(seen: DetectedRegions, truth: Sequence[Sequence[float]]) -> Tensor:
+def match_boxes(detections: DetectedRegions, truth: Sequence[Sequence[float]]) -> Tensor:
     """Which detections are right: surest first, each true box is used once."""
-    right = torch.zeros(len(seen.boxes), dtype=torch.bool)
+    right = torch.zeros(len(detections.boxes), dtype=torch.bool)
     if truth:
         labelled = torch.tensor(truth)
-        overlap = geometry.iou(seen.boxes[:, None], geometry.from_centres(labelled[:, 1:]))
-        overlap *= seen.kinds[:, None] == terms().detected[labelled[:, 0].long()]
+        overlap = geometry.iou(detections.boxes[:, None], geometry.from_centres(labelled[:, 1:]))
+        overlap *= detections.kinds[:, None] == label_ids().detected[labelled[:, 0].long()]
         for index, row in enumerate(overlap):
             # Search asks whether a thing is there, so a loose box will do.
             if row.max() >= 0.3:
@@ -109,68 +114,73 @@ def match_boxes(seen: DetectedRegions, truth: Sequence[Sequence[float]]) -> Tens
     return right
 
 
-def entity_boxes(seen: DetectedRegions, said: DescribedPhoto) -> dict[str, Tensor]:
+def entity_boxes(detections: DetectedRegions, said: DescribedPhoto) -> dict[str, Tensor]:
     """For each entity, the detections that show it."""
     return {
-        entity: (geometry.iou(seen.boxes[:, None], torch.tensor(boxes)) > 0.5).any(1)
+        entity: (geometry.iou(detections.boxes[:, None], torch.tensor(boxes)) > 0.5).any(1)
         for entity, boxes in said.boxes.items()
     }
 
 
-def _fit_boxes(corpus: Corpus, tagger: Tagger, tags: Mapping[str, Tensor]) -> None:
-    keys = [key for key in tags if key in corpus.coco_boxes]
-    clues = torch.cat([tagger.looks.box_clues(corpus.observed[key], tags[key]) for key in keys])
-    right = torch.cat([match_boxes(corpus.observed[key], corpus.coco_boxes[key]) for key in keys]).float()
+def _fit_boxes(data: TrainingData, tagger: Tagger, tags: Mapping[str, Tensor]) -> None:
+    keys = [key for key in tags if key in data.coco_boxes]
+    class_features = torch.cat([tagger.class_embeddings.box_features(data.detections[key], tags[key]) for key in keys])
+    right = torch.cat([match_boxes(data.detections[key], data.coco_boxes[key]) for key in keys]).float()
 
     def loss(rows: Tensor) -> Tensor:
-        return F.binary_cross_entropy_with_logits(tagger.box(clues[rows])[:, 0], right[rows])
+        return F.binary_cross_entropy_with_logits(tagger.box(class_features[rows])[:, 0], right[rows])
 
     fit(tagger.box.parameters(), loss, len(right), epochs=15, batch=512, rate=0.01, decay=0.05)
 
 
-def _finer_examples(corpus: Corpus, tagger: Tagger, tags: Mapping[str, Tensor]) -> TagExamples:
-    classes, vocabulary = terms().classes, builtin_vocabulary()
+def _finer_examples(data: TrainingData, tagger: Tagger, tags: Mapping[str, Tensor]) -> TagExamples:
+    classes, vocabulary = label_ids().classes, builtin_vocabulary()
     ages = kinds_of("Man", "Woman", "Child")
     rows = []
     for key, photo_tags in tags.items():
-        said, seen = corpus.descriptions.get(key), corpus.observed[key]
+        said, detections = data.descriptions.get(key), data.detections[key]
         if not said or not said.boxes:
             continue
-        shown = entity_boxes(seen, said)
+        shown = entity_boxes(detections, said)
         entities = {entity for caption in said.mentions for entity in caption if entity.id in shown}
-        clues, features = tagger.looks.finer_clues(seen, photo_tags), tagger.region_features(seen)
-        for box, kind in enumerate(seen.kinds.tolist()):
+        class_features, features = (
+            tagger.class_embeddings.finer_features(detections, photo_tags),
+            tagger.region_features(detections),
+        )
+        for box, kind in enumerate(detections.kinds.tolist()):
             names = [e.kind for e in entities if shown[e.id][box] and vocabulary.is_a(e.kind, classes.names[kind])]
             options = classes.is_a[:, kind].index_fill(0, torch.tensor(kind), False)
             targets = with_ancestors(names)
-            if names and options.any() and seen.confidence[box] > 0.5:
+            if names and options.any() and detections.confidence[box] > 0.5:
                 # "A person" says nothing about who it is.
                 known = options if (targets & ages).any() else options & ~ages
-                rows.append((clues[box].half(), features[box], targets, known, torch.tensor(False)))
+                rows.append((class_features[box].half(), features[box], targets, known, torch.tensor(False)))
     return TagExamples(*map(torch.stack, zip(*rows, strict=True)))
 
 
-def fit_tagger(corpus: Corpus) -> tuple[Tagger, dict[str, Tensor]]:
+def fit_tagger(data: TrainingData) -> tuple[Tagger, dict[str, Tensor]]:
     """Also each training photo's tags by a head that never saw it, for the later stages to learn from."""
     torch.manual_seed(0)
-    tagger, keys = Tagger(), list(corpus.observed)
-    pooled = torch.stack([seen.pooled.sqrt() for seen in corpus.observed.values()])
-    tagger.looks.classes.copy_(corpus.vectors.class_looks())
-    tagger.looks.mean_embedding.copy_(torch.stack([seen.embedding for seen in corpus.observed.values()]).mean(0))
-    tagger.looks.mean_pooled.copy_(pooled.mean(0))
-    tagger.looks.spread_pooled.copy_(pooled.std(0) + pooled.std(0).mean() / 2)
+    tagger, keys = Tagger(), list(data.detections)
+    pooled = torch.stack([detections.pooled.sqrt() for detections in data.detections.values()])
+    tagger.class_embeddings.classes.copy_(data.vectors.class_embeddings())
+    tagger.class_embeddings.mean_embedding.copy_(
+        torch.stack([detections.embedding for detections in data.detections.values()]).mean(0)
+    )
+    tagger.class_embeddings.mean_pooled.copy_(pooled.mean(0))
+    tagger.class_embeddings.spread_pooled.copy_(pooled.std(0) + pooled.std(0).mean() / 2)
 
-    examples = tag_examples(corpus, tagger, keys)
+    examples = tag_examples(data, tagger, keys)
     tagger.rarity.copy_(12 / (12 + examples.targets.sum(0)))
     folds = torch.arange(len(keys)) % _FOLDS
     unseen = torch.zeros(examples.targets.shape)
     for fold in range(_FOLDS):
         head, held = fit_head(examples.rows(folds != fold), _TAG_DECAY), examples.rows(folds == fold)
-        unseen[folds == fold] = head(held.clues.float(), held.features).detach()
+        unseen[folds == fold] = head(held.class_features.float(), held.features).detach()
     tagger.photo = fit_head(examples, _TAG_DECAY)
     tags = dict(zip(keys, unseen, strict=True))
 
-    _fit_boxes(corpus, tagger, tags)
-    finer = _finer_examples(corpus, tagger, tags)
+    _fit_boxes(data, tagger, tags)
+    finer = _finer_examples(data, tagger, tags)
     tagger.finer = fit_head(finer, _FINER_DECAY)
     return tagger.eval().requires_grad_(False), tags

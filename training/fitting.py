@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
+
+from ingest.models.weight_files import label_lists
+from kg.atomic_files import replacing
 
 
 def fit(
@@ -40,8 +44,17 @@ def fast_math() -> torch.autocast:
 
 
 def save_weights(model: nn.Module, path: Path) -> None:
-    state = model.state_dict()
-    save_file({name: (t.half() if t.is_floating_point() else t).contiguous() for name, t in state.items()}, path)
+    """Writes a model whose rows stand for the built-in classes and predicates, with their names."""
+    write_weights(path, model.state_dict(), label_lists())
+
+
+def write_weights(path: Path, tensors: Mapping[str, Tensor], notes: Mapping[str, Any]) -> None:
+    """Writes what `read_weights` reads, with floats in half precision."""
+    stored = {
+        name: (t.half() if t.is_floating_point() else t).detach().cpu().contiguous() for name, t in tensors.items()
+    }
+    with replacing(path) as file:
+        file.write(save(stored, {"notes": json.dumps(notes)}))
 
 
 def remembered(path: Path, compute: Callable[[], Any]) -> Any:

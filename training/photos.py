@@ -11,6 +11,8 @@ from PIL import Image
 
 
 class TrainingPhoto(NamedTuple):
+    """A training photo's file and split."""
+
     key: str
     """`flickr/<file stem>` or `coco/<id>`."""
     split: str

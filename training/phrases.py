@@ -23,6 +23,8 @@ _BOUNDARIES = {"a", "an", "the", "his", "her", "its", "their", "some", "two", "t
 
 
 class Mention(NamedTuple):
+    """A noun phrase in a caption."""
+
     kind: str | None
     """None for a noun phrase that the ontology has no class for."""
     start: int
@@ -30,7 +32,9 @@ class Mention(NamedTuple):
     """Word positions."""
 
 
-class Link(NamedTuple):
+class MentionLink(NamedTuple):
+    """A relation between two of a caption's mentions."""
+
     subject: int
     predicate: str
     object: int
@@ -91,9 +95,9 @@ def mentions_in(words: Sequence[str]) -> list[Mention]:
     return found
 
 
-def links_in(words: Sequence[str], mentions: Sequence[Mention]) -> list[Link]:
+def links_in(words: Sequence[str], mentions: Sequence[Mention]) -> list[MentionLink]:
     """Who does what to whom, from the words between the mentions."""
-    links: list[Link] = []
+    links: list[MentionLink] = []
     agent, previous_predicate = 0, None
     for index in range(1, len(mentions)):
         before, this = mentions[index - 1], mentions[index]
@@ -108,7 +112,7 @@ def links_in(words: Sequence[str], mentions: Sequence[Mention]) -> list[Link]:
             continue
         if _is_a(this.kind, "BodyPart") and predicate in {"in", "on", "at", "above", "covers"}:
             if index - 1 != agent and before.kind and this.kind in {"Mouth", "Hand"}:
-                links.append(Link(agent, "holds", index - 1))
+                links.append(MentionLink(agent, "holds", index - 1))
             continue
         subjects = {agent}
         if _is_a(before.kind, "Person", "Animal") and _is_a(this.kind, "Wearable"):
@@ -120,7 +124,7 @@ def links_in(words: Sequence[str], mentions: Sequence[Mention]) -> list[Link]:
                 subjects.remove(agent)
         for subject in sorted(subjects):
             for meant in meanings(mentions[subject].kind, predicate, this.kind):
-                links.append(Link(subject, meant, index))
+                links.append(MentionLink(subject, meant, index))
                 previous_predicate = meant
     return links
 
@@ -168,13 +172,6 @@ def meanings(subject: str | None, predicate: str, thing: str | None) -> Iterator
             yield from ("in", "on")
     if thing == "Backpack" and animate and predicate in {"in", "relatedTo", "has", "wears", "carries"}:
         yield from ("carries", "wears")
-
-
-def triples_in(caption: str) -> set[tuple[str, str, str]]:
-    """A plain caption's triples, by the names of their classes and predicates."""
-    words = words_of(caption)
-    mentions = mentions_in(words)
-    return {(str(mentions[s].kind), p, str(mentions[o].kind)) for s, p, o in links_in(words, mentions)}
 
 
 def triple_of(sentence: str) -> tuple[str, str, str]:

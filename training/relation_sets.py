@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ontology.vocabulary import builtin_vocabulary
 from training.entities import Corners, DescribedPhoto, from_plain_captions
 from training.photos import read_json
@@ -46,6 +46,8 @@ _CLASSES = {
 
 @dataclass
 class LabelledPhoto:
+    """One photo's things and relations, as a data set labels them."""
+
     source: str
     kinds: list[str] = field(default_factory=list)
     boxes: list[Corners] = field(default_factory=list)
@@ -56,7 +58,7 @@ class LabelledPhoto:
 
     def thing(self, kind: str | None, box: Sequence[float] | None = None) -> int | None:
         """A thing's position, added if it is new. Boxes of one class that nearly coincide are one thing."""
-        if kind not in terms().classes.number:
+        if kind not in label_ids().classes.number:
             return None
         kind = detected_as(kind)
         key = (kind, tuple(box or ()))

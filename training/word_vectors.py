@@ -1,4 +1,4 @@
-"""Vectors for the ontology's words: MiniLM's for the LSTM, and SigLIP 2's for what things look like."""
+"""Vectors for the ontology's words: MiniLM's for the LSTM, and SigLIP 2's to compare with photos."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from torch import Tensor
 
 from ingest.models.backbones.sentences import SentenceNetwork
 from ingest.models.pretrained import ModelStore
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
+from kg.model.analysis import EMBEDDING_SIZE
 from ontology.english import with_article
 from ontology.vocabulary import Term, builtin_vocabulary
 
@@ -20,7 +21,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class WordVectors:
-    """Each text is embedded once, and kept in `folder`."""
+    """Text embeddings, each computed once and kept in `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -32,16 +33,16 @@ class WordVectors:
         return self._cached("siglip", texts, lambda batch: _sentence_network()(batch))
 
     def class_words(self) -> Tensor:
-        return self.minilm([term.label for term in terms().classes.terms])
+        return self.minilm([term.label for term in label_ids().classes.terms])
 
     def predicate_words(self) -> Tensor:
-        return self.minilm([str(term.participle) for term in terms().predicates.terms])
+        return self.minilm([str(term.participle) for term in label_ids().predicates.terms])
 
-    def class_looks(self) -> Tensor:
-        prompts = [prompt for term in terms().classes.terms for prompt in _class_prompts(term)]
-        return F.normalize(self.siglip(prompts).view(len(terms().classes), -1, 768).mean(1), dim=-1)
+    def class_embeddings(self) -> Tensor:
+        prompts = [prompt for term in label_ids().classes.terms for prompt in _class_prompts(term)]
+        return F.normalize(self.siglip(prompts).view(len(label_ids().classes), -1, EMBEDDING_SIZE).mean(1), dim=-1)
 
-    def triple_looks(self, triples: Sequence[tuple[str, str, str]]) -> Tensor:
+    def triple_embeddings(self, triples: Sequence[tuple[str, str, str]]) -> Tensor:
         classes, relations = builtin_vocabulary().classes, builtin_vocabulary().relations
         return self.siglip(
             [

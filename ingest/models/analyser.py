@@ -32,7 +32,7 @@ class Analyser:
         self.backend = choose_backend(device, precision)
         self._versions = model_versions(captioner)
         self._networks = Networks(models, self.backend)
-        self._read = SceneGraphGenerator(models, self.backend)
+        self._generate = SceneGraphGenerator(models, self.backend)
         self._caption = Captioner(captioner, self.backend)
         self._on_cpu = self.backend.device.type == "cpu"
         # One photo on each core is faster than all cores on one batch.
@@ -44,37 +44,37 @@ class Analyser:
 
     def analyse(self, photos: Sequence[NetworkInputs]) -> list[Analysis]:
         torch.set_num_threads(self._threads)
-        readings: list[SceneGraph] = []
-        while len(readings) < len(photos):
-            batch = photos[len(readings) : len(readings) + self._network_batch]
+        scene_graphs: list[SceneGraph] = []
+        while len(scene_graphs) < len(photos):
+            batch = photos[len(scene_graphs) : len(scene_graphs) + self._network_batch]
             try:
-                readings.extend([self._read(maps) for maps in self._networks(batch)])
+                scene_graphs.extend([self._generate(maps) for maps in self._networks(batch)])
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
                     raise
                 self._network_batch = len(batch) // 2
-        captions = self._caption([_hedged(*pair) for pair in zip(readings, photos, strict=True)])
+        captions = self._caption([_hedged(*pair) for pair in zip(scene_graphs, photos, strict=True)])
         return [
             Analysis(
-                things=reading.things,
-                relations=reading.relations + reading.contradictions,
-                hints=reading.hints,
+                things=scene_graph.things,
+                relations=scene_graph.relations + scene_graph.contradictions,
+                hints=scene_graph.hints,
                 caption=caption,
-                embedding=reading.embedding.numpy().astype("<f2").tobytes(),
+                embedding=scene_graph.embedding.numpy().astype("<f2").tobytes(),
                 models=self._versions,
             )
-            for reading, caption in zip(readings, captions, strict=True)
+            for scene_graph, caption in zip(scene_graphs, captions, strict=True)
         ]
 
 
 _CORES = torch.get_num_threads()
 
 
-def _hedged(reading: SceneGraph, photo: NetworkInputs) -> SceneGraph:
+def _hedged(scene_graph: SceneGraph, photo: NetworkInputs) -> SceneGraph:
     """The models are as sure of a blurry thumbnail as of a photo, and more often wrong, so its caption says less."""
     if photo.pixels >= THUMBNAIL_PIXELS:
-        return reading
-    return replace(reading, things=tuple(replace(thing, score=thing.score / 2) for thing in reading.things))
+        return scene_graph
+    return replace(scene_graph, things=tuple(replace(thing, score=thing.score / 2) for thing in scene_graph.things))
 
 
 def _keep_freed_memory() -> None:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class SiglipTextEncoder:
+    """Embeds sentences in the space of the photos' embeddings, and keeps the latest thousand."""
+
     def __init__(self, models: ModelStore | None = None) -> None:
         self._models = models or ModelStore()
         self._lock = threading.Lock()
@@ -29,7 +31,7 @@ class SiglipTextEncoder:
         from ingest.models.scene_graph.generator import load_tagger
 
         text = torch.from_numpy(self.encode(f"a photo of a {label}.") + self.encode(label))
-        weights, bias = load_tagger().looks.detector(text / text.norm())
+        weights, bias = load_tagger().class_embeddings.detector(text / text.norm())
         return weights.numpy(), bias
 
     def _embed_anew(self, text: str) -> Vector:

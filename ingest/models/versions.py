@@ -37,7 +37,7 @@ def model_versions(captioner: str | None = None) -> dict[str, str]:
         "embedder": EMBEDDER,
         "tagger": _version("tagger", ["tagger"], scene_graph),
         "predicates": _version(
-            "predicates", ["predicates-lstm", "predicates-evidence", "predicates-verdict"], scene_graph
+            "predicates", ["predicates-lstm", "predicates-scorer", "predicates-calibrator"], scene_graph
         ),
         "captioner": _version(captioner, [f"captioner-{captioner}", "captioner-shared"], caption),
     }

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from captioner.binding import ROLES, bind, unbind
+from captioner.binding import ROLES, bind
 
 SHAPES = st.tuples(st.integers(1, 4), st.just(3), st.integers(1, 16))
 FILLERS = arrays("float32", SHAPES, elements=st.floats(-100, 100, width=32)).map(torch.from_numpy)
@@ -16,7 +16,7 @@ def test_roles_are_orthonormal_hadamard_columns():
 
 @given(FILLERS)
 def test_unbinding_returns_subject_predicate_and_object(fillers):
-    torch.testing.assert_close(unbind(bind(fillers)), fillers, atol=1e-4, rtol=0)
+    torch.testing.assert_close((bind(fillers) @ ROLES.T).transpose(-1, -2), fillers, atol=1e-4, rtol=0)
 
 
 @given(FILLERS)

@@ -3,11 +3,11 @@ from itertools import product
 import pytest
 import torch
 
-from captioner.beam import UNKNOWN, Search, beam_search
+from captioner.beam import UNKNOWN, BeamSettings, beam_search
 from captioner.binding import ROLES
-from captioner.decoder import Config, SceneBatch, build_decoder
+from captioner.decoder import DecoderConfig, SceneBatch
 from captioner.grounding import END, Grammar
-from training.captions.fit import VARIANTS
+from training.captions.variants import VARIANTS
 
 WORDS = ["<end>", "<unknown>", "a", "dog", "runs"]
 GRAMMAR = Grammar(WORDS, torch.ones(5, 5, dtype=torch.bool))
@@ -15,7 +15,7 @@ GRAMMAR = Grammar(WORDS, torch.ones(5, 5, dtype=torch.bool))
 
 def decoder_of(variant):
     torch.manual_seed(0)
-    decoder = build_decoder(Config(len(WORDS), 6, 7, 8, hidden=12, filler=4, **VARIANTS[variant])).eval()
+    decoder = VARIANTS[variant](DecoderConfig(len(WORDS), 6, 7, 8, hidden=12, filler=4)).eval()
     for weight in decoder.parameters():
         torch.nn.init.normal_(weight, std=0.5)
     return decoder
@@ -58,7 +58,7 @@ def test_decoder_follows_the_papers_equations(variant):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_padding_is_never_heard(variant):
+def test_padding_changes_nothing(variant):
     decoder, scenes, words = decoder_of(variant), scenes_of(1, 15), torch.tensor([[0, 2, 3]] * 2)
     alone = SceneBatch(scenes.triplets[:1, :1], scenes.present[:1, :1], scenes.v[:1], scenes.s_e[:1])
     torch.testing.assert_close(decoder(scenes, words)[:1], decoder(alone, words[:1]), atol=1e-4, rtol=1e-4)
@@ -75,7 +75,7 @@ def test_only_the_ablation_ignores_the_triplets(variant):
 @torch.no_grad()
 def test_a_beam_wide_enough_finds_the_best_sentence(variant):
     decoder, scenes = decoder_of(variant), scenes_of(1, 4, 2, 3)
-    search = Search(beams=27, most_words=3, word_bonus=0.3, noun_bonus=0)
+    search = BeamSettings(beams=27, most_words=3, word_bonus=0.3, noun_bonus=0)
     sentences = [list(s) for length in range(4) for s in product(range(UNKNOWN + 1, 5), repeat=length)]
 
     def scores(sentence):

@@ -4,7 +4,7 @@ import torch
 from captioner.grounding import END, Grammar, WordMask
 from captioner.lexicon import lexicon
 from captioner.wording import sentence_of
-from ingest.models.caption.inputs import sightings_of
+from ingest.models.caption.inputs import referents_of
 from kg.model.analysis import Thing
 from ontology.vocabulary import builtin_vocabulary
 from training.captions.tokens import words_in
@@ -22,10 +22,10 @@ def tag(kind):
 
 
 def may_say(caption, things):
-    evidence = WordMask(*(part[None] for part in GRAMMAR.evidence(sightings_of(things))))
+    mask = WordMask(*(part[None] for part in GRAMMAR.word_mask(referents_of(things))))
     said, pending = torch.tensor([[[END]]]), torch.zeros(1, 1, dtype=torch.long)
     for word in torch.tensor([*map(WORDS.index, words_in(caption)), END]):
-        if not GRAMMAR.permitted(evidence, said, pending)[0, 0, word]:
+        if not GRAMMAR.permitted(mask, said, pending)[0, 0, word]:
             return False
         said, pending = torch.cat([said, word.view(1, 1, 1)], -1), GRAMMAR.pending_after(pending, word)
     return True

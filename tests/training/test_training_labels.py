@@ -4,9 +4,9 @@ import lzma
 import pytest
 
 from benchmarks.measures import Query
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from training.photos import coco_photos
-from training.phrases import class_of, triples_in
+from training.phrases import class_of, links_in, mentions_in, words_of
 
 
 @pytest.mark.parametrize(
@@ -22,11 +22,13 @@ from training.phrases import class_of, triples_in
     ],
 )
 def test_triples_are_read_from_captions(caption, triples):
-    assert triples_in(caption) == triples
+    words = words_of(caption)
+    found = mentions_in(words)
+    assert {(found[s].kind, p, found[o].kind) for s, p, o in links_in(words, found)} == triples
 
 
 def test_the_vocabulary_is_wide_enough(shared_data):
-    assert len(terms().classes) >= 600
+    assert len(label_ids().classes) >= 600
     assert [
         name for name in json.loads((shared_data / "train/vrd/objects.json").read_text()) if not class_of(name)
     ] == []

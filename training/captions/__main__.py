@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 import torch
 
-from captioner.decoder import Config
+from captioner.decoder import DecoderConfig
 from ingest.models.backbones.backend import choose_backend
-from ingest.models.caption.captioner import decoder_file, save_decoder, save_shared
+from ingest.models.caption.captioner import decoder_file
 from ingest.models.pretrained import WEIGHTS
 from ingest.models.versions import CAPTIONERS, model_versions
 from training.captions.corpus import read_corpus
-from training.captions.fit import VARIANTS, Batches, Schedule, fit
-from training.captions.lessons import prepare
+from training.captions.examples import prepare
+from training.captions.fit import Batches, Schedule, fit
+from training.captions.variants import VARIANTS, save_decoder, save_shared
 from training.feature_cache import FeatureCache
 from training.fitting import remembered
-from training.readings import cached_readings
+from training.scene_graphs import cached_scene_graphs
 from training.word_vectors import WordVectors
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -31,7 +31,9 @@ _POSITIVE = click.IntRange(min=1)
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--cache", type=_FOLDER, required=True, help="Keeps features, checkpoints and the ablations' weights.")
-@click.option("--coco", type=_FOLDER, help="COCO photos to lend captions to.", show_default="CACHE/coco")
+@click.option(
+    "--coco", type=_FOLDER, help="COCO photos, to pair with their nearest captions.", show_default="CACHE/coco"
+)
 @click.option("--weights", type=_FOLDER, default=WEIGHTS, help="Where the two captioners that ship are written.")
 @click.option("--only", type=click.Choice(list(VARIANTS)), multiple=True, help="Train just this variant.")
 @click.option("--steps", type=_POSITIVE, default=2500, help="Batches of 96 captions, for each variant.")
@@ -64,17 +66,17 @@ def main(
     def prepared() -> Any:
         photos = [photo for photo in corpus.photos if photo.split == "train"]
         FeatureCache(cache).fill(photos, workers=torch.get_num_threads())
-        readings = cached_readings(cache, [photo.key for photo in photos])
+        scene_graphs = cached_scene_graphs(cache, [photo.key for photo in photos])
         torch.manual_seed(seed)
-        return prepare(corpus, readings, WordVectors(cache), WordVectors(cache / "captions"), words)
+        return prepare(corpus, scene_graphs, WordVectors(cache), WordVectors(cache / "captions"), words)
 
-    space, grammar, lessons = remembered(run / "lessons.pt", prepared)
+    space, grammar, examples = remembered(run / "examples.pt", prepared)
     schedule = Schedule(steps, seed=seed)
-    batches, photo = Batches(lessons, schedule.batch), lessons.photos[0]
-    sizes = Config(len(grammar.words), photo.fillers.shape[1], len(photo.v), len(photo.s_e))
+    batches, photo = Batches(examples, schedule.batch), examples.photos[0]
+    sizes = len(grammar.words), photo.fillers.shape[1], len(photo.v), len(photo.s_e)
+    config = DecoderConfig(*sizes, hidden=hidden, filler=max(hidden // 2, 2))
     for name in only or VARIANTS:
-        config = replace(sizes, hidden=hidden, filler=max(hidden // 2, 2), **VARIANTS[name])
-        decoder = fit(config, batches, schedule, backend, run / f"{name}-{hidden}x{steps}.pt")
+        decoder = fit(VARIANTS[name], config, batches, schedule, backend, run / f"{name}-{hidden}x{steps}.pt")
         save_decoder(decoder, decoder_file(trained, name))
     save_shared(space, grammar, trained)
     for name in ["shared", *(name for name in only or VARIANTS if name in CAPTIONERS)]:

@@ -16,11 +16,13 @@ KARPATHY_SPLIT = "dataset_coco.json"
 
 
 @dataclass(frozen=True)
-class Corpus:
+class CaptionCorpus:
+    """Photos with their splits, and captions with and without photos."""
+
     photos: list[TrainingPhoto]
     captions: dict[str, list[str]]
     """By the photo's key. Some training photos have none."""
-    unseen: dict[str, list[list[str]]] = field(default_factory=dict)
+    text_only: dict[str, list[list[str]]] = field(default_factory=dict)
     """For each source, the captions of each photo whose pixels we lack."""
 
     def captioned(self, split: str) -> list[str]:
@@ -30,11 +32,11 @@ class Corpus:
         return [photo.key for photo in self.photos if photo.key not in self.captions]
 
 
-def read_corpus(data: Path, coco_pixels: Path) -> Corpus:
+def read_corpus(data: Path, coco_pixels: Path) -> CaptionCorpus:
     return _karpathy(data) if (data / KARPATHY_SPLIT).exists() else _small_sets(data, coco_pixels)
 
 
-def _karpathy(data: Path) -> Corpus:
+def _karpathy(data: Path) -> CaptionCorpus:
     captions = defaultdict(list)
     for part in ("train2014", "val2014"):
         for note in read_json(data / "annotations" / f"captions_{part}.json")["annotations"]:
@@ -44,10 +46,10 @@ def _karpathy(data: Path) -> Corpus:
         TrainingPhoto(f"karpathy/{row['cocoid']}", splits[row["split"]], data / row["filepath"] / row["filename"], None)
         for row in read_json(data / KARPATHY_SPLIT)["images"]
     ]
-    return Corpus(photos, dict(captions))
+    return CaptionCorpus(photos, dict(captions))
 
 
-def _small_sets(data: Path, coco_pixels: Path) -> Corpus:
+def _small_sets(data: Path, coco_pixels: Path) -> CaptionCorpus:
     captions = defaultdict(list)
     for line in (data / "flickr8k" / "Flickr8k.token.txt").read_text(encoding="utf-8").splitlines():
         name, caption = line.split("\t")
@@ -55,13 +57,13 @@ def _small_sets(data: Path, coco_pixels: Path) -> Corpus:
     coco = {f"coco/{number}": texts for number, texts in read_json(data / "coco_captions.json.xz").items() if texts}
     photos = flickr_photos(data)
     flickr8k_ids = {photo.path.name.partition("_")[0] for photo in photos}
-    # So few COCO photos have both pixels and captions that they are worth more as a check than as lessons.
+    # So few COCO photos have both pixels and captions that they are worth more for validation than for training.
     for photo in coco_photos(data, coco_pixels):
         photos.append(photo._replace(split="dev" if photo.key in coco else "train"))
         if photo.key in coco:
             captions[photo.key] = coco.pop(photo.key)
-    unseen = {"coco": list(coco.values()), "flickr30k": _flickr30k(data, flickr8k_ids), "factual": _factual(data)}
-    return Corpus(photos, dict(captions), unseen)
+    text_only = {"coco": list(coco.values()), "flickr30k": _flickr30k(data, flickr8k_ids), "factual": _factual(data)}
+    return CaptionCorpus(photos, dict(captions), text_only)
 
 
 def _flickr30k(data: Path, without: set[str]) -> list[list[str]]:

@@ -5,31 +5,26 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 from rich.progress import track
 from torch import Tensor
 
-from captioner.decoder import Config, SceneBatch, Tdbu, build_decoder
+from captioner.decoder import DecoderConfig, SceneBatch, Tdbu
 from captioner.grounding import END
 from captioner.thresholds import MOST_TRIPLETS
 from ingest.models.backbones.backend import Backend
 from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES
-from training.captions.lessons import Lessons
+from training.captions.examples import CaptionExamples
 
-VARIANTS: dict[str, dict[str, Any]] = {
-    "stdbu": {"semantic": True},
-    "tdbu": {},
-    "concatenation": {"triplets": "concatenation"},
-    "no-triplets": {"triplets": "none"},
-}
 _SAVE_EVERY = 250
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The number of steps, the batch size and the learning rate."""
+
     steps: int
     batch: int = 96
     rate: float = 3e-3
@@ -40,10 +35,10 @@ class Schedule:
 
 
 class Batches:
-    """Each batch holds captions of one length, so that nothing is spent on padding."""
+    """Draws training batches. Each holds captions of one length, so that nothing is spent on padding."""
 
-    def __init__(self, lessons: Lessons, size: int) -> None:
-        photos, self._size = lessons.photos, size
+    def __init__(self, examples: CaptionExamples, size: int) -> None:
+        photos, self._size = examples.photos, size
         self._fillers = torch.cat([photo.fillers for photo in photos])
         self._triplets = torch.zeros(len(photos), MOST_TRIPLETS, 3, dtype=torch.long)
         self._counts = torch.tensor([len(photo.triplets) for photo in photos])
@@ -52,9 +47,9 @@ class Batches:
             rows[: len(photo.triplets)] = photo.triplets + first
             first += len(photo.fillers)
         self._v, self._s_e = torch.stack([photo.v for photo in photos]), torch.stack([photo.s_e for photo in photos])
-        self._captions, self._owners = lessons.captions, torch.tensor(lessons.owners)
-        lengths = torch.tensor([len(caption) for caption in lessons.captions])
-        self._by_length, odds = lengths.argsort(stable=True), lessons.odds().double()
+        self._captions, self._owners = examples.captions, torch.tensor(examples.owners)
+        lengths = torch.tensor([len(caption) for caption in examples.captions])
+        self._by_length, odds = lengths.argsort(stable=True), examples.odds().double()
         self._cumulative = (odds[self._by_length] / odds.sum()).cumsum(0)
         self._lengths = lengths[self._by_length]
 
@@ -66,10 +61,10 @@ class Batches:
         points = low + (high - low) * (torch.arange(self._size) + torch.rand(self._size)) / self._size
         chosen = self._by_length[torch.searchsorted(self._cumulative, points).clamp(alike[0], alike[-1])]
         words = torch.tensor([[END, *self._captions[n], END] for n in chosen.tolist()])
-        return self._shaken(self._owners[chosen]), words
+        return self._augmented(self._owners[chosen]), words
 
-    def _shaken(self, photos: Tensor) -> SceneBatch:
-        """Graphs with a triplet too few or too many, and at times no detector features, as imagined photos have."""
+    def _augmented(self, photos: Tensor) -> SceneBatch:
+        """Graphs with a triplet too few or too many, and at times no detector features, as synthetic examples have."""
         rows, size = self._triplets[photos], len(photos)
         present = torch.arange(MOST_TRIPLETS) < self._counts[photos, None]
         stray = (~present).cumsum(1).eq(1) & present.roll(1, 0).any(1, keepdim=True) & (torch.rand(size, 1) < 0.1)
@@ -77,16 +72,18 @@ class Batches:
         present = (present | stray) & (torch.rand(present.shape) > 0.12)
         present[:, 0] = True
         triplets, v = self._fillers[rows], self._v[photos]
-        blind = torch.rand(size) < 0.4
-        triplets[blind, ..., -GRID_AXES:] = 0
-        v[blind, -POOLED_AXES:] = 0
+        no_detector = torch.rand(size) < 0.4
+        triplets[no_detector, ..., -GRID_AXES:] = 0
+        v[no_detector, -POOLED_AXES:] = 0
         return SceneBatch(triplets, present, v, self._s_e[photos])
 
 
-def fit(config: Config, batches: Batches, schedule: Schedule, backend: Backend, checkpoint: Path) -> Tdbu:
+def fit(
+    variant: type[Tdbu], config: DecoderConfig, batches: Batches, schedule: Schedule, backend: Backend, checkpoint: Path
+) -> Tdbu:
     torch.manual_seed(schedule.seed)
     device = backend.device
-    decoder = build_decoder(config).to(device)
+    decoder = variant(config).to(device)
     optimiser = torch.optim.AdamW(decoder.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     done = 0
     if checkpoint.exists():

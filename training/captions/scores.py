@@ -9,7 +9,7 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
-from ingest.models.scene_graph.label_ids import COCO_LABELS, terms
+from ingest.models.scene_graph.label_ids import COCO_LABELS, label_ids
 from ontology.vocabulary import builtin_vocabulary
 from training.phrases import mentions_in, words_of
 
@@ -35,7 +35,7 @@ def coco_scores(captions: Sequence[str], references: Sequence[Sequence[str]]) ->
 
 def invented_classes(caption: str, labels: Iterable[str], references: Iterable[str]) -> set[str]:
     """The COCO classes that a caption names, and that neither COCO's labels nor people's captions hold."""
-    names = [terms().classes.names[number] for number in terms().detected.tolist()]
+    names = [label_ids().classes.names[number] for number in label_ids().detected.tolist()]
     by_label = dict(zip(COCO_LABELS.split(","), names, strict=True))
     there = {by_label[label] for label in labels}.union(*map(_classes_named, references))
     return _classes_named(caption).intersection(names) - there

@@ -32,7 +32,18 @@ _RESPELLED |= {"laptop computer": "laptop", "laptop computers": "laptops", "whil
 # These synonyms of a class mostly mean something else in a caption.
 _AMBIGUOUS = {"can", "surf", "post", "stone", "pitch", "ski", "brush", "sport", "police", "match", "platform"}
 # A caption of somebody's family does not guess at these.
-_UNSAID = {"adult", "male", "female", "asian", "african", "american", "indian", "chinese", "caucasian", "homeless"}
+_NEVER_GUESSED = {
+    "adult",
+    "male",
+    "female",
+    "asian",
+    "african",
+    "american",
+    "indian",
+    "chinese",
+    "caucasian",
+    "homeless",
+}
 _SKIN, _PEOPLE = (
     {"black", "white", "brown"},
     {"man", "men", "woman", "women", "boy", "girl", "child", "people", "person"},
@@ -63,7 +74,7 @@ def words_in(caption: str) -> list[str]:
     words: list[str] = []
     for phrase, after in pairwise([*phrases, ""]):
         word, following, before = spellings.get(phrase, phrase), spellings.get(after, after), "".join(words[-1:])
-        if (phrase in _UNSAID and part_of(following) == "noun") or (word in _SKIN and following in _PEOPLE):
+        if (phrase in _NEVER_GUESSED and part_of(following) == "noun") or (word in _SKIN and following in _PEOPLE):
             continue
         if word == "," and not (part_of(before) == "noun" and (following == "a" or part_of(following) == "noun")):
             continue

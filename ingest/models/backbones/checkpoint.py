@@ -11,6 +11,8 @@ from torch import Tensor
 
 
 class Checkpoint(Mapping[str, Tensor]):
+    """A checkpoint's tensors by name, in fp32."""
+
     def __init__(self, path: Path) -> None:
         self._file = safe_open(path, "pt")
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.layers import Probe, Weights, attend, layer_norm, stored_linear
+from ingest.models.backbones.layers import Weights, attend, layer_norm, stored_linear
 from ingest.models.backbones.resnet import ResNet
 
 _HEADS, _LAYERS, _WIDTH = 8, 6, 256
@@ -20,6 +20,8 @@ _CLASS_IDS = [i for i in range(1, 91) if i not in {12, 26, 29, 30, 45, 66, 68, 6
 
 
 class Detections(NamedTuple):
+    """DETR's output for a batch of photos."""
+
     probabilities: Tensor  # (batch, 100, 80)
     boxes: Tensor  # (batch, 100, 4): centre x, centre y, width, height
     states: Tensor  # (batch, 100, 256)
@@ -38,7 +40,7 @@ class _Attention:
         return self._norm(x + self._out(attend(self._q(query), self._k(key), self._v(value), _HEADS)))
 
 
-class _Block:
+class _TransformerLayer:
     def __init__(self, weights: Weights, name: str, backend: Backend) -> None:
         self._attention = _Attention(weights, f"{name}.self_attn", backend)
         self._widen = stored_linear(weights, f"{name}.fc1", backend, "relu")
@@ -54,14 +56,16 @@ class _Block:
 
 
 class Detr:
-    def __init__(self, weights: Weights, backend: Backend, ranges: Weights, probe: Probe | None = None) -> None:
+    """DETR's forward pass, from the checkpoint's tensors."""
+
+    def __init__(self, weights: Weights, backend: Backend, ranges: Weights) -> None:
         self._backend = backend
-        self._resnet = ResNet(weights, backend, ranges, probe)
+        self.resnet = ResNet(weights, backend, ranges)
         projection = {f"p.{part}": weights[f"model.input_projection.{part}"].squeeze() for part in ("weight", "bias")}
         self._project = stored_linear(projection, "p", backend)
-        self._encoder = [_Block(weights, f"model.encoder.layers.{i}", backend) for i in range(_LAYERS)]
+        self._encoder = [_TransformerLayer(weights, f"model.encoder.layers.{i}", backend) for i in range(_LAYERS)]
         self._decoder = [
-            (_Block(weights, name, backend), _Attention(weights, f"{name}.encoder_attn", backend))
+            (_TransformerLayer(weights, name, backend), _Attention(weights, f"{name}.encoder_attn", backend))
             for name in (f"model.decoder.layers.{i}" for i in range(_LAYERS))
         ]
         self._queries = weights["model.query_position_embeddings.weight"].to(backend.device, backend.dtype)
@@ -78,7 +82,7 @@ class Detr:
     def __call__(self, pixels: Tensor) -> Detections:
         """`pixels` is (batch, height, width, 3) bytes."""
         normalised = pixels.float().sub_(self._mean).div_(self._spread).to(self._backend.dtype)
-        features = self._resnet(normalised.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        features = self.resnet(normalised.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         batch, rows, columns, _ = features.shape
         features = features.reshape(batch, rows * columns, -1)
         positions = _sine_positions(rows, columns, self._backend)

@@ -15,6 +15,8 @@ DETECTOR_SHAPES = (*_LANDSCAPE, *((height, width) for width, height in _LANDSCAP
 
 
 class NetworkInputs(NamedTuple):
+    """One photo's pixels at the sizes that the two networks take."""
+
     detector: NDArray[np.uint8]
     embedder: NDArray[np.uint8]
     aspect: float

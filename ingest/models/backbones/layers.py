@@ -12,8 +12,6 @@ from ingest.models.backbones.backend import Backend
 
 Weights = Mapping[str, Tensor]
 Layer = Callable[[Tensor], Tensor]
-Probe = Callable[[str, Tensor], None]
-"""Is shown each activation that int8 needs a range for. Only calibration passes one."""
 
 
 def linear(weight: Tensor, bias: Tensor, backend: Backend, activation: str = "none") -> Layer:

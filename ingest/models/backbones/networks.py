@@ -14,7 +14,6 @@ from ingest.models.backbones.backend import Backend
 from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.detr import Detr
 from ingest.models.backbones.inputs import NetworkInputs
-from ingest.models.backbones.layers import Probe
 from ingest.models.backbones.siglip import PatchEncoder
 from ingest.models.pretrained import DETR, SIGLIP, WEIGHTS, ModelStore
 
@@ -34,21 +33,23 @@ class FeatureMaps(NamedTuple):
 
 
 class Networks:
-    def __init__(self, models: ModelStore, backend: Backend, probe: Probe | None = None) -> None:
+    """DETR and SigLIP 2's image side, loaded on one backend."""
+
+    def __init__(self, models: ModelStore, backend: Backend) -> None:
         self.backend = backend
         ranges = dict(Checkpoint(RANGES_FILE)) if backend.int8 else {}
-        self._detr = Detr(Checkpoint(models.file(DETR)), backend, ranges, probe)
-        self._patches = PatchEncoder(Checkpoint(models.file(SIGLIP)), backend, ranges, probe)
+        self.detr = Detr(Checkpoint(models.file(DETR)), backend, ranges)
+        self.patches = PatchEncoder(Checkpoint(models.file(SIGLIP)), backend, ranges)
 
     @torch.inference_mode()
     def __call__(self, photos: Sequence[NetworkInputs]) -> list[FeatureMaps]:
-        tokens = self._patches(self._upload([photo.embedder for photo in photos]))
+        tokens = self.patches(self._upload([photo.embedder for photo in photos]))
         by_shape = defaultdict(list)
         for index, photo in enumerate(photos):
             by_shape[photo.detector.shape].append(index)
         maps = {}
         for indices in by_shape.values():
-            found = self._detr(self._upload([photos[i].detector for i in indices]))
+            found = self.detr(self._upload([photos[i].detector for i in indices]))
             for i, probabilities, boxes, states, grid, pooled in zip(indices, *found, strict=True):
                 maps[i] = FeatureMaps(probabilities, boxes, states, grid, pooled, tokens[i], photos[i].aspect)
         return [maps[i] for i in range(len(photos))]

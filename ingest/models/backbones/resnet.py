@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.layers import Probe, Weights, quantise_weight
+from ingest.models.backbones.layers import Weights, quantise_weight
 
 _PREFIX = "model.backbone.conv_encoder.model."
 _BLOCKS = (3, 4, 6, 3)
@@ -23,7 +25,9 @@ def _folded(weights: Weights, conv: str, norm: str) -> tuple[Tensor, Tensor]:
     return weights[f"{_PREFIX}{conv}.weight"] * gain.view(-1, 1, 1, 1), shift - mean * gain
 
 
-class _FloatConv:
+class FloatConv:
+    """A convolution in floats, with an optional shortcut and ReLU."""
+
     def __init__(self, weight: Tensor, bias: Tensor, stride: int, backend: Backend) -> None:
         self._weight = weight.to(backend.device, backend.dtype, memory_format=torch.channels_last)
         self._bias = bias.to(backend.device, backend.dtype)
@@ -36,11 +40,18 @@ class _FloatConv:
         return x.relu_() if relu else x
 
 
-class _Int8Conv:
-    """Takes and gives bytes. `step_in` and `step_out` say what one step is worth in each channel."""
+class Int8Conv:
+    """The same in int8: bytes in and out. `step_in` and `step_out` say what one step is worth in each channel."""
 
     def __init__(
-        self, weight: Tensor, bias: Tensor, stride: int, backend: Backend, step_in: Tensor, step_out: Tensor
+        self,
+        weight: Tensor,
+        bias: Tensor,
+        stride: int,
+        backend: Backend,
+        step_in: Tensor,
+        step_out: Tensor,
+        adds_to_projection: bool = False,
     ) -> None:
         weight = weight * step_in.view(1, -1, 1, 1) / step_out.view(-1, 1, 1, 1)
         steps, scales = quantise_weight(weight, backend)
@@ -53,7 +64,7 @@ class _Int8Conv:
             packed = torch.ops.onednn.qconv_prepack(steps, scales, 1.0, 0, *self._geometry, None)
         self._operands = (*_UNSIGNED, packed, scales, torch.zeros(len(weight), dtype=torch.long))
         self._bias = bias / step_out
-        self.adds_to_projection = False
+        self._plus_coding = _SIGNED if adds_to_projection else _UNSIGNED
 
     def __call__(self, x: Tensor, relu: bool = True, plus: Tensor | None = None) -> Tensor:
         ops = torch.ops.onednn
@@ -66,65 +77,71 @@ class _Int8Conv:
             coding, activation = (_UNSIGNED, "relu") if relu else (_SIGNED, "none")
             out = ops.qlinear_pointwise(pixels, *self._operands, self._bias, *coding, None, activation, [], "")
         else:
-            coding = _SIGNED if self.adds_to_projection else _UNSIGNED
             out = ops.qlinear_pointwise.binary(
                 pixels, *self._operands, plus.movedim(1, -1), self._bias, *_UNSIGNED, None,
-                *coding, "sum", 1.0, "relu", [], "",
+                *self._plus_coding, "sum", 1.0, "relu", [], "",
             )  # fmt: skip
         return out.movedim(-1, 1)
 
 
 class ResNet:
-    def __init__(self, weights: Weights, backend: Backend, ranges: Weights, probe: Probe | None = None) -> None:
-        self._backend, self._probe = backend, probe
-        self._stem = _FloatConv(*_folded(weights, "conv1", "bn1"), 2, backend)
-        self._steps = {name: _steps(r) for name, r in ranges.items() if backend.int8}
+    """The convolutional network, in floats or, after its first layer, in int8."""
 
-        def conv(name: str, norm: str, stride: int, source: str, target: str) -> _FloatConv | _Int8Conv:
+    def __init__(self, weights: Weights, backend: Backend, ranges: Weights) -> None:
+        self._backend = backend
+        self._steps = {name: _steps(r) for name, r in ranges.items() if backend.int8}
+        self._blocks = [f"layer{number}.{index}" for number, count in enumerate(_BLOCKS, 1) for index in range(count)]
+        self.convs: dict[str, Callable[..., Tensor]] = {
+            "conv1": FloatConv(*_folded(weights, "conv1", "bn1"), 2, backend)
+        }
+        """By their names in the checkpoint."""
+
+        def add(name: str, norm: str, stride: int, source: str, adds_to_projection: bool = False) -> None:
             folded = _folded(weights, name, norm)
             if backend.int8:
-                return _Int8Conv(*folded, stride, backend, self._steps[source], self._steps[target])
-            return _FloatConv(*folded, stride, backend)
+                steps = self._steps[output_range(source)], self._steps[output_range(name)]
+                self.convs[name] = Int8Conv(*folded, stride, backend, *steps, adds_to_projection)
+            else:
+                self.convs[name] = FloatConv(*folded, stride, backend)
 
-        self._blocks = []
-        source = "stem"
-        for number, count in enumerate(_BLOCKS, 1):
-            stage = f"layer{number}"
-            for index in range(count):
-                name = f"{stage}.{index}"
-                stride = 2 if index == 0 and number > 1 else 1
-                shortcut = None
-                if index == 0:
-                    shortcut = conv(f"{name}.downsample.0", f"{name}.downsample.1", stride, source, stage)
-                narrow = conv(f"{name}.conv1", f"{name}.bn1", 1, source, f"{name}.1")
-                spatial = conv(f"{name}.conv2", f"{name}.bn2", stride, f"{name}.1", f"{name}.2")
-                widen = conv(f"{name}.conv3", f"{name}.bn3", 1, f"{name}.2", stage)
-                if isinstance(widen, _Int8Conv):
-                    widen.adds_to_projection = index == 0
-                self._blocks.append((stage, name, shortcut, narrow, spatial, widen))
-                source = stage
+        source = "conv1"
+        for block in self._blocks:
+            opens_stage = block.endswith(".0")
+            stride = 2 if opens_stage and source != "conv1" else 1
+            if opens_stage:
+                add(f"{block}.downsample.0", f"{block}.downsample.1", stride, source)
+            add(f"{block}.conv1", f"{block}.bn1", 1, source)
+            add(f"{block}.conv2", f"{block}.bn2", stride, f"{block}.conv1")
+            add(f"{block}.conv3", f"{block}.bn3", 1, f"{block}.conv2", adds_to_projection=opens_stage)
+            source = f"{block}.conv3"
 
     def __call__(self, pixels: Tensor) -> Tensor:
         """The last feature map, (batch, 2048, height / 32, width / 32)."""
-        x = self._seen("stem", F.max_pool2d(self._stem(pixels), 3, 2, 1))
+        x = F.max_pool2d(self.convs["conv1"](pixels), 3, 2, 1)
         if self._backend.int8:
             x = (x / self._steps["stem"].view(-1, 1, 1)).add_(0.5).clamp_max_(255).to(torch.uint8)
-        for stage, name, shortcut, narrow, spatial, widen in self._blocks:
-            inner = self._seen(f"{name}.2", spatial(self._seen(f"{name}.1", narrow(x))))
-            if shortcut is not None:
-                x = self._seen(stage, shortcut(x, relu=False))
-            x = self._seen(stage, widen(inner, plus=x))
+        for block in self._blocks:
+            narrow, spatial, widen = (self.convs[f"{block}.conv{n}"] for n in (1, 2, 3))
+            inner = spatial(narrow(x))
+            if shortcut := self.convs.get(f"{block}.downsample.0"):
+                x = shortcut(x, relu=False)
+            x = widen(inner, plus=x)
         if self._backend.int8:
             x = (x * self._steps["layer4"].view(-1, 1, 1)).to(self._backend.dtype)
         return x
 
-    def _seen(self, name: str, x: Tensor) -> Tensor:
-        if self._probe:
-            self._probe(name, x.movedim(1, -1))
-        return x
+
+def output_range(conv: str) -> str:
+    """The name of the int8 range of a convolution's output. All that adds to one stage's shortcut shares one."""
+    match conv.split("."):
+        case ["conv1"]:
+            return "stem"
+        case [stage, index, "conv1" | "conv2" as inner]:
+            return f"{stage}.{index}.{inner[-1]}"
+    return conv.partition(".")[0]
 
 
 def _steps(channel_ranges: Tensor) -> Tensor:
-    # A channel that was quiet during calibration still gets room to speak up.
+    # A channel that was near zero during calibration may be larger on other photos.
     ranges = channel_ranges.float()
     return ranges.clamp_min(ranges.median() * 0.5).clamp_min(1e-4) / 255

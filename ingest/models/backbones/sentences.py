@@ -20,6 +20,8 @@ _TOKENS = 64
 
 
 class SentenceNetwork:
+    """The tokeniser and the text transformer."""
+
     def __init__(self, models: ModelStore, backend: Backend | None = None) -> None:
         self._backend = backend = backend or choose_backend("cpu")
         self._tokenizer = Tokenizer.from_file(str(models.file(SIGLIP, "tokenizer.json")))

@@ -2,52 +2,50 @@
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import product
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.layers import Int8Linear, Layer, Probe, Weights, attend, layer_norm, linear, stored_linear
+from ingest.models.backbones.layers import Int8Linear, Layer, Weights, attend, layer_norm, linear, stored_linear
+from kg.model.analysis import EMBEDDING_SIZE
 
-SIDE, PATCH, WIDTH = 224, 16, 768
+SIDE, PATCH, WIDTH = 224, 16, EMBEDDING_SIZE
 _HEADS, _LAYERS = 12, 12
+_DENSE = (
+    ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    ("self_attn.out_proj",),
+    ("mlp.fc1",),
+    ("mlp.fc2",),
+)
+"""A block's linear layers. Those in one tuple read the same input, and run as one."""
 
 
 class Tower:
     """The transformer that the image side and the text side each have a copy of."""
 
-    def __init__(
-        self, weights: Weights, side: str, backend: Backend, ranges: Weights, probe: Probe | None = None
-    ) -> None:
-        def dense(block: str, *names: str) -> Layer:
-            weight, bias = (torch.cat([weights[f"{block}.{n}.{part}"] for n in names]) for part in ("weight", "bias"))
-            key = f"{block}.{names[0]}"
-            if backend.int8 and key in ranges:
-                return Int8Linear(weight, bias, ranges[key], backend)
-            layer = linear(weight, bias, backend)
-            if probe is None:
-                return layer
-
-            def probed(x: Tensor) -> Tensor:
-                probe(key, x)
-                return layer(x)
-
-            return probed
-
+    def __init__(self, weights: Weights, side: str, backend: Backend, ranges: Weights) -> None:
+        norm = partial(layer_norm, weights, backend=backend, eps=1e-6)
         self._blocks = [
-            (
-                layer_norm(weights, f"{block}.layer_norm1", backend, 1e-6),
-                dense(block, "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
-                dense(block, "self_attn.out_proj"),
-                layer_norm(weights, f"{block}.layer_norm2", backend, 1e-6),
-                dense(block, "mlp.fc1"),
-                dense(block, "mlp.fc2"),
-            )
+            (block, norm(f"{block}.layer_norm1"), norm(f"{block}.layer_norm2"))
             for block in (f"{side}.encoder.layers.{i}" for i in range(_LAYERS))
         ]
+        self.dense: dict[str, Layer] = {}
+        """The linear layers, by the name of their input's int8 range. One without a range runs in floats."""
+        for (block, *_), names in product(self._blocks, _DENSE):
+            weight, bias = (torch.cat([weights[f"{block}.{n}.{part}"] for n in names]) for part in ("weight", "bias"))
+            key = f"{block}.{names[0]}"
+            in_int8 = backend.int8 and key in ranges
+            self.dense[key] = (
+                Int8Linear(weight, bias, ranges[key], backend) if in_int8 else linear(weight, bias, backend)
+            )
 
     def __call__(self, x: Tensor) -> Tensor:
-        for norm1, project, merge, norm2, widen, narrow in self._blocks:
+        for block, norm1, norm2 in self._blocks:
+            project, merge, widen, narrow = (self.dense[f"{block}.{names[0]}"] for names in _DENSE)
             query, key, value = project(norm1(x)).chunk(3, -1)
             x = x + merge(attend(query, key, value, _HEADS))
             x = x + narrow(_gelu(widen(norm2(x))))
@@ -62,25 +60,25 @@ def _gelu(x: Tensor) -> Tensor:
 class PatchEncoder:
     """Pixels to one token for each 16 x 16 patch."""
 
-    def __init__(self, weights: Weights, backend: Backend, ranges: Weights, probe: Probe | None = None) -> None:
+    def __init__(self, weights: Weights, backend: Backend, ranges: Weights) -> None:
         self._backend = backend
         name = "vision_model.embeddings"
         kernel = weights[f"{name}.patch_embedding.weight"].permute(0, 2, 3, 1).flatten(1)
         self._embed = linear(kernel, weights[f"{name}.patch_embedding.bias"], backend)
         self._positions = weights[f"{name}.position_embedding.weight"].to(backend.device, backend.dtype)
-        self._tower = Tower(weights, "vision_model", backend, ranges, probe)
+        self.tower = Tower(weights, "vision_model", backend, ranges)
         self._norm = layer_norm(weights, "vision_model.post_layernorm", backend, 1e-6)
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        """`pixels` is (batch, 224, 224, 3) bytes; the result is (batch, 196, 768)."""
+        """`pixels` is (batch, 224, 224, 3) bytes; the result is (batch, 196, WIDTH)."""
         across = SIDE // PATCH
         patches = pixels.view(-1, across, PATCH, across, PATCH * 3).transpose(2, 3).reshape(len(pixels), across**2, -1)
         x = self._embed((patches / 127.5 - 1).to(self._backend.dtype)) + self._positions
-        return self._norm(self._tower(x))
+        return self._norm(self.tower(x))
 
 
 class AttentionPool:
-    """The image side's last step. Held to some of the patches, it embeds a region of the photo."""
+    """The image side's last layer. With its attention limited to some patches, it embeds a region of the photo."""
 
     def __init__(self, weights: Weights, backend: Backend) -> None:
         self._backend = backend

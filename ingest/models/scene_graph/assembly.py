@@ -9,7 +9,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from ingest.models.scene_graph.candidates import CandidateThings, class_roles
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.relation_scorer import Proposals
 from ingest.models.thresholds import (
     FAINTEST_HINT,
@@ -34,15 +34,17 @@ class Scores(NamedTuple):
     present: Tensor
     """One for each class."""
     finer: Tensor
-    """(boxed members of the cast, classes)"""
+    """(boxed candidates, classes)"""
     relations: Tensor
     """One for each proposal."""
 
 
 class Assembled(NamedTuple):
+    """What enters a photo's graph, and what is kept beside it."""
+
     things: tuple[Thing, ...]
-    members: list[int]
-    """Each thing's position in the cast."""
+    candidates: list[int]
+    """Each thing's position among the candidates."""
     relations: tuple[Relation, ...]
     contradictions: tuple[Relation, ...]
     hints: tuple[WeakDetection, ...]
@@ -50,61 +52,63 @@ class Assembled(NamedTuple):
 
 @dataclass(eq=False)
 class _Node:
-    member: int
+    candidate: int
     kind: int
     score: float
     box: Box | None = None
     finer: dict[int, float] = field(default_factory=dict)
 
     def is_a(self, kind: int) -> bool:
-        return any(kind in terms().classes.ancestors[own] for own in (self.kind, *self.finer))
+        return any(kind in label_ids().classes.ancestors[own] for own in (self.kind, *self.finer))
 
     def names(self) -> list[str]:
-        return [terms().classes.names[kind] for kind in (self.kind, *self.finer)]
+        return [label_ids().classes.names[kind] for kind in (self.kind, *self.finer)]
 
 
-class _Claim(NamedTuple):
+class _ScoredTriple(NamedTuple):
     score: float
     subject: int
     predicate: int
     object: int
 
 
-def assemble(cast: CandidateThings, proposals: Proposals, scores: Scores) -> Assembled:
+def assemble(candidates: CandidateThings, proposals: Proposals, scores: Scores) -> Assembled:
     present = scores.present
-    members = _members(cast, present, scores.finer)
+    all_nodes = _nodes(candidates, present, scores.finer)
     columns = (scores.relations, proposals.subjects, proposals.triples[:, 1], proposals.objects)
-    claims = sorted((_Claim(*row) for row in zip(*(column.tolist() for column in columns), strict=True)), reverse=True)
-    likely = [claim for claim in claims if claim.score >= LIKELY_RELATION]
-    # Seeing a person wear a hat is evidence for the hat.
+    triples = sorted(
+        (_ScoredTriple(*row) for row in zip(*(column.tolist() for column in columns), strict=True)), reverse=True
+    )
+    likely = [triple for triple in triples if triple.score >= LIKELY_RELATION]
+    # Seeing a person wear a hat makes the hat likelier.
     acted_on = set()
-    for claim in likely:
-        if _is_likely(members[claim.subject]) and _may_lead(thing := members[claim.object], members):
+    for triple in likely:
+        if _is_likely(all_nodes[triple.subject]) and _is_best_of_class(thing := all_nodes[triple.object], all_nodes):
             acted_on.add(thing)
-            thing.score = max(thing.score, claim.score)
-    kept = [node for node in members if _is_likely(node) or node in acted_on]
+            thing.score = max(thing.score, triple.score)
+    kept = [node for node in all_nodes if _is_likely(node) or node in acted_on]
     _refine_unboxed(kept, present)
-    nodes, home = _merge(kept, claims)
-    relations, contradictions = _relations(nodes, home, likely)
+    nodes, merged_into = _merge(kept, triples)
+    relations, contradictions = _relations(nodes, merged_into, likely)
     things = tuple(_thing(node) for node in nodes)
-    hints = _hints(present, members, claims, things, relations)
-    return Assembled(things, [node.member for node in nodes], relations, contradictions, hints)
+    hints = _hints(present, all_nodes, triples, things, relations)
+    return Assembled(things, [node.candidate for node in nodes], relations, contradictions, hints)
 
 
 def _is_likely(node: _Node) -> bool:
     return node.score >= (LIKELY_THING if node.box is None else LIKELY_BOX)
 
 
-def _may_lead(node: _Node, members: list[_Node]) -> bool:
-    """A doubtful thing comes in with its relation, unless it would add to the count of its class."""
-    return not any(other.kind == node.kind and other.score > node.score for other in members)
+def _is_best_of_class(node: _Node, all_nodes: list[_Node]) -> bool:
+    """An unlikely thing enters the graph with its relation, unless it would add to the count of its class."""
+    return not any(other.kind == node.kind and other.score > node.score for other in all_nodes)
 
 
-def _members(cast: CandidateThings, present: Tensor, finer: Tensor) -> list[_Node]:
-    is_a = terms().classes.is_a
-    scores = cast.logits.sigmoid().where(cast.boxed, present[cast.kinds])
-    nodes = [_Node(i, *row) for i, row in enumerate(zip(cast.kinds.tolist(), scores.tolist(), strict=True))]
-    for node, (left, top, right, bottom), probabilities in zip(nodes, cast.boxes.tolist(), finer, strict=False):
+def _nodes(candidates: CandidateThings, present: Tensor, finer: Tensor) -> list[_Node]:
+    is_a = label_ids().classes.is_a
+    scores = candidates.logits.sigmoid().where(candidates.boxed, present[candidates.kinds])
+    nodes = [_Node(i, *row) for i, row in enumerate(zip(candidates.kinds.tolist(), scores.tolist(), strict=True))]
+    for node, (left, top, right, bottom), probabilities in zip(nodes, candidates.boxes.tolist(), finer, strict=False):
         node.box = (round(left, 4), round(top, 4), round(right - left, 4), round(bottom - top, 4))
         options = is_a[:, node.kind] & class_roles().finer
         node.finer = _finer_classes(probabilities * options)
@@ -113,7 +117,7 @@ def _members(cast: CandidateThings, present: Tensor, finer: Tensor) -> list[_Nod
 
 def _finer_classes(probabilities: Tensor) -> dict[int, float]:
     """The likely ones that can all be true together, likeliest first."""
-    classes = terms().classes
+    classes = label_ids().classes
     chosen: dict[int, float] = {}
     likely = (probabilities >= LIKELY_THING).nonzero().flatten().tolist()
     for kind in sorted(likely, key=lambda kind: -float(probabilities[kind])):
@@ -130,45 +134,45 @@ def _refine_unboxed(nodes: list[_Node], present: Tensor) -> None:
     """A detector class that was tagged but not boxed takes the photo's likeliest finer class."""
     for node in nodes:
         if node.box is None and class_roles().detected[node.kind]:
-            options = terms().classes.is_a[:, node.kind] & class_roles().finer
+            options = label_ids().classes.is_a[:, node.kind] & class_roles().finer
             node.finer = dict(list(_finer_classes(present * options).items())[:1])
 
 
-def _merge(kept: list[_Node], claims: list[_Claim]) -> tuple[list[_Node], dict[int, _Node]]:
+def _merge(kept: list[_Node], triples: list[_ScoredTriple]) -> tuple[list[_Node], dict[int, _Node]]:
     """The tags "water" and "lake" are one thing, unless what is said of the water does not hold of the lake."""
-    ancestors = terms().classes.ancestors
-    said_of: dict[int, dict[tuple[int, int], float]] = defaultdict(dict)
-    for claim in claims:
-        said_of[claim.object][claim.subject, claim.predicate] = claim.score
-    home: dict[int, _Node] = {}
+    ancestors = label_ids().classes.ancestors
+    scores_by_object: dict[int, dict[tuple[int, int], float]] = defaultdict(dict)
+    for triple in triples:
+        scores_by_object[triple.object][triple.subject, triple.predicate] = triple.score
+    merged_into: dict[int, _Node] = {}
     nodes: list[_Node] = []
     for node in sorted(kept, key=lambda node: (node.box is None, -len(ancestors[node.kind]))):
-        facts = {key: score for key, score in said_of[node.member].items() if score >= LIKELY_RELATION}
-        hosts = [
-            host
-            for host in nodes
+        facts = {key: score for key, score in scores_by_object[node.candidate].items() if score >= LIKELY_RELATION}
+        targets = [
+            target
+            for target in nodes
             if node.box is None
-            and host.is_a(node.kind)
-            and all(said_of[host.member].get(key, 0) > 0.4 * score for key, score in facts.items())
+            and target.is_a(node.kind)
+            and all(scores_by_object[target.candidate].get(key, 0) > 0.4 * score for key, score in facts.items())
         ]
-        home[node.member] = max(hosts, key=lambda host: host.score, default=node)
-        if not hosts:
+        merged_into[node.candidate] = max(targets, key=lambda target: target.score, default=node)
+        if not targets:
             nodes.append(node)
-    return sorted(nodes, key=lambda node: (node.box is None, -node.score)), home
+    return sorted(nodes, key=lambda node: (node.box is None, -node.score)), merged_into
 
 
 def _relations(
-    nodes: list[_Node], home: dict[int, _Node], likely: list[_Claim]
+    nodes: list[_Node], merged_into: dict[int, _Node], likely: list[_ScoredTriple]
 ) -> tuple[tuple[Relation, ...], tuple[Relation, ...]]:
-    predicates = terms().predicates
+    predicates = label_ids().predicates
     next_to = predicates.number["nextTo"]
-    position = {node.member: index for index, node in enumerate(nodes)}
+    position = {node.candidate: index for index, node in enumerate(nodes)}
     best: dict[tuple[int, int, int], float] = {}
-    for claim in likely:
-        if claim.subject in home and claim.object in home:
-            s, o = (position[home[end].member] for end in (claim.subject, claim.object))
-            if s != o and (o, claim.predicate, s) not in best:
-                best.setdefault((s, claim.predicate, o), claim.score)
+    for triple in likely:
+        if triple.subject in merged_into and triple.object in merged_into:
+            s, o = (position[merged_into[end].candidate] for end in (triple.subject, triple.object))
+            if s != o and (o, triple.predicate, s) not in best:
+                best.setdefault((s, triple.predicate, o), triple.score)
     # "On" follows from "rides", so it is worth stating only where it is much the surer of the two.
     implied = {
         (s, above, o)
@@ -187,19 +191,19 @@ def _relations(
 
 
 def _thing(node: _Node) -> Thing:
-    names = terms().classes.names
+    names = label_ids().classes.names
     finer = sorted(((names[kind], round(min(p, node.score), 3)) for kind, p in node.finer.items()), key=lambda f: -f[1])
     return Thing(names[node.kind], round(node.score, 3), node.box, tuple(finer))
 
 
 def _hints(
     present: Tensor,
-    members: list[_Node],
-    claims: list[_Claim],
+    all_nodes: list[_Node],
+    triples: list[_ScoredTriple],
     things: tuple[Thing, ...],
     relations: tuple[Relation, ...],
 ) -> tuple[WeakDetection, ...]:
-    classes, predicates = terms().classes.names, terms().predicates.names
+    classes, predicates = label_ids().classes.names, label_ids().predicates.names
     stated = {kind for thing in things for kind in (thing.kind, *dict(thing.finer))}
     tags = present.masked_fill(class_roles().broad, 0).topk(len(stated) + 24)
     of_things = [
@@ -213,14 +217,14 @@ def _hints(
         for implied in builtin_vocabulary().relations[r.predicate].ancestors
     }
     weak: dict[tuple[str, str, str], float] = {}
-    for claim in claims:
-        if claim.score < FAINTEST_HINT or len(weak) == MOST_HINTS:
+    for triple in triples:
+        if triple.score < FAINTEST_HINT or len(weak) == MOST_HINTS:
             break
-        triple = (
-            classes[members[claim.subject].kind],
-            predicates[claim.predicate],
-            classes[members[claim.object].kind],
+        names = (
+            classes[all_nodes[triple.subject].kind],
+            predicates[triple.predicate],
+            classes[all_nodes[triple.object].kind],
         )
-        if triple not in facts and allows(triple[:1], triple[1], triple[2:]):
-            weak.setdefault(triple, claim.score)
-    return (*of_things, *(WeakDetection(round(score, 3), *triple) for triple, score in weak.items()))
+        if names not in facts and allows(names[:1], names[1], names[2:]):
+            weak.setdefault(names, triple.score)
+    return (*of_things, *(WeakDetection(round(score, 3), *names) for names, score in weak.items()))

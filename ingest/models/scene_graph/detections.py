@@ -10,22 +10,24 @@ from torch import Tensor
 from ingest.models.backbones.networks import FeatureMaps
 from ingest.models.backbones.siglip import PATCH, SIDE, AttentionPool
 from ingest.models.scene_graph import geometry
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.thresholds import FAINTEST_DETECTION, MOST_DETECTIONS
 
 _TILES = torch.tensor([[x, y, x + 0.4, y + 0.4] for x in (0, 0.3, 0.6) for y in (0, 0.3, 0.6)])
 
 
 class DetectedRegions(NamedTuple):
-    embedding: Tensor  # (768,)
+    """The detector's boxes in one photo, with embeddings of them, of the photo and of nine tiles."""
+
+    embedding: Tensor  # (EMBEDDING_SIZE,)
     pooled: Tensor  # (2048,)
-    tiles: Tensor  # (9, 768)
+    tiles: Tensor  # (9, EMBEDDING_SIZE)
     boxes: Tensor  # (boxes, 4), surest first
     kinds: Tensor  # (boxes,) class numbers
     confidence: Tensor  # (boxes,)
     presence: Tensor  # (80,): each detector class's best probability in any box
     states: Tensor  # (boxes, 256)
-    regions: Tensor  # (boxes, 768)
+    regions: Tensor  # (boxes, EMBEDDING_SIZE)
     aspect: float
 
 
@@ -37,7 +39,7 @@ class Regions:
         self._pool = pool.over(maps.tokens)
 
     def embed(self, boxes: Tensor) -> Tensor:
-        """SigLIP 2 unit vectors, (boxes, 768)."""
+        """SigLIP 2 unit vectors, (boxes, EMBEDDING_SIZE)."""
         cells = SIDE // PATCH
         return self._pool(geometry.cover(boxes, cells, cells).to(self._maps.tokens.device)).cpu()
 
@@ -47,7 +49,7 @@ class Regions:
         cover = geometry.cover(boxes, grid.shape[0], grid.shape[1]).to(grid.device)
         return (cover / cover.sum(1, keepdim=True) @ grid.flatten(0, 1).float()).cpu()
 
-    def observe(self) -> DetectedRegions:
+    def detect(self) -> DetectedRegions:
         maps = self._maps
         probabilities, boxes = maps.probabilities.cpu(), geometry.from_centres(maps.boxes.cpu())
         confidence, labels = probabilities.max(1)
@@ -63,7 +65,7 @@ class Regions:
             pooled=maps.pooled.cpu(),
             tiles=tiles,
             boxes=boxes[kept],
-            kinds=terms().detected[labels[kept]],
+            kinds=label_ids().detected[labels[kept]],
             confidence=confidence[kept],
             presence=probabilities.amax(0),
             states=maps.states.cpu()[kept],

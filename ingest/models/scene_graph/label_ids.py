@@ -23,6 +23,8 @@ COCO_LABELS = (
 
 
 class LabelIndex:
+    """Classes or predicates, numbered in the order of their names, with their hierarchy as a matrix."""
+
     def __init__(self, terms: Mapping[str, Term], names: Sequence[str]) -> None:
         self.names = tuple(sorted(names))
         self.terms = tuple(terms[name] for name in self.names)
@@ -39,11 +41,13 @@ class LabelIndex:
         return len(self.names)
 
 
-class Terms:
+class LabelIds:
+    """The rows of the models' weights: every built-in class and predicate that can be seen."""
+
     def __init__(self) -> None:
         vocabulary = builtin_vocabulary()
-        unseen = {"Thing", *vocabulary.annotations(TR.abstract)}
-        self.classes = LabelIndex(vocabulary.classes, [name for name in vocabulary.classes if name not in unseen])
+        abstract = {"Thing", *vocabulary.annotations(TR.abstract)}
+        self.classes = LabelIndex(vocabulary.classes, [name for name in vocabulary.classes if name not in abstract])
         self.predicates = LabelIndex(vocabulary.relations, [n for n in vocabulary.relations if n != "relatedTo"])
         by_label = {labels[0]: name for name, labels in vocabulary.annotations(TR.detectorLabel).items()}
         self.detected = torch.tensor([self.classes.number[by_label[label]] for label in COCO_LABELS.split(",")])
@@ -51,5 +55,5 @@ class Terms:
 
 
 @cache
-def terms() -> Terms:
-    return Terms()
+def label_ids() -> LabelIds:
+    return LabelIds()

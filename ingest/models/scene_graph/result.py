@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from kg.model.analysis import Relation, Thing, WeakDetection
+from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing, WeakDetection
 
-REGION_FEATURES = 768 + 256
+REGION_FEATURES = EMBEDDING_SIZE + 256
 """A region's SigLIP 2 unit vector, then the mean of the detector's map over it."""
 
 
 @dataclass(frozen=True)
 class SceneGraph:
+    """One photo's things and relations, with their features."""
+
     things: tuple[Thing, ...]
     """Boxed things first, then tags; likeliest first within each."""
     relations: tuple[Relation, ...]
@@ -22,7 +24,7 @@ class SceneGraph:
     """Predicted too, but the built-in ontology forbids them."""
     hints: tuple[WeakDetection, ...]
     tags: Tensor
-    """The tagger's probability for each of `terms().classes`."""
+    """The tagger's probability for each of `label_ids().classes`."""
     embedding: Tensor
     pooled: Tensor
     """The ResNet's mean, (2048,)."""

@@ -9,7 +9,7 @@ from ingest.models.analyser import Analyser
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.pretrained import WEIGHTS, ModelStore
 from ingest.models.scene_graph.generator import load_lstm
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.text_encoder import SiglipTextEncoder
 
 
@@ -59,9 +59,9 @@ def test_the_lstm_knows_direction_and_can_say_no_relation():
     lstm = load_lstm()
 
     def likeliest(subject, thing):
-        ends = (torch.tensor([terms().classes.number[name]]) for name in (subject, thing))
-        scores = lstm.by_words(lstm.reader(*ends))[0].sigmoid()
-        return {name for name, score in zip(terms().predicates.names, scores, strict=True) if score > 0.3}
+        ends = (torch.tensor([label_ids().classes.number[name]]) for name in (subject, thing))
+        scores = lstm.by_words(lstm.encoder(*ends))[0].sigmoid()
+        return {name for name, score in zip(label_ids().predicates.names, scores, strict=True) if score > 0.3}
 
     assert "rides" in likeliest("Person", "Horse")
     assert "rides" not in likeliest("Horse", "Person")

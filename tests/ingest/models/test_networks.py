@@ -16,9 +16,9 @@ from ontology.errors import TriptychError
 
 
 @pytest.fixture(scope="module")
-def observe():
+def detect():
     pool = AttentionPool(Checkpoint(ModelStore().file(SIGLIP)), FP32)
-    return lambda maps: Regions(maps._replace(tokens=maps.tokens.float().cpu()), pool).observe()
+    return lambda maps: Regions(maps._replace(tokens=maps.tokens.float().cpu()), pool).detect()
 
 
 @torch.no_grad()
@@ -33,23 +33,23 @@ def test_detr_equals_the_reference(inputs, exact_maps):
 
 
 @torch.no_grad()
-def test_siglip_equals_the_reference_on_both_sides(inputs, exact_maps, observe):
+def test_siglip_equals_the_reference_on_both_sides(inputs, exact_maps, detect):
     sentence = "A Cat beside the Café"
     tokens = AutoTokenizer.from_pretrained(SIGLIP)(sentence.lower(), padding="max_length", max_length=64)
     pixels = torch.tensor(inputs["cat"].embedder).permute(2, 0, 1)[None] / 127.5 - 1
     expected = AutoModel.from_pretrained(SIGLIP)(torch.tensor([tokens["input_ids"]]), pixels)
-    assert observe(exact_maps["cat"]).embedding @ expected.image_embeds[0] > 0.9995
+    assert detect(exact_maps["cat"]).embedding @ expected.image_embeds[0] > 0.9995
     assert torch.tensor(SiglipTextEncoder().encode(sentence)) @ expected.text_embeds[0] > 0.999
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
-def test_the_fast_backend_sees_what_fp32_sees(device, inputs, exact_maps, observe):
+def test_the_fast_backend_sees_what_fp32_sees(device, inputs, exact_maps, detect):
     try:
         backend = choose_backend(device)
     except TriptychError as error:
         pytest.skip(str(error))
     for name, maps in zip(inputs, Networks(ModelStore(), backend)(list(inputs.values())), strict=True):
-        fast, exact = observe(maps), observe(exact_maps[name])
+        fast, exact = detect(maps), detect(exact_maps[name])
         assert fast.embedding @ exact.embedding > 0.98
         assert (fast.presence[exact.presence > 0.98] > 0.8).all()
         assert (exact.presence[fast.presence > 0.98] > 0.8).all()

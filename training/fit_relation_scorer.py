@@ -1,4 +1,4 @@
-"""Trains the visual evidence for relations on what captions say of the photos."""
+"""Trains the relation scorer on what captions say of the photos."""
 
 from __future__ import annotations
 
@@ -9,26 +9,28 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ingest.models.scene_graph.candidates import gather_cast
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.candidates import candidate_things
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.predicates import PredicateModel
 from ingest.models.scene_graph.relation_scorer import (
     KNOWN_TRIPLES,
     Proposals,
-    RelationEvidence,
+    RelationScorer,
     best_of_group,
     propose,
     triple_keys,
 )
 from ingest.models.scene_graph.tagger import ClassEmbeddings, Tagger
 from ontology.contradictions import allows
-from training.corpus import Corpus
+from training.data import TrainingData
 from training.fit_tagger import entity_boxes
 from training.fitting import fit
 from training.relation_sets import detected_as
 
 
-class Example(NamedTuple):
+class ScorerExample(NamedTuple):
+    """One photo's proposals, labelled by its captions."""
+
     proposals: Proposals
     photo: Tensor
     subjects: Tensor
@@ -41,11 +43,11 @@ class Example(NamedTuple):
     """For each proposal, whether it has the very boxes that the caption meant."""
 
 
-def blank_evidence(corpus: Corpus) -> RelationEvidence:
+def untrained_scorer(data: TrainingData) -> RelationScorer:
     """Untrained, but with its known triples and their sentences in place."""
-    classes, predicates = terms().classes, terms().predicates
-    counts = corpus.relation_labels[2].copy()
-    for (s, p, o), count in corpus.relation_labels[2].items():
+    classes, predicates = label_ids().classes, label_ids().predicates
+    counts = data.relation_labels[2].copy()
+    for (s, p, o), count in data.relation_labels[2].items():
         # Whoever stands in the water is in the water.
         for above in (
             {"in", "on"} & predicates.terms[predicates.number[p]].ancestors - {p} if p in predicates.number else ()
@@ -59,23 +61,23 @@ def blank_evidence(corpus: Corpus) -> RelationEvidence:
         torch.tensor([(classes.number[s], predicates.number[p], classes.number[o]) for s, p, o in named])
     )
     torch.manual_seed(0)
-    evidence = RelationEvidence(len(named))
-    evidence.known.copy_(keys.sort().values)
-    evidence.sentences[:-1] = corpus.vectors.triple_looks(named)[keys.argsort()]
-    return evidence
+    scorer = RelationScorer(len(named))
+    scorer.known.copy_(keys.sort().values)
+    scorer.sentences[:-1] = data.vectors.triple_embeddings(named)[keys.argsort()]
+    return scorer
 
 
 @torch.no_grad()
 def make_example(
-    corpus: Corpus, key: str, tagger: Tagger, model: PredicateModel, evidence: RelationEvidence, tags: Tensor
-) -> Example:
-    classes, predicates = terms().classes, terms().predicates
-    seen, said = corpus.observed[key], corpus.descriptions[key]
-    cast = gather_cast(tagger, seen, tags)
-    proposals = propose(model, evidence, tagger.looks, corpus.regions(key), seen, tags, cast)
+    data: TrainingData, key: str, tagger: Tagger, model: PredicateModel, scorer: RelationScorer, tags: Tensor
+) -> ScorerExample:
+    classes, predicates = label_ids().classes, label_ids().predicates
+    detections, said = data.detections[key], data.descriptions[key]
+    candidates = candidate_things(tagger, detections, tags)
+    proposals = propose(model, scorer, tagger.class_embeddings, data.regions(key), detections, tags, candidates)
     shown = {
-        entity: F.pad(boxes[cast.detections], (0, len(cast.kinds)))
-        for entity, boxes in entity_boxes(seen, said).items()
+        entity: F.pad(boxes[candidates.detections], (0, len(candidates.kinds)))
+        for entity, boxes in entity_boxes(detections, said).items()
     }
     stated, meant = (torch.zeros(len(proposals.triples), dtype=torch.bool) for _ in range(2))
     for subject, predicate, thing in said.links:
@@ -89,21 +91,23 @@ def make_example(
             stated |= fits
             if subject.id in shown:
                 right_object = shown.get(thing.id, shown[subject.id] | True)[proposals.objects]
-                meant |= fits & shown[subject.id][proposals.subjects] & (right_object | ~cast.boxed[proposals.objects])
+                meant |= (
+                    fits & shown[subject.id][proposals.subjects] & (right_object | ~candidates.boxed[proposals.objects])
+                )
     names, groups = triple_keys(proposals.triples).unique(return_inverse=True)
     by_group = torch.zeros(len(names), dtype=torch.bool).index_put((groups,), stated)
     used, subjects = proposals.subjects.unique(return_inverse=True)
-    proposals = proposals._replace(subjects=subjects, clues=proposals.clues.half())
-    return Example(proposals, seen.embedding, cast.regions[used].half(), groups, by_group, meant)
+    proposals = proposals._replace(subjects=subjects, features=proposals.features.half())
+    return ScorerExample(proposals, detections.embedding, candidates.regions[used].half(), groups, by_group, meant)
 
 
-def _batched(examples: Sequence[Example]) -> Example:
+def _batched(examples: Sequence[ScorerExample]) -> ScorerExample:
     sizes = torch.tensor([(len(e.subjects), len(e.stated), len(e.groups)) for e in examples])
     starts = (sizes.cumsum(0) - sizes).repeat_interleave(sizes[:, 2], 0)
     proposals = Proposals(*map(torch.cat, zip(*(e.proposals for e in examples), strict=True)))
     photo, subjects, groups, stated, meant = list(zip(*examples, strict=True))[1:]
-    return Example(
-        proposals._replace(subjects=proposals.subjects + starts[:, 0], clues=proposals.clues.float()),
+    return ScorerExample(
+        proposals._replace(subjects=proposals.subjects + starts[:, 0], features=proposals.features.float()),
         torch.stack(photo).repeat_interleave(sizes[:, 0], 0),
         torch.cat(subjects).float(),
         torch.cat(groups) + starts[:, 1],
@@ -113,11 +117,13 @@ def _batched(examples: Sequence[Example]) -> Example:
 
 
 def caption_loss(
-    evidence: RelationEvidence, looks: ClassEmbeddings, examples: Sequence[Example]
+    scorer: RelationScorer, class_embeddings: ClassEmbeddings, examples: Sequence[ScorerExample]
 ) -> tuple[Tensor, Tensor]:
     """Per photo: the loss for what captions state, and for whom they state it of."""
     batch = _batched(examples)
-    logits = evidence(evidence.heads(looks), evidence.view(looks, batch.photo, batch.subjects), batch.proposals)
+    logits = scorer(
+        scorer.heads(class_embeddings), scorer.view(class_embeddings, batch.photo, batch.subjects), batch.proposals
+    )
     peak = best_of_group(logits.detach(), batch.groups)
     odds = (logits - peak).exp()
     empty = logits.new_zeros(len(batch.stated))
@@ -128,26 +134,26 @@ def caption_loss(
     return what / len(examples), whom / len(examples)
 
 
-def fit_evidence(
-    evidence: RelationEvidence,
-    looks: ClassEmbeddings,
-    examples: Mapping[str, Example],
+def fit_relation_scorer(
+    scorer: RelationScorer,
+    class_embeddings: ClassEmbeddings,
+    examples: Mapping[str, ScorerExample],
     epochs: int = 4,
     decay: float = 1.0,
-) -> RelationEvidence:
+) -> RelationScorer:
     torch.manual_seed(0)
     listed = list(examples.values())
-    nn.init.zeros_(evidence.from_sentence.weight)
-    nn.init.zeros_(evidence.from_object.weight)
-    nn.init.constant_(evidence.weigh.bias, -2)
+    nn.init.zeros_(scorer.from_sentence.weight)
+    nn.init.zeros_(scorer.from_object.weight)
+    nn.init.constant_(scorer.linear.bias, -2)
 
     def loss(rows: Tensor) -> Tensor:
-        what, whom = caption_loss(evidence, looks, [listed[row] for row in rows.tolist()])
+        what, whom = caption_loss(scorer, class_embeddings, [listed[row] for row in rows.tolist()])
         return what + whom
 
-    scalar = [*evidence.weigh.parameters(), *evidence.temper.parameters()]
-    visual = [p for p in evidence.parameters() if all(p is not other for other in scalar)]
+    scalar = [*scorer.linear.parameters(), *scorer.mlp.parameters()]
+    visual = [p for p in scorer.parameters() if all(p is not other for other in scalar)]
     groups = [{"params": visual, "weight_decay": decay}, {"params": scalar, "lr": 0.02}]
-    evidence.train()
+    scorer.train()
     fit(groups, loss, len(listed), epochs=epochs, batch=64, rate=2e-3)
-    return evidence.eval().requires_grad_(False)
+    return scorer.eval().requires_grad_(False)

@@ -14,13 +14,13 @@ from ingest.models.scene_graph.result import SceneGraph
 from training.feature_cache import FeatureCache
 
 
-def cached_readings(cache: Path, keys: Sequence[str]) -> dict[str, SceneGraph]:
-    """Kept in `readings.pt`, which training the tagger or the predicate model deletes."""
-    path = cache / "readings.pt"
+def cached_scene_graphs(cache: Path, keys: Sequence[str]) -> dict[str, SceneGraph]:
+    """Kept in `scene-graphs.pt`, which training the tagger or the predicate model deletes."""
+    path = cache / "scene-graphs.pt"
     known: dict[str, SceneGraph] = torch.load(path, weights_only=False) if path.exists() else {}
     if missing := [key for key in keys if key not in known]:
-        read, features = SceneGraphGenerator(ModelStore(), choose_backend("cpu")), FeatureCache(cache)
-        known |= {key: read(features[key]) for key in missing}
+        generate, features = SceneGraphGenerator(ModelStore(), choose_backend("cpu")), FeatureCache(cache)
+        known |= {key: generate(features[key]) for key in missing}
         torch.save(known, path.with_suffix(".part"))
         path.with_suffix(".part").replace(path)
     return {key: known[key] for key in keys}

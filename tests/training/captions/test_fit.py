@@ -5,17 +5,17 @@ import pytest
 import torch
 from click.testing import CliRunner
 
-from captioner.decoder import Config
+from captioner.decoder import DecoderConfig, Stdbu
 from ingest.models.backbones.backend import FP32
 from ingest.models.caption.captioner import Captioner
 from ingest.models.caption.inputs import PhotoInputs
 from training.captions import fit as fitting
 from training.captions.__main__ import main
 from training.captions.corpus import read_corpus
+from training.captions.examples import CaptionExamples
 from training.captions.fit import Batches, Schedule, fit
-from training.captions.lessons import Lessons
 from training.captions.scores import invented_classes
-from training.readings import cached_readings
+from training.scene_graphs import cached_scene_graphs
 
 MADE_UP_COCO = [
     ("cat", "train2014", "train", "A cat is looking at the camera."),
@@ -49,15 +49,15 @@ def test_the_command_learns_from_cocos_files_and_the_karpathy_split(coco, tmp_pa
 
     corpus = read_corpus(coco, cache)
     assert [len(corpus.captioned(split)) for split in ("train", "dev", "test")] == [2, 1, 1]
-    readings = list(cached_readings(cache, corpus.captioned("train")).values())
-    assert Captioner("stdbu", FP32, weights)(readings) == [row[3] for row in MADE_UP_COCO[:2]]
+    scene_graphs = list(cached_scene_graphs(cache, corpus.captioned("train")).values())
+    assert Captioner("stdbu", FP32, weights)(scene_graphs) == [row[3] for row in MADE_UP_COCO[:2]]
 
 
 def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch):
     torch.manual_seed(0)
     photos = [PhotoInputs(torch.randn(4, 40), torch.randint(4, (n, 3)), torch.randn(70), torch.rand(5)) for n in (1, 3)]
-    batches = Batches(Lessons(photos, [[2, 3], [3, 4, 2], [4, 4]], [0, 1, 1], [1.0] * 3, ["photos"] * 3), 4)
-    run = (Config(5, 40, 70, 5, semantic=True, hidden=8, filler=4), batches, Schedule(8), FP32)
+    batches = Batches(CaptionExamples(photos, [[2, 3], [3, 4, 2], [4, 4]], [0, 1, 1], [1.0] * 3, ["photos"] * 3), 4)
+    run = (Stdbu, DecoderConfig(5, 40, 70, 5, hidden=8, filler=4), batches, Schedule(8), FP32)
     unbroken = fit(*run, tmp_path / "unbroken.pt")
 
     draw, drawn = batches.draw, []
@@ -86,7 +86,7 @@ def test_no_held_out_photos_captions_are_learnt_as_text(shared_data, tmp_path):
         c for split in ("dev", "test") for key in corpus.captioned(split) for c in squeezed(corpus.captions[key])
     }
     # Two people may write the same sentence of different photos, but hardly three of the five.
-    assert max(len(squeezed(photo) & held_out) for photo in corpus.unseen["flickr30k"]) < 3
+    assert max(len(squeezed(photo) & held_out) for photo in corpus.text_only["flickr30k"]) < 3
 
 
 def test_invented_classes_go_by_meaning():

@@ -18,10 +18,10 @@ from ingest.models.backbones.backend import FP32
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.caption.captioner import Captioner, load_shared
 from ingest.models.pretrained import WEIGHTS, ModelStore
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.result import REGION_FEATURES, SceneGraph
 from ingest.models.versions import CAPTIONERS
-from kg.model.analysis import Relation, Thing
+from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing
 from ontology.errors import TriptychError
 from ontology.vocabulary import builtin_vocabulary
 from training.captions.tokens import words_in
@@ -34,37 +34,37 @@ def captioner(name=None):
     return Captioner(name, FP32)
 
 
-def reading_of(things, relations=(), seed=0):
+def scene_graph_of(things, relations=(), seed=0):
     noise = torch.Generator().manual_seed(seed)
-    tags = torch.zeros(len(terms().classes))
+    tags = torch.zeros(len(label_ids().classes))
     for thing in things:
-        tags[terms().classes.number[thing.kind]] = thing.score
+        tags[label_ids().classes.number[thing.kind]] = thing.score
     embedding, pooled, of_things, of_relations = (
         F.normalize(torch.randn(shape, generator=noise), dim=-1)
-        for shape in ((768,), (2048,), (len(things), REGION_FEATURES), (len(relations), REGION_FEATURES))
+        for shape in ((EMBEDDING_SIZE,), (2048,), (len(things), REGION_FEATURES), (len(relations), REGION_FEATURES))
     )
     return SceneGraph(tuple(things), tuple(relations), (), (), tags, embedding, pooled, of_things, of_relations)
 
 
 @st.composite
-def readings(draw):
-    kinds = st.sampled_from(["Person", "Dog", "Car", "Pizza"]) | st.sampled_from(terms().classes.names)
+def scene_graphs(draw):
+    kinds = st.sampled_from(["Person", "Dog", "Car", "Pizza"]) | st.sampled_from(label_ids().classes.names)
     thing = st.builds(Thing, kinds, st.floats(0.4, 1), st.sampled_from([None, BOX, (0, 0, 0.01, 0.01)]))
     things = draw(st.lists(thing, max_size=25))
     end = st.integers(0, max(len(things) - 1, 0))
-    relation = st.builds(Relation, end, st.sampled_from(terms().predicates.names), end, st.floats(0.4, 1))
-    return reading_of(things, draw(st.lists(relation, max_size=30 if things else 0)), draw(st.integers(0, 99)))
+    relation = st.builds(Relation, end, st.sampled_from(label_ids().predicates.names), end, st.floats(0.4, 1))
+    return scene_graph_of(things, draw(st.lists(relation, max_size=30 if things else 0)), draw(st.integers(0, 99)))
 
 
 @pytest.mark.parametrize("name", CAPTIONERS)
 @settings(max_examples=25)
-@given(batch=st.lists(readings(), min_size=1, max_size=4))
+@given(batch=st.lists(scene_graphs(), min_size=1, max_size=4))
 def test_any_graph_gets_a_clean_sentence_that_names_only_its_things(name, batch):
-    for reading, caption in zip(batch, captioner(name)(batch), strict=True):
+    for scene_graph, caption in zip(batch, captioner(name)(batch), strict=True):
         assert re.fullmatch(r"[A-Z][A-Za-z ,'-]*[A-Za-z]\.", caption)
-        there = {kind for thing in reading.things for kind in builtin_vocabulary().classes[thing.kind].ancestors}
+        there = {kind for thing in scene_graph.things for kind in builtin_vocabulary().classes[thing.kind].ancestors}
         # A thing's own name is always true of it, even a mouth with no owner in sight.
-        classes = [builtin_vocabulary().classes[thing.kind] for thing in reading.things]
+        classes = [builtin_vocabulary().classes[thing.kind] for thing in scene_graph.things]
         own_names = {word for term in classes for word in words_in(f"a {term.label} and {term.plural or term.label}")}
         for word in set(words_in(caption)) - {"possibly", "photo"} - own_names:
             entry = lexicon()[word]
@@ -81,32 +81,32 @@ def test_any_graph_gets_a_clean_sentence_that_names_only_its_things(name, batch)
         ([Thing("Aurora", 0.95), Thing("Glacier", 0.9), Thing("Tent", 0.5)], "An aurora and a glacier."),
     ],
 )
-def test_thin_or_unfamiliar_evidence_gets_few_words(things, caption):
-    assert captioner()([reading_of(things)]) == [caption]
+def test_a_doubtful_or_unfamiliar_graph_gets_few_words(things, caption):
+    assert captioner()([scene_graph_of(things)]) == [caption]
 
 
 def test_a_rare_animal_is_called_by_its_name_only_where_that_is_sure():
-    sure, unsure = (reading_of([Thing("Bird", 0.99, BOX, (("Peacock", score),))]) for score in (0.95, 0.55))
+    sure, unsure = (scene_graph_of([Thing("Bird", 0.99, BOX, (("Peacock", score),))]) for score in (0.95, 0.55))
     assert ["peacock" in caption for caption in captioner()([sure, unsure])] == [True, False]
 
 
 def test_a_speck_is_named_and_not_described():
     speck = Thing("Bird", 0.9, (0.8, 0.9, 0.03, 0.06), (("Penguin", 0.9),))
-    assert captioner()([reading_of([speck, Thing("Sky", 0.9)])]) == ["A bird."]
+    assert captioner()([scene_graph_of([speck, Thing("Sky", 0.9)])]) == ["A bird."]
 
 
 def test_triplets_are_capped_and_never_absent():
     space, _ = load_shared(WEIGHTS)
-    crowded = [Thing(name, 0.9, BOX) for name in terms().classes.names[:40]]
+    crowded = [Thing(name, 0.9, BOX) for name in label_ids().classes.names[:40]]
     graphs = [([], []), (crowded[:1], []), (crowded, [Relation(n, "nextTo", n + 1, 0.8) for n in range(30)])]
-    assert [len(space(reading_of(*graph)).triplets) for graph in graphs] == [1, 1, MOST_TRIPLETS]
+    assert [len(space(scene_graph_of(*graph)).triplets) for graph in graphs] == [1, 1, MOST_TRIPLETS]
 
 
 def test_a_caption_depends_on_neither_its_batch_nor_other_threads():
     kinds = ["Dog", "Horse", "Person", "Bus", "Cake", "Boat"]
-    batch = [reading_of([Thing(kind, 0.95, BOX) for kind in kinds[n:]], seed=n) for n in range(len(kinds))]
+    batch = [scene_graph_of([Thing(kind, 0.95, BOX) for kind in kinds[n:]], seed=n) for n in range(len(kinds))]
     with ThreadPoolExecutor(3) as pool:
-        alone = list(pool.map(lambda reading: captioner()([reading])[0], batch))
+        alone = list(pool.map(lambda scene_graph: captioner()([scene_graph])[0], batch))
     assert captioner()(batch) == alone
     assert captioner()([]) == []
 

@@ -1,4 +1,4 @@
-"""What a caption's photo would look like to SigLIP 2, guessed from the caption's words."""
+"""Approximates a caption's SigLIP 2 embedding from its words and word pairs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _RIDGE = 0.3
 
 
 def sample_to_embed(sentences: Sequence[str], count: int, seed: int) -> list[str]:
-    """A sample that gives the rarer words their turn."""
+    """A sample that holds each fairly common word at least three times."""
     shuffled = sorted(set(sentences))
     random.Random(seed).shuffle(shuffled)
     frequency = Counter(word for sentence in shuffled for word in words_of(sentence))
@@ -33,8 +33,8 @@ def sample_to_embed(sentences: Sequence[str], count: int, seed: int) -> list[str
     return [" ".join(words_of(sentence)) + "." for sentence in (wanted + others)[:count]]
 
 
-class TextLooks:
-    """A linear stand-in for SigLIP 2's text network, which is too slow on a CPU for 200,000 captions.
+class LinearTextEncoder:
+    """A ridge regression in place of SigLIP 2's text network, which is too slow on a CPU for 200,000 captions.
 
     Its vectors are centred on the mean sentence. A photo's embedding, centred on the mean photo, is comparable.
     """
@@ -52,7 +52,7 @@ class TextLooks:
         kernel.diagonal().add_(_RIDGE)
         self._table = design.T @ torch.cholesky_solve(centred, torch.linalg.cholesky(kernel))
         self.axes: Tensor = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)
-        """(768, 768): the directions in which sentences differ, the widest first."""
+        """Columns: the directions in which sentences differ, the widest first."""
 
     def __call__(self, sentences: Sequence[str]) -> Tensor:
         """One unit vector for each sentence."""

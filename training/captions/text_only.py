@@ -1,4 +1,4 @@
-"""Two ways to learn from captions whose pixels we lack: imagine the photo, or lend the captions to a real one."""
+"""Learns from captions whose photos we lack: makes up a scene graph for them, or pairs them with a similar photo."""
 
 from __future__ import annotations
 
@@ -13,42 +13,46 @@ from torch import Tensor
 
 from captioner.grounding import Grammar
 from captioner.lexicon import lexicon, part_of
-from ingest.models.caption.inputs import FillerSpace, salience, sightings_of
-from ingest.models.scene_graph.label_ids import terms
+from ingest.models.caption.inputs import FillerSpace, referents_of, salience
+from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.result import SceneGraph
 from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing
-from training.captions.text_looks import TextLooks
+from training.captions.linear_text_encoder import LinearTextEncoder
 from training.phrases import links_in, mentions_in, words_of
 
 _NEIGHBOURS = 3
 _SHORTLIST = 300
 
 
-class StandIns:
-    def __init__(self, looks: TextLooks, space: FillerSpace, photos: Sequence[SceneGraph]) -> None:
-        self._looks, self._space, self._photos = looks, space, photos
+class TextOnlyExamples:
+    """Makes training examples from captions alone, with the help of real photos' scene graphs."""
+
+    def __init__(self, encoder: LinearTextEncoder, space: FillerSpace, photos: Sequence[SceneGraph]) -> None:
+        self._encode, self._space, self._photos = encoder, space, photos
         self._embeddings = self._centred(photos)
         self._random = random.Random(0)
-        classes = terms().classes
-        boxed = set(terms().detected.tolist())
+        classes = label_ids().classes
+        boxed = set(label_ids().detected.tolist())
         self._boxed_kind = {
             name: next((classes.names[above] for above in sorted(ancestors & boxed)), None)
             for name, ancestors in zip(classes.names, classes.ancestors, strict=True)
         }
 
-    def imagine(self, described: Sequence[list[str]]) -> Iterator[SceneGraph]:
-        """For each photo's captions, what ingest might have read in it."""
+    def synthesise(self, described: Sequence[list[str]]) -> Iterator[SceneGraph]:
+        """For each photo's captions, the scene graph that ingest might have made of it."""
         for start in range(0, len(described), 512):
             batch = described[start : start + 512]
-            looks = self._looks([caption for captions in batch for caption in captions]).split(list(map(len, batch)))
-            means = F.normalize(torch.stack([each.mean(0) for each in looks]), dim=-1)
+            embedded = self._encode([caption for captions in batch for caption in captions]).split(
+                list(map(len, batch))
+            )
+            means = F.normalize(torch.stack([each.mean(0) for each in embedded]), dim=-1)
             nearest = (means.bfloat16() @ self._embeddings.T).topk(min(_NEIGHBOURS, len(self._photos))).indices
-            for captions, look, neighbours in zip(batch, means, nearest.tolist(), strict=True):
-                yield self._imagine(captions, look, self._random.choice(neighbours))
+            for captions, text_embedding, neighbours in zip(batch, means, nearest.tolist(), strict=True):
+                yield self._synthesise(captions, text_embedding, self._random.choice(neighbours))
 
-    def _imagine(self, captions: list[str], look: Tensor, neighbour: int) -> SceneGraph:
+    def _synthesise(self, captions: list[str], text_embedding: Tensor, neighbour: int) -> SceneGraph:
         """The graph comes from the words. A real photo like it adds the clutter that nobody mentions."""
-        chance, real, classes = self._random, self._photos[neighbour], terms().classes
+        chance, real, classes = self._random, self._photos[neighbour], label_ids().classes
         mentions, counts, triples = _parse(captions)
         things: list[Thing] = []
         phrases: list[str] = []
@@ -74,16 +78,16 @@ class StandIns:
             for s, predicate, o in triples
             if s in place and o in place and place[s] != place[o] and chance.random() < 0.75
         ]
-        whole = F.normalize(look + 0.5 * self._embeddings[neighbour].float(), dim=0)
+        whole = F.normalize(text_embedding + 0.5 * self._embeddings[neighbour].float(), dim=0)
         boxed = torch.tensor([thing.box is not None for thing in things])[:, None]
-        regions = whole + boxed * self._looks(phrases) if things else torch.zeros(0, EMBEDDING_SIZE)
-        imagined = SceneGraph(
+        regions = whole + boxed * self._encode(phrases) if things else torch.zeros(0, EMBEDDING_SIZE)
+        synthetic = SceneGraph(
             things=tuple(things),
             relations=tuple(relations),
             contradictions=(),
             hints=(),
             tags=tags,
-            embedding=whole + self._space.tensors["looks.mean"],
+            embedding=whole + self._space.tensors["embedding.mean"],
             pooled=self._space.tensors["pooled.mean"],
             thing_features=self._features(regions),
             relation_features=self._features(whole.expand(len(relations), -1)),
@@ -91,41 +95,41 @@ class StandIns:
         kinds = {thing.kind for thing in things}
         clutter = [n for n, t in enumerate(real.things) if t.kind not in kinds and salience(t) < chance.random() * 0.8]
         return replace(
-            imagined,
-            things=imagined.things + tuple(real.things[n] for n in clutter),
-            thing_features=torch.cat([imagined.thing_features, real.thing_features[clutter]]),
+            synthetic,
+            things=synthetic.things + tuple(real.things[n] for n in clutter),
+            thing_features=torch.cat([synthetic.thing_features, real.thing_features[clutter]]),
         )
 
-    def _features(self, looks: Tensor) -> Tensor:
+    def _features(self, embedded: Tensor) -> Tensor:
         tensors = self._space.tensors
-        return torch.cat([looks + tensors["looks.mean"], tensors["grid.mean"].expand(len(looks), -1)], 1)
+        return torch.cat([embedded + tensors["embedding.mean"], tensors["grid.mean"].expand(len(embedded), -1)], 1)
 
-    def borrow(
+    def nearest_captions(
         self, photos: Sequence[SceneGraph], captions: Sequence[str], words: Tensor, grammar: Grammar, count: int
     ) -> Iterator[list[int]]:
         """For each photo, the captions nearest to its embedding among those that its graph permits.
 
         `words` holds each caption's words, padded with END.
         """
-        looks, embeddings = self._looks(captions).bfloat16(), self._centred(photos)
+        embedded, embeddings = self._encode(captions).bfloat16(), self._centred(photos)
         pending = torch.zeros_like(words)
         for position in range(1, words.shape[1]):
             pending[:, position] = grammar.pending_after(pending[:, position - 1], words[:, position - 1])
-        # Some captions are near to a great many photos, and would be lent to all of them.
-        popular = torch.cat([(part @ embeddings.T).amax(1) for part in looks.split(4096)]).float()
+        # Some captions are near to a great many photos, and would be paired with all of them.
+        popular = torch.cat([(part @ embeddings.T).amax(1) for part in embedded.split(4096)]).float()
         for start in range(0, len(photos), 256):
-            nearest = ((embeddings[start : start + 256] @ looks.T).float() - 0.3 * popular).topk(_SHORTLIST).indices
+            nearest = ((embeddings[start : start + 256] @ embedded.T).float() - 0.3 * popular).topk(_SHORTLIST).indices
             for photo, shortlist in zip(photos[start : start + 256], nearest, strict=True):
-                allowed = grammar.evidence(sightings_of(photo.things)).allowed
+                allowed = grammar.word_mask(referents_of(photo.things)).allowed
                 yield shortlist[allowed[pending[shortlist], words[shortlist]].all(1)][:count].tolist()
 
     def _centred(self, photos: Sequence[SceneGraph]) -> Tensor:
         embeddings = torch.stack([photo.embedding.float() for photo in photos])
-        return F.normalize(embeddings - self._space.tensors["looks.mean"], dim=-1).bfloat16()
+        return F.normalize(embeddings - self._space.tensors["embedding.mean"], dim=-1).bfloat16()
 
 
 def _is_a(name: str, ancestor: str) -> bool:
-    classes = terms().classes
+    classes = label_ids().classes
     return classes.number[ancestor] in classes.ancestors[classes.number[name]]
 
 
@@ -138,7 +142,7 @@ def _parse(captions: list[str]) -> tuple[dict[str, list[str]], dict[str, int], l
         words = words_of(caption)
         found = mentions_in(words)
         for kind, start, end in found:
-            if kind not in terms().classes.number:
+            if kind not in label_ids().classes.number:
                 continue
             first = start
             while first and (words[first - 1] == "and" or part_of(words[first - 1]) == "describing"):

@@ -23,10 +23,12 @@ from training.photos import TrainingPhoto, coco_photos, flickr_photos, read_json
 from training.word_vectors import WordVectors
 
 
-class Corpus:
-    def __init__(self, data: Path, coco_pixels: Path, cache: Path) -> None:
+class TrainingData:
+    """The training sets in a folder, and what is derived from them."""
+
+    def __init__(self, folder: Path, coco_pixels: Path, cache: Path) -> None:
         cache.mkdir(parents=True, exist_ok=True)
-        self.data, self.cache = data, cache
+        self.folder, self.cache = folder, cache
         self.features = FeatureCache(cache)
         self.vectors = WordVectors(cache)
         self._coco_pixels = coco_pixels
@@ -34,16 +36,16 @@ class Corpus:
     @cached_property
     def photos(self) -> list[TrainingPhoto]:
         """Flickr8k's test split is left out: it is for evaluation."""
-        photos = flickr_photos(self.data) + coco_photos(self.data, self._coco_pixels)
+        photos = flickr_photos(self.folder) + coco_photos(self.folder, self._coco_pixels)
         return [photo for photo in photos if photo.split != "test"]
 
     @cached_property
     def entities(self) -> dict[str, DescribedPhoto]:
-        return remembered(self.cache / "entities.pt", lambda: read_entities(self.data))
+        return remembered(self.cache / "entities.pt", lambda: read_entities(self.folder))
 
     @cached_property
     def coco_captions(self) -> dict[str, DescribedPhoto]:
-        return remembered(self.cache / "coco-captions.pt", lambda: sets.coco_captions(self.data))
+        return remembered(self.cache / "coco-captions.pt", lambda: sets.coco_captions(self.folder))
 
     @cached_property
     def descriptions(self) -> dict[str, DescribedPhoto]:
@@ -52,7 +54,7 @@ class Corpus:
 
     @cached_property
     def coco_boxes(self) -> dict[str, list[list[float]]]:
-        return {f"coco/{n}": boxes for n, boxes in read_json(self.data / "coco_boxes.json.xz")["images"].items()}
+        return {f"coco/{n}": boxes for n, boxes in read_json(self.folder / "coco_boxes.json.xz")["images"].items()}
 
     @cached_property
     def relation_labels(self) -> tuple[Pairs, Pairs, Counter[tuple[str, str, str]]]:
@@ -62,13 +64,13 @@ class Corpus:
     def regions(self, key: str) -> Regions:
         return Regions(self.features[key], self._pool)
 
-    def observations(self, name: str, keys: list[str]) -> dict[str, DetectedRegions]:
-        return remembered(self.cache / f"observed-{name}.pt", lambda: {k: self.regions(k).observe() for k in keys})
+    def _detections_in(self, name: str, keys: list[str]) -> dict[str, DetectedRegions]:
+        return remembered(self.cache / f"detections-{name}.pt", lambda: {k: self.regions(k).detect() for k in keys})
 
     @cached_property
-    def observed(self) -> dict[str, DetectedRegions]:
+    def detections(self) -> dict[str, DetectedRegions]:
         keys = [photo.key for photo in self.photos]
-        parts = [self.observations(name, [k for k in keys if k.startswith(name)]) for name in ("flickr", "coco")]
+        parts = [self._detections_in(name, [k for k in keys if k.startswith(name)]) for name in ("flickr", "coco")]
         return parts[0] | parts[1]
 
     @cached_property
@@ -77,7 +79,7 @@ class Corpus:
 
     def _describe(self) -> dict[str, DescribedPhoto]:
         plain = defaultdict(list)
-        for line in (self.data / "flickr8k" / "Flickr8k.token.txt").read_text(encoding="utf-8").splitlines():
+        for line in (self.folder / "flickr8k" / "Flickr8k.token.txt").read_text(encoding="utf-8").splitlines():
             name, caption = line.split("\t")
             plain[name.partition(".")[0]].append(caption)
         described = {}
@@ -91,7 +93,7 @@ class Corpus:
 
     def _gather_relations(self) -> tuple[Pairs, Pairs, Counter[tuple[str, str, str]]]:
         torch.manual_seed(0)
-        data = self.data
+        data = self.folder
         boxed = list(chain(sets.vcoco(data), sets.hico(data), sets.vrd(data), sets.visual_genome(data)))
         worded = [
             *sets.captions("flickr", self.entities.values()),
