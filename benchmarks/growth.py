@@ -36,7 +36,7 @@ def costs_in(root: Path) -> Iterator[tuple[str, float]]:
     """The library's size, then the milliseconds that each kind of work takes for one photo."""
     world = World()
     with Writer(root) as writer:
-        size = writer.count()
+        size = writer.records.count()
     yield "Photos in the library", size
 
     sample = [world.scene(number) for number in random.Random(0).sample(range(size), _SAMPLE)]

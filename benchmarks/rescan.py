@@ -3,7 +3,7 @@
     python -m benchmarks.rescan SYNTHETIC_LIBRARY
 
 In a copy of the library, each photo is given a file and a thumbnail. To be quick to set up, those are hard links, and
-their rows are written straight to the catalogue. Half of the files lie in one folder, each with a Takeout sidecar. The
+their rows are written straight to the record. Half of the files lie in one folder, each with a Takeout sidecar. The
 rest lie in folders of 250.
 """
 
@@ -23,8 +23,8 @@ from benchmarks.synthetic_library import scratch_copy
 from ingest.files.scan import Scanner
 from ingest.models.versions import model_versions
 from kg.layout import Layout
-from kg.model.photo import File
-from kg.storage.catalogue import Catalogue, connect
+from kg.model.photo import SCENE_GRAPH, File
+from kg.storage.record_store import RecordStore
 
 _FOLDER_SIZE = 250
 _RUN = """
@@ -49,18 +49,15 @@ def make_folders(photos: Path, count: int) -> None:
 
 
 def give_files(layout: Layout, photos: Path) -> int:
-    with closing(connect(layout)) as db:
-        catalogue = Catalogue(db)
-        ids = catalogue.ids()
+    with closing(RecordStore(layout.record)) as records, records.database.writing() as db:
+        ids = records.ids()
         make_folders(photos, len(ids))
-        db.execute("BEGIN")
-        db.execute("UPDATE catalogue_photos SET models = ?", [json.dumps(model_versions())])
+        db.execute("UPDATE results SET version = ? WHERE stage = ?", [" ".join(model_versions().values()), SCENE_GRAPH])
         for photo_id, found in zip(ids, Scanner((), lambda: None).scan([str(photos)]), strict=True):
-            catalogue.put_files(photo_id, [File(found.path, found.size, found.modified_ns, photo_id * 4, found.stamp)])
+            records.put_files(photo_id, [File(found.path, found.size, found.modified_ns, photo_id * 4, found.stamp)])
             thumbnail = layout.thumbnail(photo_id)
             thumbnail.parent.mkdir(exist_ok=True)
             thumbnail.hardlink_to(found.path)
-        db.execute("COMMIT")
     return len(ids)
 
 

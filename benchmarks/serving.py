@@ -85,7 +85,7 @@ def _clients(address: str, title: str) -> Iterator[None]:
 def _write_hastily(root: Path) -> None:
     with Writer(root) as writer:
         deadline = time.monotonic() + _WRITING_SECONDS
-        scenes = map(World().scene, itertools.count(writer.count()))
+        scenes = map(World().scene, itertools.count(writer.records.count()))
         while time.monotonic() < deadline:
             writer.put(itertools.islice(scenes, 50))
             writer.publish()

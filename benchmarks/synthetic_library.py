@@ -23,7 +23,7 @@ from rich.progress import track
 
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing, WeakDetection
 from kg.model.metadata import Metadata, Place
-from kg.model.photo import File, PhotoRecord
+from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
 from kg.writer import Writer
 from ontology.vocabulary import builtin_vocabulary
 
@@ -111,13 +111,12 @@ class World:
         vector += 3 * np.random.default_rng([self._seed, number]).standard_normal(EMBEDDING_SIZE)
         embedding = (vector / np.linalg.norm(vector)).astype("<f2").tobytes()
         digest = hashlib.sha256(f"{self._seed} {number}".encode()).hexdigest()
+        hints, caption = self._hints(rng, things), self._caption(rng, things, relations)
+        analysis = Analysis(things, relations, hints, caption, embedding, _MODELS)
         return PhotoRecord(
             digest[:16],
             (File(f"/photos/{folder}/IMG_{number:06}.jpg", 3_000_000, number, digest),),
-            metadata,
-            Analysis(
-                things, relations, self._hints(rng, things), self._caption(rng, things, relations), embedding, _MODELS
-            ),
+            {METADATA: StageResult("synthetic", metadata), SCENE_GRAPH: StageResult("synthetic", analysis)},
         )
 
     def _metadata(self, rng: random.Random, outing: random.Random) -> tuple[Metadata, str]:
@@ -211,7 +210,7 @@ def _town(rng: random.Random, number: int, country: str, continent: str) -> tupl
 def fill(root: Path, photos: int) -> None:
     """Adds photos until the library has that many, so a run that was stopped can go on."""
     with Writer(root) as writer:
-        present = writer.count()
+        present = writer.records.count()
         missing = max(0, photos - present)
         for scene in track(World().scenes(present, missing), f"Writing {missing:,} photos", missing):
             writer.put([scene])

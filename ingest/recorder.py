@@ -20,8 +20,8 @@ from ingest.workers.job import Outcome
 from ingest.workers.local import uninterrupted
 from kg.atomic_files import replacing
 from kg.model.metadata import Metadata
-from kg.model.photo import File, PhotoRecord
-from kg.storage.catalogue import SkippedFile
+from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
+from kg.storage.record_store import SkippedFile
 from kg.writer import Writer
 
 _TRY_AGAIN = -1
@@ -31,7 +31,7 @@ _TRY_AGAIN = -1
 class Recorder:
     def __init__(self, writer: Writer, file_map: PhotoFileMap, summary: Summary) -> None:
         self._writer, self._file_map, self._summary = writer, file_map, summary
-        self._skipped_before = {file.path: file for file in writer.skipped()}
+        self._skipped_before = {file.path: file for file in writer.records.skipped()}
         self._added: set[str] = set()
         self._written: set[str] = set()
 
@@ -64,9 +64,11 @@ class Recorder:
             untouched = picture(old.files) == picture(now) and not sidecars_changed(old.files, now)
             sidecars = outcome.job.sidecars
             metadata = old.metadata if untouched else carried_over(metadata, old.metadata, old.files, now, sidecars)
+        version = " ".join(analysis.models.values())
+        results = {METADATA: StageResult("1", metadata), SCENE_GRAPH: StageResult(version, analysis)}
         with uninterrupted():
             self.save_thumbnail(photo.id, thumbnail)
-            self._writer.put([PhotoRecord(photo.id, now, metadata, analysis)])
+            self._writer.put([PhotoRecord(photo.id, now, results)])
             if copy_of:
                 self._writer.copy_corrections(copy_of, photo.id)
             if not photo.stored:
@@ -75,7 +77,7 @@ class Recorder:
             elif photo.id not in self._written:
                 self._summary.reanalysed += 1
             self._written.add(photo.id)
-            photo.stored, photo.models = now, analysis.models
+            photo.stored, photo.models = now, version
 
     def update(self, photo: Photo, sidecars_of: Callable[[Photo], Sequence[str]]) -> None:
         """For a photo whose files have changed and whose picture has not."""
@@ -88,12 +90,12 @@ class Recorder:
                 self._writer.put_files({photo.id: files})
             elif not reread:
                 metadata = renamed(old.metadata, [file.path for file in files])
-                self._writer.put([replace(old, files=files, metadata=metadata)])
+                self._writer.put([replace(old, files=files).with_value(METADATA, metadata)])
             elif embedded := _embedded_in_any(files):
                 sidecars = sidecars_of(photo)
                 fresh = self._read(old, embedded, files, sidecars)
                 metadata = carried_over(fresh, old.metadata, old.files, files, sidecars)
-                self._writer.put([replace(old, files=files, metadata=metadata)])
+                self._writer.put([replace(old, files=files).with_value(METADATA, metadata)])
         if photo.id not in self._written and not set(photo.stored) >= {file for file in files if not file.missing}:
             self._written.add(photo.id)
             self._summary.updated += 1

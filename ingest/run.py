@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
 
 from ingest.decode import decode, thumbnail_webp
 from ingest.decode.formats import UnreadablePhoto
-from ingest.files.drives import Drives, check_roots, within
+from ingest.files.drives import check_roots, within
 from ingest.files.identify import Identifier, fingerprint
 from ingest.files.photo_files import Photo, PhotoFileMap, best_first, is_raw, picture
 from ingest.files.same_shot import is_same_shot
@@ -19,6 +20,7 @@ from ingest.recorder import Recorder
 from ingest.summary import Summary
 from ingest.workers.job import Analyse, Job
 from ingest.workers.local import in_threads, uninterrupted
+from kg.model.photo import SCENE_GRAPH, File
 from kg.storage.progress import Progress
 from kg.writer import Writer
 from ontology.errors import SourceError
@@ -39,9 +41,11 @@ class Run:
         """A photo that was analysed by none of `current_models` is analysed again."""
         self.summary = Summary()
         self._writer, self._analyse = writer, analyse
-        self._current_models, self._on_progress = current_models, on_progress
+        self._current_models, self._on_progress = [" ".join(m.values()) for m in current_models], on_progress
         self._scanner = Scanner(exclude, self._heartbeat)
-        self._file_map = PhotoFileMap((entry.photo_id, entry.file, entry.models) for entry in writer.catalogue())
+        self._file_map = PhotoFileMap(
+            (e.photo_id, e.file, e.stages[SCENE_GRAPH].version) for e in writer.records.entries()
+        )
         self._recorder = Recorder(writer, self._file_map, self.summary)
         self._identifier = Identifier(self._file_map, partial(is_same_shot, writer))
         self._found: dict[str, ScannedFile] = {}
@@ -68,7 +72,8 @@ class Run:
     def _check(self, roots: list[str]) -> None:
         for root in check_roots(roots, self._writer.layout.root, list(self._file_map.paths())):
             self.summary.warnings.append(f"{root} is not there. Its photos stay in the library, marked missing.")
-        Drives(self._writer.layout.root).remember(roots)
+        records = self._writer.records
+        records.put_folders(records.folders() | set(filter(os.path.isdir, roots)))
 
     def _scan(self, roots: list[str]) -> None:
         self._begin("scan", 0)
@@ -165,7 +170,9 @@ class Run:
             self._recorder.update(photo, self._sidecars)
             self._done += 1
             self._heartbeat()
-        for photo, thumbnail in in_threads(_thumbnail_of, bare, _READING_THREADS, self._heartbeat):
+        for photo, thumbnail in in_threads(
+            lambda p: thumbnail_of(p.files.values()), bare, _READING_THREADS, self._heartbeat
+        ):
             if thumbnail:
                 self._recorder.save_thumbnail(photo.id, thumbnail)
             self._done += 1
@@ -196,8 +203,8 @@ class Run:
         self._on_progress(progress)
 
 
-def _thumbnail_of(photo: Photo) -> bytes | None:
-    for file in best_first(photo.files.values()):
+def thumbnail_of(files: Iterable[File]) -> bytes | None:
+    for file in best_first(files):
         if not file.missing:
             with suppress(UnreadablePhoto):
                 return thumbnail_webp(decode(file.path).image)

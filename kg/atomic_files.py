@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,17 +12,20 @@ from typing import BinaryIO
 
 from kg.errors import StorageError
 
+_RETRY_SECONDS = (0.01, 0.05, 0.2)
+
 
 @contextmanager
 def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
+    """A new file, which only its owner can read. It takes the place of `path` when the block ends."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("xb") as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             yield file
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
         if sync:
             sync_folder(path.parent)
     except OSError as error:
@@ -36,6 +40,20 @@ def write_text(path: Path, text: str, *, sync: bool = True) -> None:
         file.write(text.encode())
 
 
+def remove_partial_files(folder: Path) -> None:
+    """Removes what `replacing` left in a folder when its process was killed."""
+    for path in folder.glob(".*.partial"):
+        path.unlink(missing_ok=True)
+
+
+def sync_files(folder: Path) -> None:
+    """Makes the files in a folder outlast a power cut."""
+    for path in folder.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+    sync_folder(folder)
+
+
 def sync_folder(folder: Path) -> None:
     """Makes a rename within it outlast a power cut, where the system can: Windows and some network drives cannot."""
     with suppress(OSError):
@@ -44,3 +62,12 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _replace(source: Path, target: Path) -> None:
+    for seconds in _RETRY_SECONDS:
+        with suppress(PermissionError):  # Windows refuses while another process is reading the target.
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)

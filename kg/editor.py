@@ -21,7 +21,6 @@ from kg.editing.rule_preview import preview_rule
 from kg.errors import InvalidInput, NotFound
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
-from kg.storage import correction_queue
 from kg.views.status import config_state, list_corrections
 from ontology.closure import builtin_ontology
 from ontology.english import with_s
@@ -57,36 +56,24 @@ class Editor:
 
     def state(self) -> dict[str, Any]:
         with self._reader.view() as view:
-            return config_state(self._layout, view.catalogue, view.config)
+            return config_state(self._layout, view)
 
     def correct(self, photo_id: str, request: Mapping[str, Any]) -> dict[str, Any]:
         """`request` has an `action` and its fields, as listed in docs/library.md."""
         with self._reader.view() as view:
-            record = view.record(photo_id)
-            for entry in correction_queue.queued(self._layout):
-                if entry.correction.photo == photo_id:
-                    record = record._replace(corrections=correction_queue.applied_to(entry, record.corrections))
-            correction = correction_for(request, self._reader.derive(view, record), self._reader.gazetteer)
-        return correction.summary() | {"applied": self._deliver(correction_queue.enqueue(self._layout, correction))}
+            derivation = self._reader.derive(view, view.stored(photo_id))
+            correction = correction_for(request, derivation, self._reader.gazetteer)
+            change = view.records.add_corrections([correction])
+        return correction.summary() | {"applied": self._background.publish(change, self._patience)}
 
     def undo(self, correction_id: str) -> dict[str, Any]:
-        # The inbox first: a correction leaves it only after it is published.
-        known = [entry.correction for entry in correction_queue.queued(self._layout)]
         with self._reader.view() as view:
-            if photo_id := view.catalogue.photo_corrected_by(correction_id):
-                known += view.record(photo_id).corrections
-        if (correction := next((c for c in known if c.id == correction_id), None)) is None:
-            raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
-        return correction.summary() | {
-            "applied": self._deliver(correction_queue.enqueue(self._layout, correction, undo=True))
-        }
+            removed, change = view.records.remove_correction(correction_id)
+        return removed[0].summary() | {"applied": self._background.publish(change, self._patience)}
 
     def corrections(self, photo_id: str | None = None) -> list[dict[str, Any]]:
         with self._reader.view() as view:
-            return list_corrections(self._layout, view.catalogue, photo_id)
-
-    def _deliver(self, entry: Path) -> bool:
-        return self._background.apply(lambda: not entry.exists(), self._patience)
+            return list_corrections(view, photo_id)
 
     def rules(self) -> list[dict[str, Any]]:
         """The built-in rules and the user's. `origin` is "built-in", "replaced" (by the user's file) or "own"."""

@@ -8,7 +8,7 @@ from kg.config.settings import Settings
 from kg.config.user_config import SourceFile, UserConfig
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
 from kg.model.metadata import Metadata, Place
-from kg.model.photo import File, PhotoRecord
+from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Reasoner
@@ -58,21 +58,24 @@ def make_scene(
     """
     width = 1 / max(len(things), 1)
     vector = unit_vector(name) if embedding is None else embedding
+    analysis = Analysis(
+        tuple(
+            thing if isinstance(thing, Thing) else Thing(thing, 0.9, (n * width, 0.25, width, 0.5))
+            for n, thing in enumerate(things)
+        ),
+        tuple(r if isinstance(r, Relation) else Relation(*(*r, 0.8)[:4]) for r in relations),
+        tuple(hints),
+        caption,
+        np.asarray(vector, "<f2").tobytes(),
+        models,
+    )
     return PhotoRecord(
         photo_id(name),
         (File(path or f"/photos/{name}.jpg", 1000, 1, photo_id(name) * 4),),
-        Metadata(**{"width": 640, "height": 480, **metadata}),
-        Analysis(
-            tuple(
-                thing if isinstance(thing, Thing) else Thing(thing, 0.9, (n * width, 0.25, width, 0.5))
-                for n, thing in enumerate(things)
-            ),
-            tuple(r if isinstance(r, Relation) else Relation(*(*r, 0.8)[:4]) for r in relations),
-            tuple(hints),
-            caption,
-            np.asarray(vector, "<f2").tobytes(),
-            models,
-        ),
+        {
+            METADATA: StageResult("test", Metadata(**{"width": 640, "height": 480, **metadata})),
+            SCENE_GRAPH: StageResult("test", analysis),
+        },
     )
 
 

@@ -149,7 +149,10 @@ def export(file: str | None, library: str | None, xmp: str | None, overwrite: bo
 @library_option
 @json_option
 def restore(file: str, library: str | None, as_json: bool) -> None:
-    """Restore an N-Quads export into an empty library."""
+    """Restore an N-Quads export into an empty library.
+
+    Or bring back the corrections and rules in a dated copy, from a library's copies folder.
+    """
     photos = open_library(library).restore(file)
     if as_json:
         say_json({"photos": photos})
@@ -174,6 +177,18 @@ def prune(library: str | None, yes: bool, dry_run: bool, unplugged: bool, as_jso
             raise TriptychError("Nothing was removed. To go ahead without being asked, add --yes.") from None
 
     (say_json if as_json else reports.pruning_result)(open_library(library).prune(confirm, include_unplugged=unplugged))
+
+
+@main.command(cls=Command)
+@library_option
+@json_option
+def check(library: str | None, as_json: bool) -> None:
+    """Verify the library, and rebuild its graph, index and lost thumbnails."""
+    from triptych.progress_bar import ProgressBar
+
+    with ProgressBar() as bar:
+        report = open_library(library, bar.announce).check(on_progress=bar.show)
+    (say_json if as_json else reports.check)(report)
 
 
 def _query_text(query: str) -> str:

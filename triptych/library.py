@@ -22,13 +22,16 @@ from kg.layout import Layout
 from kg.reader import Reader
 from kg.writer import ReasonReport, Writer
 from triptych.choices import DEVICES, PRECISIONS
+from triptych.repair_announcer import RepairAnnouncer
 
 if TYPE_CHECKING:
     from ingest.prune import Pruning
     from ingest.summary import Summary
     from ingest.workers.job import Analyse
+    from kg.check import CheckReport
     from kg.editor import Editor
     from kg.exchange.xmp_export import SidecarReport
+    from kg.model.photo import PhotoRecord
     from kg.search.results import Hit, Results, Sort
     from kg.search.searcher import Searcher
     from kg.sparql.answers import Answer
@@ -58,13 +61,14 @@ class Library:
     def __init__(
         self, path: Pathlike | None = None, *, models: Pathlike | None = None, announce: Callable[[str], None] = _ignore
     ) -> None:
-        """`models` is a folder of pretrained models. `announce` is told of downloads and the device in use."""
+        """`models` is a folder of pretrained models. `announce` is told of downloads, upgrades and the device."""
         if path == "":  # From a shell variable that is not set. The default library is not what was meant.
             raise InvalidInput("The library's path is empty. Name a folder, or leave it out for the default.")
         chosen = path or os.environ.get("TRIPTYCH_LIBRARY") or default_path()
         self.path = Path(chosen).expanduser().absolute()
         self._models = ModelStore(Path(models).expanduser(), announce) if models else ModelStore(announce=announce)
         self._encoder = SiglipTextEncoder(self._models)
+        self._on_repair = RepairAnnouncer(announce)
 
     def __enter__(self) -> Self:
         return self
@@ -109,7 +113,7 @@ class Library:
             analyse = Cluster(ray, models)
         # Only a captioner that is asked for replaces the other one's captions.
         current = [model_versions(name) for name in ([captioner] if captioner else CAPTIONERS)]
-        with Writer(self.path, self._encoder) as writer:
+        with self._writer() as writer:
             patterns = [exclude] if isinstance(exclude, str) else exclude
             return Run(writer, analyse, current, patterns, on_progress).ingest(roots)
 
@@ -147,7 +151,7 @@ class Library:
                 return ids[0]
         photo_id = given.removeprefix("urn:triptych:photo:")
         with self._reader.view() as view:
-            if photo_id.isascii() and view.catalogue.photo(photo_id):
+            if photo_id in view.records:
                 return photo_id
         raise NotFound(f"No photo in the library has the id or path {given}.")
 
@@ -197,17 +201,27 @@ class Library:
         return export_sidecars(self._reader, folder)
 
     def restore(self, file: Pathlike) -> int:
-        """Fills an empty library from an N-Quads export. Returns the number of photos."""
+        """Fills an empty library from an N-Quads export, or brings back a dated copy. Returns the number of photos."""
+        from kg.exchange.copy_import import import_copy
         from kg.exchange.rdf_import import import_library
 
-        return import_library(self.path, file, self._encoder)
+        if (path := Path(file).expanduser()).suffix.lower() != ".json":
+            return import_library(self.path, path, self._encoder, self._on_repair)
+        with self._existing_writer() as writer:
+            return import_copy(writer, path)
 
     def prune(self, confirm: Callable[[Pruning], bool], *, include_unplugged: bool = False) -> Pruning:
         """Removes the photos whose files are gone, if `confirm` agrees to the plan that it is shown."""
         from ingest.prune import prune
 
+        return prune(self._existing_writer, confirm, include_unplugged=include_unplugged)
+
+    def check(self, *, on_progress: Callable[[Progress], None] = _ignore) -> CheckReport:
+        """Verifies the record, the graph, the index and the thumbnails, and makes again what is derived."""
+        from kg.check import check_library
+
         with self._existing_writer() as writer:
-            return prune(writer, confirm, include_unplugged=include_unplugged)
+            return check_library(writer, _thumbnail_of, on_progress)
 
     def serve(
         self,
@@ -226,8 +240,9 @@ class Library:
         """What the app uses. A folder with no library gets an empty one, which fills as an ingest runs."""
         from webapp.services import Services
 
-        if not (layout := Layout(self.path)).exists():
-            layout.create()
+        if not Layout(self.path).exists():
+            with self._writer():
+                pass
         return Services(self._reader, self.editor, self._searcher, self._console, _render_photo)
 
     @cached_property
@@ -238,7 +253,7 @@ class Library:
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.path, self._encoder, Gazetteer())
+        return Reader(self.path, self._encoder, Gazetteer(), on_repair=self._on_repair)
 
     @cached_property
     def _searcher(self) -> Searcher:
@@ -246,9 +261,12 @@ class Library:
 
         return Searcher(self._reader, self._encoder)
 
+    def _writer(self) -> Writer:
+        return Writer(self.path, self._encoder, on_repair=self._on_repair)
+
     def _existing_writer(self) -> Writer:
         self._reader.layout.check()
-        return Writer(self.path, self._encoder)
+        return self._writer()
 
 
 def default_path() -> Path:
@@ -267,6 +285,12 @@ def _python_value(term: dict[str, str] | None) -> Any:
         return _PYTHON_TYPES.get(term.get("datatype", ""), str)(term["value"])
     except ValueError:  # RDF allows a literal that does not fit its datatype.
         return term["value"]
+
+
+def _thumbnail_of(record: PhotoRecord) -> bytes | None:
+    from ingest.run import thumbnail_of
+
+    return thumbnail_of(record.files)
 
 
 def _render_photo(path: str, longest_side: int) -> bytes:

@@ -14,7 +14,13 @@ from triptych.terminal import safe
 if TYPE_CHECKING:
     from kg.storage.progress import Progress
 
-_TITLES = {"scan": "Looking for photos", "ingest": "Ingesting", "update": "Updating", "reason": "Reasoning"}
+_TITLES = {
+    "scan": "Looking for photos",
+    "ingest": "Ingesting",
+    "update": "Updating",
+    "reason": "Reasoning",
+    "check": "Checking",
+}
 _LOG_SECONDS = 30
 
 

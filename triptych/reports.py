@@ -13,6 +13,7 @@ from triptych.terminal import count, say, say_lines, say_table
 if TYPE_CHECKING:
     from ingest.prune import Pruning
     from ingest.summary import Summary
+    from kg.check import CheckReport
     from kg.exchange.xmp_export import SidecarReport
     from kg.search.results import Results
     from kg.sparql.answers import Answer
@@ -123,10 +124,25 @@ def sidecars(report: SidecarReport) -> None:
         say(f"Could not write {path}: the name is too long.", err=True, fg="yellow")
 
 
+def check(report: CheckReport) -> None:
+    say(f"The record is sound: {count(report.photos, 'photo')}, {count(report.corrections, 'correction')}.", bold=True)
+    for fault in report.mended:
+        say(fault, fg="yellow")
+    say("Rebuilt the graph and the search index.")
+    if report.thumbnails_remade:
+        say(f"Made {count(report.thumbnails_remade, 'missing or damaged thumbnail')} again.")
+    if lacking := len(report.without_thumbnail):
+        say(
+            f"No thumbnail for {count(lacking, 'photo')} whose files cannot be read now. Ingest them again.",
+            fg="yellow",
+        )
+
+
 def pruning_plan(plan: Pruning) -> None:
     """On standard error, with the question that follows it."""
     if plan.photos:
-        say(f"{count(len(plan.photos), 'photo')} to remove, with all facts and corrections:", err=True, bold=True)
+        photos, corrections = count(len(plan.photos), "photo"), count(plan.corrections, "correction")
+        say(f"{photos} to remove, with {corrections} and all facts:", err=True, bold=True)
         _folders(plan.photos.values())
         say("If you only moved them, ingest their new folder instead.", err=True)
     if plan.spare_paths:

@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
 from kg.errors import NotFound
-from kg.model.photo import File, PhotoRecord
+from kg.model.photo import File, PhotoRecord, in_order_shown
 from ontology.errors import TriptychError
 from ontology.text import readable
 from webapp.services import services
@@ -79,11 +79,11 @@ def is_present(path: str) -> bool:
 
 
 def _scene(photo_id: str) -> PhotoRecord:
-    return services().reader.scene(photo_id).scene
+    return services().reader.stored(photo_id).record
 
 
 def _file_of(scene: PhotoRecord) -> File:
-    for file in sorted(scene.files, key=lambda file: (file.missing, -file.seen_ns)):
+    for file in in_order_shown(scene.files):
         if is_present(file.path):
             return file
     raise NotFound(

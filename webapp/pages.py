@@ -33,7 +33,7 @@ def search() -> str:
 
 @routes.get("/photos/<photo_id>")
 def photo(photo_id: str) -> str:
-    return render_template("photo.html", scene=services().reader.scene(photo_id).scene)
+    return render_template("photo.html", scene=services().reader.stored(photo_id).record)
 
 
 @routes.get("/console")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from kg.layout import Layout
 from ontology.errors import TriptychError
 
 # Where macOS and Linux make a folder for a drive, and remove it again when the drive goes.
@@ -53,22 +51,10 @@ def within(roots: Iterable[str]) -> re.Pattern[str]:
 class Drives:
     """Answers are kept for each folder, so make a new one for each run."""
 
-    def __init__(self, library: Path) -> None:
-        self._record = Layout(library).folders
-        try:
-            self._roots = set(json.loads(self._record.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):  # The next ingest writes it again.
-            self._roots = set()
+    def __init__(self, roots: Collection[str]) -> None:
+        """`roots` are the folders that the user ingests: when one of them goes as a whole, nothing was deleted."""
+        self._roots = roots
         self._unplugged: dict[str, bool] = {}
-
-    def remember(self, roots: Iterable[str]) -> None:
-        """Note the folders that the user ingests: when one of them goes as a whole, nothing was deleted."""
-        new = {root for root in roots if os.path.isdir(root)} - self._roots
-        if new:
-            self._roots |= new
-            draft = self._record.with_suffix(".tmp")
-            draft.write_text(json.dumps(sorted(self._roots), indent=1), encoding="ascii")
-            draft.replace(self._record)
 
     def may_be_unplugged(self, path: str) -> bool:
         """For a path that is gone. In doubt it says yes, since the answer guards against removal."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ingest.decode.formats import RAW_EXTENSIONS, extension
@@ -35,7 +35,7 @@ class Photo:
     """By path, as this run has found them."""
     stored: tuple[File, ...] = ()
     """As the library has them."""
-    models: Mapping[str, str] | None = None
+    models: str | None = None
 
     @property
     def changed(self) -> bool:
@@ -45,7 +45,7 @@ class Photo:
 class PhotoFileMap:
     """Lives in memory for one run. Nothing here touches the library."""
 
-    def __init__(self, catalogue: Iterable[tuple[str, File, Mapping[str, str]]]) -> None:
+    def __init__(self, catalogue: Iterable[tuple[str, File, str]]) -> None:
         self.photos: dict[str, Photo] = {}
         # A path has several owners where a file was overwritten by another photo.
         self._owners: dict[str, tuple[Photo, ...]] = {}

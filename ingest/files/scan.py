@@ -20,7 +20,7 @@ from kg.layout import Layout
 _SYSTEM_FOLDERS = frozenset(
     ("@eadir", "#recycle", "@recycle", "#snapshot", "@recently-snapshot", "$recycle.bin", "recycler", "recycled")
 ) | {"system volume information", "lost+found", "__macosx"}
-_LIBRARY_FILES = (Layout("").format.name, Layout("").thumbnails.name, Layout("").store.name)
+_LIBRARY_FILES = (Layout("").marker.name, Layout("").thumbnails.name, Layout("").ontology.name)
 _PREVIEW_FOLDERS = (".lrdata",)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "picasa.ini")
 _COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".pp3", ".dop", "_original", *_SYSTEM_FILES)

@@ -46,7 +46,7 @@ class UserConfig:
     @cached_property
     def stamp(self) -> str:
         """Changes whenever a photo's graph might."""
-        return hashlib.sha256((_builtin_digest() + self.to_json()).encode()).hexdigest()[:16]
+        return hashlib.sha256((_builtin_digest() + json.dumps(asdict(self))).encode()).hexdigest()[:16]
 
     def as_written(self) -> UserConfig:
         """Just what the user's files say."""
@@ -54,19 +54,6 @@ class UserConfig:
 
     def without_rule(self, file: str) -> UserConfig:
         return replace(self, rules=tuple(rule for rule in self.rules if rule.file != file))
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> UserConfig:
-        fields = json.loads(text)
-        return cls(
-            tuple(SourceFile(*rule) for rule in fields["rules"]),
-            tuple(SourceFile(*source) for source in fields["ontology"]),
-            Settings(**fields["settings"]),
-            tuple(ClassProbe(*detector) for detector in fields["detectors"]),
-        )
 
 
 def read_config(layout: Layout) -> UserConfig:

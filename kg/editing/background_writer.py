@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import logging
 import threading
 import time
 from collections.abc import Callable
 
-from kg.errors import LibraryBusy
+from kg.errors import LibraryBusy, StorageError
 from kg.reader import Reader
 from kg.views.status import config_state
 from kg.writer import Writer
@@ -15,6 +16,8 @@ from ontology.errors import SourceError
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 0.25
+
+_log = logging.getLogger(__name__)
 
 
 class BackgroundWriter:
@@ -41,9 +44,22 @@ class BackgroundWriter:
             time.sleep(_POLL_SECONDS)
         return finished
 
+    def publish(self, change: int, patience: float) -> bool:
+        """Waits until searches show a change to the record. It is saved already, so a full disk is no failure."""
+
+        def published() -> bool:
+            with self._reader.view() as view:
+                return view.checkpoint.change >= change
+
+        try:
+            return self.apply(published, patience)
+        except StorageError as error:
+            _log.warning("The correction is saved, and searches will show it later. %s", error)
+            return False
+
     def settled(self) -> bool:
         with self._reader.view() as view:
-            return not config_state(self._reader.layout, view.catalogue, view.config)["needs_reason"]
+            return not config_state(self._reader.layout, view)["needs_reason"]
 
     def close(self) -> None:
         """What is left undone is on disk, for the next writer."""

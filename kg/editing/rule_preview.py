@@ -22,18 +22,20 @@ _MOST_FACTS_A_PHOTO = 10
 def preview_rule(view: View, rule: SourceFile, seconds: float) -> dict[str, Any]:
     """Ids are hashes, so where time runs out the photos examined are a fair sample, and give an estimate."""
     rules = sorted((*view.config.without_rule(rule.file).rules, rule))
-    photo_ids = view.catalogue.ids()
+    total = view.records.count()
     affected: list[dict[str, Any]] = []
     examined = 0
     with Reasoner(KnowledgeBase(replace(view.config, rules=tuple(rules)))) as reasoner:
         reasoner.check_rules()
         deadline = time.monotonic() + seconds
-        for photo_id in photo_ids:
-            derivation = reasoner.derive(*view.record(photo_id))
+        for photo in view.records.photos():
+            derivation = reasoner.derive(*photo)
             reasons = derivation.facts.reasons
             if added := [t for t in derivation.triples if reasons[t][:2] == ("rule", rule.file) and t[1] != SCORE]:
                 facts = list(map(Wording(derivation).sentence, added[:_MOST_FACTS_A_PHOTO]))
-                affected.append({"id": photo_id, "caption": derivation.graph.scene.analysis.caption, "adds": facts})
+                affected.append(
+                    {"id": photo.record.id, "caption": derivation.graph.scene.analysis.caption, "adds": facts}
+                )
             examined += 1
             if time.monotonic() > deadline:
                 break
@@ -41,8 +43,8 @@ def preview_rule(view: View, rule: SourceFile, seconds: float) -> dict[str, Any]
         "count": len(affected),
         "photos": affected[:_MOST_LISTED],
         "examined": examined,
-        "total": len(photo_ids),
-        "estimate": round(len(affected) * len(photo_ids) / examined) if examined else 0,
+        "total": total,
+        "estimate": round(len(affected) * total / examined) if examined else 0,
         "unknown": _unknown_names(rule, view.knowledge),
     }
 

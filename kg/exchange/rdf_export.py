@@ -1,25 +1,27 @@
-"""Writing a library as RDF. N-Quads carries the records too, and so is a whole backup."""
+"""Writing a library as RDF. N-Quads carries the record too, and so is a whole backup."""
 
 from __future__ import annotations
 
 import base64
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
 
 from kg.atomic_files import replacing
-from kg.config.user_config import read_config
-from kg.errors import InvalidInput, LibraryBusy
+from kg.errors import InvalidInput
 from kg.layout import FORMAT, Layout
 from kg.model.photo_graph import photo_iri
 from kg.reader import Reader, View
-from kg.storage import correction_queue
-from kg.writer import Writer
-from ontology.errors import SourceError
+from kg.reasoning.to_triples import correction_term, correction_triples
+from kg.storage.dated_copies import written_config
+from kg.storage.record_store import RecordStore
+from kg.storage.serialisation import dump, dump_photo
+from kg.storage.transaction import place_triples
 from ontology.namespaces import PREFIXES, TR, XSD
+from ontology.ntriples import as_lines
 
 FORMATS = {
     ".ttl": RdfFormat.TURTLE,
@@ -31,7 +33,10 @@ FORMATS = {
 
 
 def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: bool = False) -> int:
-    """Streams to a file in the format that its extension names. Returns the number of photos."""
+    """Streams to a file in the format that its extension names. Returns the number of photos.
+
+    It needs no lock and writes nothing to the library, yet holds every correction that was acknowledged before it.
+    """
     path = Path(path).expanduser()
     if (rdf_format := FORMATS.get(path.suffix.lower())) is None:
         raise InvalidInput(f"End the file's name in .ttl (Turtle), .nq (N-Quads) or .jsonld (JSON-LD): {path.name}")
@@ -39,34 +44,55 @@ def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: b
         raise InvalidInput(f"{path} is a folder. Choose another name.")
     if path.exists() and path.stat().st_size and not overwrite:
         raise InvalidInput(f"{path} exists already. Choose another name, or add --overwrite.")
-    if correction_queue.waiting(reader.layout):
-        with contextlib.suppress(LibraryBusy), Writer(reader.layout.root, reader.encoder):
-            pass  # It applies the corrections that wait.
+    # Asked before the view that is exported: a publish in between drops changes from the log.
+    with reader.view() as view:
+        unpublished, _ = view.records.log.since(0)
     with reader.view() as view, replacing(path) as file:
-        if rdf_format == RdfFormat.N_QUADS:
-            serialize(_records(reader.layout, view), file, rdf_format)
-            view.store.dump(file, rdf_format)
+        count, graph = view.records.count(), _graph(reader, view, unpublished)
+        if rdf_format != RdfFormat.N_QUADS:
+            serialize((quad.triple for quad in graph), file, rdf_format, prefixes=PREFIXES)
+            return count
+        serialize(_framed(_record(reader.layout, view.records)), file, rdf_format)
+        if unpublished:
+            serialize(graph, file, rdf_format)
         else:
-            serialize((quad.triple for quad in view.store), file, rdf_format, prefixes=PREFIXES)
-        return view.catalogue.count()
+            view.store.dump(file, rdf_format)  # The same, several times faster.
+        return count
 
 
-def _records(layout: Layout, view: View) -> Iterator[Quad]:
+def _graph(reader: Reader, view: View, unpublished: Sequence[str]) -> Iterator[Quad]:
+    """The published graph, with the photos that have changed since built from the record."""
+    graphs = {NamedNode(photo_iri(photo_id)) for photo_id in unpublished}
+    corrections = {NamedNode(correction_term(c)[1:-1]) for p in unpublished for c in view.catalogue.corrections(p)}
+    yield from (quad for quad in view.store if quad.graph_name not in graphs and quad.subject not in corrections)
+    places: set[Quad] = set()
+    for photo in filter(None, map(view.records.get, unpublished)):
+        derivation = reader.derive(view, photo)
+        made = [triple for correction in photo.corrections for triple in correction_triples(correction)]
+        lines = as_lines(derivation.triples, derivation.photo) + as_lines(made, str(TR.corrections))
+        yield from parse(lines, RdfFormat.N_QUADS, lenient=True)
+        chain = place_triples(view.knowledge, derivation.graph.scene.metadata.places)
+        places.update(parse(as_lines(chain, str(TR.places)), RdfFormat.N_QUADS, lenient=True))
+    yield from (quad for quad in places if quad not in view.store)
+
+
+def _framed(record: Iterator[tuple[NamedNode, NamedNode, Literal]]) -> Iterator[Quad]:
+    """Between the format's number and a count, by which import knows a file that was cut short."""
     yield Quad(TR.library, TR["format"], Literal(FORMAT), TR.records)
     count = 0
-    for quad in _stored(layout, view):
+    for statement in record:
         count += 1
-        yield Quad(quad.subject, quad.predicate, quad.object, TR.records)
-    yield Quad(TR.library, TR.recordCount, Literal(count), TR.records)  # By which import knows a file cut short.
+        yield Quad(*statement, TR.records)
+    yield Quad(TR.library, TR.recordCount, Literal(count), TR.records)
 
 
-def _stored(layout: Layout, view: View) -> Iterator[Quad]:
-    yield from view.held.records.quads()
-    with contextlib.suppress(SourceError):
-        yield Quad(TR.library, TR.writtenRecord, Literal(read_config(layout).to_json()))
-    with contextlib.suppress(FileNotFoundError, UnicodeDecodeError):
-        yield Quad(TR.library, TR.foldersRecord, Literal(layout.folders.read_text("utf-8")))
-    for photo_id in view.catalogue.ids():
+def _record(layout: Layout, records: RecordStore) -> Iterator[tuple[NamedNode, NamedNode, Literal]]:
+    yield TR.library, TR.writtenRecord, Literal(dump(written_config(layout, records)))
+    for document in records.documents():
+        yield TR.library, TR.documentRecord, Literal(dump(document))
+    for photo in records.photos():
+        subject = NamedNode(photo_iri(photo.record.id))
+        yield subject, TR.photoRecord, Literal(dump_photo(photo))
         with contextlib.suppress(FileNotFoundError):
-            picture = base64.b64encode(layout.thumbnail(photo_id).read_bytes()).decode()
-            yield Quad(NamedNode(photo_iri(photo_id)), TR.thumbnail, Literal(picture, datatype=XSD.base64Binary))
+            picture = base64.b64encode(layout.thumbnail(photo.record.id).read_bytes()).decode()
+            yield subject, TR.thumbnail, Literal(picture, datatype=XSD.base64Binary)

@@ -44,14 +44,13 @@ def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarRe
     if folder.is_file():
         raise InvalidInput(f"{folder} is a file. Name a folder for the sidecars.")
     with reader.view() as view:
-        files = [entry.file for entry in view.catalogue.entries()]
+        files = [entry.file for entry in view.records.entries()]
         present = {file.path for file in files if not file.missing}
         trees = {tuple(_parts(file.path)[:-1]) for file in files}
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*trees, strict=False))))
-        for photo_id in view.catalogue.ids():
-            record = view.record(photo_id)
-            packet = _packet(reader.derive(view, record))
-            for file in record.scene.files:
+        for photo in view.records.photos():
+            packet = _packet(reader.derive(view, photo))
+            for file in photo.record.files:
                 if file.missing and file.path in present:  # Another photo has that name now.
                     continue
                 *folders, name = _parts(file.path)[shared:]

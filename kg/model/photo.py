@@ -1,15 +1,24 @@
-"""What was observed of one photo, as plain records. Its graph is built from these."""
+"""What was observed of one photo: its files, and one result for each stage of the ingest."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from kg.model.analysis import Analysis
 from kg.model.metadata import Metadata
 
+METADATA, SCENE_GRAPH = "metadata", "scene_graph"
+
+RESULT_TYPES: dict[str, Any] = {METADATA: Metadata, SCENE_GRAPH: Analysis}
+"""The type of each stage's result. That of a stage which is not listed is kept as plain JSON values."""
+
 
 @dataclass(frozen=True)
 class File:
+    """One of a photo's files, as an ingest last found it."""
+
     path: str
     """Absolute, as `os.fsdecode` gives it, so it may hold lone surrogates."""
     size: int
@@ -23,9 +32,43 @@ class File:
 
 
 @dataclass(frozen=True)
+class StageResult:
+    """What one stage found in one photo."""
+
+    version: str
+    """The stage's version at the time."""
+    value: Any
+    input: str = ""
+    """A digest of what the stage was given, by which ingest knows when to run it again."""
+
+
+@dataclass(frozen=True)
 class PhotoRecord:
+    """A photo as it was observed, before any correction or rule."""
+
     id: str
     """Sixteen hex digits, minted from the first content hash. It never changes."""
     files: tuple[File, ...]
-    metadata: Metadata
-    analysis: Analysis
+    results: Mapping[str, StageResult]
+    """By the stage's name. Every photo has a metadata result and a scene graph result."""
+
+    @property
+    def metadata(self) -> Metadata:
+        return self.results[METADATA].value
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.results[SCENE_GRAPH].value
+
+    @property
+    def shown_file(self) -> File | None:
+        return next(iter(in_order_shown(self.files)), None)
+
+    def with_value(self, stage: str, value: Any) -> PhotoRecord:
+        """A copy in which a stage's result has another value, under the same version."""
+        return replace(self, results={**self.results, stage: replace(self.results[stage], value=value)})
+
+
+def in_order_shown(files: Iterable[File]) -> list[File]:
+    """Files that are present come first, and of those the one that was seen last."""
+    return sorted(files, key=lambda file: (file.missing, -file.seen_ns))

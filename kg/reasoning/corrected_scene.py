@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kg.model.analysis import Box, WeakDetection
 from kg.model.correction import Correction, ThingReference
-from kg.model.photo import PhotoRecord
+from kg.model.photo import METADATA, SCENE_GRAPH, PhotoRecord
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.knowledge_base import KnowledgeBase
 from ontology.contradictions import Clash
@@ -214,18 +214,18 @@ class CorrectedScene:
             self.denied -= self._implied(self.links[-1])
 
     def _set_date(self, correction: Correction, reason: Reason) -> None:
-        self.scene = replace(self.scene, metadata=replace(self.scene.metadata, taken=correction.text))
+        self.scene = self.scene.with_value(METADATA, replace(self.scene.metadata, taken=correction.text))
         self.corrected["taken"] = reason
 
     def _set_place(self, correction: Correction, reason: Reason) -> None:
         metadata = replace(
             self.scene.metadata, latitude=correction.latitude, longitude=correction.longitude, places=correction.places
         )
-        self.scene = replace(self.scene, metadata=metadata)
+        self.scene = self.scene.with_value(METADATA, metadata)
         self.corrected["position"] = self.corrected["places"] = reason
 
     def _set_caption(self, correction: Correction, reason: Reason) -> None:
-        self.scene = replace(self.scene, analysis=replace(self.scene.analysis, caption=correction.text or ""))
+        self.scene = self.scene.with_value(SCENE_GRAPH, replace(self.scene.analysis, caption=correction.text or ""))
         self.corrected["caption"] = reason
 
     @property
@@ -233,7 +233,7 @@ class CorrectedScene:
         return self.scene.analysis.hints
 
     def _keep_hints(self, hints: list[WeakDetection]) -> None:
-        self.scene = replace(self.scene, analysis=replace(self.scene.analysis, hints=tuple(hints)))
+        self.scene = self.scene.with_value(SCENE_GRAPH, replace(self.scene.analysis, hints=tuple(hints)))
 
     def _drop_contradictions(self) -> list[tuple[SceneRelation, Clash]]:
         """The user's word stands, however odd: somebody may well wear a banana."""

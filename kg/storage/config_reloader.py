@@ -1,4 +1,4 @@
-"""Keeps a transaction in step with what the user has taught, and goes back to what worked when that proves faulty."""
+"""Loads the user's rules, ontology and settings when they change, and rolls back a change that proves faulty."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from kg.config.user_config import UserConfig, read_config
 from kg.protocols import TextEncoder
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Derivation, Reasoner
-from kg.storage.record_store import StoredPhoto
+from kg.storage.serialisation import StoredPhoto, dump, load
 from kg.storage.transaction import WriteTransaction
 from ontology.errors import RuleError, SourceError, TriptychError
 
@@ -21,6 +21,8 @@ MOST_FAULTS = 10
 
 
 class ConfigReloader:
+    """Holds the config in force for one transaction. A new one is on trial until every photo is built with it."""
+
     def __init__(self, transaction: WriteTransaction, encoder: TextEncoder | None) -> None:
         self._transaction, self._catalogue, self._encoder = transaction, transaction.catalogue, encoder
         self._reasoner: Reasoner | None = None
@@ -28,14 +30,13 @@ class ConfigReloader:
         self._faults: Counter[str] = Counter()
         self.failure: TriptychError | None = None
         """Why the user's files were turned down, if this writer found it out."""
-        if transaction.from_scratch:
-            self.config = transaction.records.config() or UserConfig(settings=initial_settings())
+        if published := self._catalogue.get("config"):
+            self.config: UserConfig = load(published, UserConfig)
         else:
-            self.config = UserConfig.from_json(self._catalogue.get("teachings"))
+            self.config = transaction.records.config() or UserConfig(settings=initial_settings())
         if not transaction.layout.settings.exists():
             write_settings(transaction.layout, self.config.settings)
-        # A new release changes the stamp too. After a crash the records may hold teachings that were never published.
-        if self._catalogue.get("stamp") != self.config.stamp or transaction.interrupted:
+        if self._catalogue.get("config_hash") != self.config.stamp:  # A new release changes the hash too.
             self._adopt(self.config)
 
     @property
@@ -74,17 +75,17 @@ class ConfigReloader:
             with Reasoner(knowledge_of(wanted)) as trial:
                 trial.check_rules()
             if self._catalogue.get("fallback") is None:
-                self._catalogue.set("fallback", self.config.to_json())
+                self._catalogue.set("fallback", dump(self.config))
             self._adopt(wanted)
             self.next_outdated()  # An empty library needs no fallback.
 
-    def derive(self, record: StoredPhoto) -> Derivation:
+    def derive(self, photo: StoredPhoto) -> Derivation:
         while True:
             try:
                 if self._catalogue.get("fallback") is not None:
-                    return self.reasoner.derive(*record)
-                # The rest of the library has borne these rules, so one odd photo does not undo them there.
-                derivation, faults = self.reasoner.derive_despite_faults(*record)
+                    return self.reasoner.derive(*photo)
+                # These rules have passed their trial, so a failure on one photo leaves them out for that photo only.
+                derivation, faults = self.reasoner.derive_despite_faults(*photo)
                 for fault in faults:
                     self._faults[fault.file] += 1
                     if self._faults[fault.file] >= MOST_FAULTS:
@@ -97,14 +98,14 @@ class ConfigReloader:
     def next_outdated(self) -> str | None:
         photo_id = self._catalogue.next_outdated(self.config.stamp)
         if photo_id is None and self._catalogue.get("fallback") is not None:
-            self._catalogue.set("fallback", None)  # Every photo has borne the new teachings.
+            self._catalogue.set("fallback", None)  # Every photo is built with the new config, so its trial is over.
         return photo_id
 
     def _roll_back(self, error: SourceError) -> None:
-        """Photos that were built with the faulty teachings become outdated, and so are put back as they were."""
+        """Photos that were built with the faulty config become outdated, and so are put back as they were."""
         if (fallback := self._catalogue.get("fallback")) is not None:
             self._catalogue.set("fallback", None)
-            safer = UserConfig.from_json(fallback)
+            safer = load(fallback, UserConfig)
         elif isinstance(error, RuleError):
             safer = self.config.without_rule(error.file)
         elif self.config.ontology:

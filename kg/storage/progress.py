@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import json
-import os
+import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-import psutil
+from filelock import FileLock, Timeout
 
 from kg.atomic_files import write_text
+from kg.errors import StorageError
 from kg.layout import Layout
+
+_INTERVAL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a long task has got."""
+
     task: str
     """Such as "ingest" or "reason"."""
     done: int
@@ -23,14 +29,36 @@ class Progress:
     """Photos a second."""
 
 
-def write_progress(layout: Layout, progress: Progress) -> None:
-    write_text(layout.progress, json.dumps({"pid": os.getpid(), **asdict(progress)}), sync=False)
+class ProgressFile:
+    """Writes the progress file, at most twice a second. A failure to is never a reason to stop the work."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._path = layout.progress
+        self._written = 0.0
+
+    def write(self, progress: Progress) -> None:
+        if (now := time.monotonic()) - self._written >= _INTERVAL_SECONDS or progress.done == progress.total:
+            self._written = now
+            with suppress(StorageError):
+                write_text(self._path, json.dumps(asdict(progress)), sync=False)
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
 
 
 def read_progress(layout: Layout) -> Progress | None:
     try:
-        fields = json.loads(layout.progress.read_bytes())
-    except (OSError, ValueError):
+        progress = Progress(**json.loads(layout.progress.read_bytes()))
+        # A killed writer leaves its file behind, and so does a backup of a library that was being written to.
+        return progress if _is_locked(layout) else None
+    except (OSError, ValueError, TypeError):
         return None
-    # A writer that was killed leaves its file behind.
-    return Progress(**fields) if psutil.pid_exists(fields.pop("pid")) else None
+
+
+def _is_locked(layout: Layout) -> bool:
+    try:
+        FileLock(layout.lock).acquire(blocking=False).lock.release()
+    except Timeout:
+        return True
+    return False

@@ -1,116 +1,256 @@
-"""The record: every scene and correction, whole, in an Oxigraph store. The graph and the index derive from it.
-
-It is a store of its own, so that embeddings never turn up in a query's answers.
-"""
+"""The record: what was observed of each photo, and what the user said. The graph and the index derive from it."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
-
-from pyoxigraph import Literal, NamedNode, Quad, Store
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, NamedTuple
 
 from kg.config.user_config import UserConfig
+from kg.errors import NotFound, RecordDamaged
 from kg.model.correction import Correction
-from kg.model.photo import File, PhotoRecord
-from kg.model.photo_graph import PHOTO_PREFIX, photo_iri
-from kg.storage import record_format
-from ontology.namespaces import TR
+from kg.model.photo import File, PhotoRecord, in_order_shown
+from kg.storage.change_log import ChangeLog
+from kg.storage.record_database import RecordDatabase
+from kg.storage.serialisation import StoredPhoto, dump, load, result_of
+from ontology.ntriples import readable
 
 PHOTO_ID = re.compile(r"[0-9a-f]{16}")
 
-# Apart, because Oxigraph never frees a literal's text: a moved file must not store its embedding again.
-PARTS = (TR.filesRecord, TR.metadataRecord, TR.analysisRecord, TR.correctionsRecord)
+
+class StageState(NamedTuple):
+    """A stage's result without its value."""
+
+    version: str
+    input: str
 
 
-class StoredPhoto(NamedTuple):
-    scene: PhotoRecord
-    corrections: tuple[Correction, ...]
+class FileEntry(NamedTuple):
+    """A file, its photo, and the state of each of that photo's results."""
+
+    photo_id: str
+    file: File
+    stages: Mapping[str, StageState]
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    """A file that could not be ingested. It is tried again when its size or time changes."""
+
+    path: str
+    reason: str
+    size: int = 0
+    modified_ns: int = 0
 
 
 class RecordStore:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    """Any thread or process may read it and add or remove corrections. All other writes are the writer's."""
 
-    def get(self, photo_id: str) -> StoredPhoto | None:
-        parts = self._parts(NamedNode(photo_iri(photo_id))) if PHOTO_ID.fullmatch(photo_id) else None
-        if not parts:
-            return None
-        scene = PhotoRecord(
-            photo_id,
-            record_format.load_files(parts[TR.filesRecord]),
-            record_format.load_metadata(parts[TR.metadataRecord]),
-            record_format.load_analysis(parts[TR.analysisRecord]),
-        )
-        return StoredPhoto(scene, record_format.load_corrections(parts.get(TR.correctionsRecord, "[]")))
+    def __init__(self, path: Path) -> None:
+        self.database = RecordDatabase(path)
+        self.log = ChangeLog(self.database)
 
-    def corrections(self, photo_id: str) -> tuple[Correction, ...]:
-        record = self.get(photo_id)
-        return record.corrections if record else ()
+    def close(self) -> None:
+        self.database.close()
+
+    def __contains__(self, photo_id: str) -> bool:
+        return bool(PHOTO_ID.fullmatch(photo_id) and self._rows("SELECT 1 FROM photos WHERE id = ?", photo_id))
+
+    def count(self) -> int:
+        return self._rows("SELECT count(*) FROM photos")[0][0]
 
     def ids(self) -> list[str]:
-        subjects = (quad.subject for quad in self.store.quads_for_pattern(None, TR.filesRecord, None))
-        return sorted(str(subject)[1:-1].removeprefix(PHOTO_PREFIX) for subject in subjects)
+        return [photo_id for (photo_id,) in self._rows("SELECT id FROM photos ORDER BY id")]
 
-    def quads(self) -> Iterator[Quad]:
-        return (quad for quad in self.store if quad.predicate != TR.changed)
+    def get(self, photo_id: str) -> StoredPhoto | None:
+        with self._decoding() as db:
+            if photo_id not in self:
+                return None
+            rows = db.execute("SELECT stage, version, value, input FROM results WHERE photo = ?", (photo_id,))
+            results = {
+                stage: result_of(stage, version, json.loads(text), given) for stage, version, text, given in rows
+            }
+            return StoredPhoto(PhotoRecord(photo_id, self.files(photo_id), results), self.corrections(photo_id))
+
+    def photos(self) -> Iterator[StoredPhoto]:
+        """In order of id. Each is read in a transaction of its own, so that writers need not wait."""
+        return filter(None, map(self.get, self.ids()))
+
+    def put(self, records: Sequence[PhotoRecord]) -> range:
+        """Adds or replaces photos, which keep their corrections. Returns the changes' numbers."""
+        with self.database.writing() as db:
+            for record in records:
+                if not PHOTO_ID.fullmatch(record.id):
+                    raise ValueError(f"A photo's id is sixteen hex digits, not {record.id!r}.")
+                db.execute("INSERT OR IGNORE INTO photos VALUES (?)", (record.id,))
+                self.put_files(record.id, record.files)
+                db.execute("DELETE FROM results WHERE photo = ?", (record.id,))
+                rows = [(record.id, stage, r.version, r.input, dump(r.value)) for stage, r in record.results.items()]
+                db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?)", rows)
+            return self.log.add(record.id for record in records)
+
+    def put_with_corrections(self, photos: Iterable[StoredPhoto]) -> None:
+        with self.database.writing():
+            for record, corrections in photos:
+                self.put([record])
+                if corrections:
+                    self.put_corrections(record.id, corrections)
+
+    def remove(self, photo_ids: Iterable[str]) -> None:
+        """With their corrections. They are listed as removed until every other trace of them is erased."""
+        with self.database.writing() as db:
+            known = [photo_id for photo_id in photo_ids if photo_id in self]
+            for statement in (
+                "DELETE FROM skipped WHERE path IN (SELECT path FROM files WHERE photo = ?)",
+                "DELETE FROM photos WHERE id = ?",
+                "INSERT OR IGNORE INTO removed VALUES (?)",
+            ):
+                db.executemany(statement, ((photo_id,) for photo_id in known))
+            self.log.add(known)
+
+    def removed(self) -> list[str]:
+        return [photo_id for (photo_id,) in self._rows("SELECT photo FROM removed")]
+
+    def forget_removed(self) -> None:
+        with self.database.writing() as db:
+            db.execute("DELETE FROM removed")
+
+    def values_of(self, stage: str) -> dict[str, Any]:
+        """One stage's result for every photo that has it, by id. Meant for small results."""
+        rows = self._rows("SELECT photo, value FROM results WHERE stage = ?", stage)
+        with self._decoding():
+            return {photo_id: result_of(stage, "", json.loads(text), "").value for photo_id, text in rows}
+
+    def files(self, photo_id: str) -> tuple[File, ...]:
+        return tuple(self._values(File, "SELECT value FROM files WHERE photo = ? ORDER BY rowid", photo_id))
+
+    def put_files(self, photo_id: str, files: Iterable[File]) -> None:
+        """Logs no change, so by itself it is only for a change that the graph and the index do not show."""
+        with self.database.writing() as db:
+            db.execute("DELETE FROM files WHERE photo = ?", (photo_id,))
+            rows = [(photo_id, _key(file.path), file.missing, dump(file)) for file in files]
+            db.executemany("INSERT INTO files VALUES (?, ?, ?, ?)", rows)
+
+    def entries(self) -> list[FileEntry]:
+        """Every file of every photo."""
+        stages: dict[str, dict[str, StageState]] = defaultdict(dict)
+        with self._decoding() as db:
+            for stage, photo_id, version, given in db.execute("SELECT stage, photo, version, input FROM results"):
+                stages[photo_id][stage] = StageState(version, given)
+            rows = db.execute("SELECT photo, value FROM files").fetchall()
+            files = load(f"[{','.join(text for _, text in rows)}]", list[File])
+        return [FileEntry(row[0], file, stages[row[0]]) for row, file in zip(rows, files, strict=True)]
+
+    def count_files(self) -> int:
+        return self._rows("SELECT count(*) FROM files")[0][0]
+
+    def missing_files(self) -> list[str]:
+        rows = self._rows("SELECT path FROM files WHERE missing")
+        return sorted(path.decode("utf-8", "surrogatepass") for (path,) in rows)
+
+    def photos_at(self, path: str) -> list[str]:
+        """The photo that is at a path, then any that were there before."""
+        with self._decoding() as db:
+            rows = db.execute("SELECT photo, value FROM files WHERE path = ?", (_key(path),))
+            owners = {load(text, File): photo_id for photo_id, text in rows}
+        return [owners[file] for file in in_order_shown(owners)]
+
+    def corrections(self, photo_id: str | None = None) -> tuple[Correction, ...]:
+        """A photo's, or all, oldest first."""
+        where, values = ("WHERE photo = ?", [readable(photo_id)]) if photo_id else ("", [])
+        return tuple(self._values(Correction, f"SELECT value FROM corrections {where} ORDER BY rowid", *values))
+
+    def count_corrections(self) -> dict[str, int]:
+        """For each photo that has any."""
+        return dict(self._rows("SELECT photo, count(*) FROM corrections GROUP BY photo"))
+
+    def add_corrections(self, corrections: Sequence[Correction]) -> int:
+        """All or none. Returns the number of the last change."""
+        with self.database.writing() as db:
+            for correction in corrections:
+                if correction.photo not in self:
+                    raise NotFound(f"There is no photo with the id {correction.photo[:40]!r}.")
+                row = (correction.photo, correction.id, dump(correction))
+                db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?, ?)", row)
+            return self.log.add(correction.photo for correction in corrections).stop - 1
+
+    def put_corrections(self, photo_id: str, corrections: Sequence[Correction]) -> None:
+        """In place of those that the photo has."""
+        with self.database.writing() as db:
+            db.execute("DELETE FROM corrections WHERE photo = ?", (photo_id,))
+            self.add_corrections(corrections)
+            self.log.add([photo_id])
+
+    def remove_correction(self, correction_id: str) -> tuple[list[Correction], int]:
+        """From every photo that has it. Returns what was removed, and the number of the last change."""
+        with self.database.writing():
+            delete = "DELETE FROM corrections WHERE id = ? RETURNING value"
+            if not (removed := self._values(Correction, delete, readable(correction_id))):
+                raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
+            return removed, self.log.add(correction.photo for correction in removed).stop - 1
+
+    def document(self, kind: str, name: str, value_type: Any) -> Any:
+        """A value that belongs to the library and not to one photo, or None."""
+        found = self._values(value_type, "SELECT value FROM documents WHERE kind = ? AND id = ?", kind, name)
+        return found[0] if found else None
+
+    def documents(self) -> list[tuple[str, str, Any]]:
+        """Kind, name and plain JSON value of each."""
+        with self._decoding() as db:
+            return [(kind, name, json.loads(text)) for kind, name, text in db.execute("SELECT * FROM documents")]
+
+    def put_document(self, kind: str, name: str, value: object) -> None:
+        with self.database.writing() as db:
+            db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (kind, name, dump(value)))
 
     def config(self) -> UserConfig | None:
-        text = self._parts(TR.library).get(TR.teachingsRecord)
-        return UserConfig.from_json(text) if text else None
+        """The rules, ontology and settings in force. The user's files may hold later edits."""
+        return self.document("library", "config", UserConfig)
 
     def put_config(self, config: UserConfig) -> None:
-        self._write(TR.library, {TR.teachingsRecord: config.to_json()}, [])
+        self.put_document("library", "config", config)
 
-    def put_scene(self, scene: PhotoRecord, revision: int) -> None:
-        parts = {
-            TR.filesRecord: record_format.dump_files(scene.files),
-            TR.metadataRecord: record_format.dump_metadata(scene.metadata),
-            TR.analysisRecord: record_format.dump_analysis(scene.analysis),
-        }
-        self._write_photo(scene.id, parts, revision)
+    def folders(self) -> set[str]:
+        """The folders that the user has ingested."""
+        return self.document("library", "folders", set[str]) or set()
 
-    def put_files(self, photo_id: str, files: Sequence[File], revision: int) -> None:
-        self._write_photo(photo_id, {TR.filesRecord: record_format.dump_files(files)}, revision)
+    def put_folders(self, folders: set[str]) -> None:
+        if folders != self.folders():
+            self.put_document("library", "folders", sorted(folders))
 
-    def put_corrections(self, photo_id: str, corrections: Sequence[Correction], revision: int) -> None:
-        text = record_format.dump_corrections(corrections) if corrections else None
-        self._write_photo(photo_id, {TR.correctionsRecord: text}, revision)
+    def skipped(self) -> list[SkippedFile]:
+        return self._values(SkippedFile, "SELECT value FROM skipped ORDER BY path")
 
-    def remove(self, photo_id: str, revision: int) -> None:
-        self._write_photo(photo_id, dict.fromkeys(PARTS), revision)
+    def put_skipped(self, files: Iterable[SkippedFile]) -> None:
+        with self.database.writing() as db:
+            db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?)", ((_key(f.path), dump(f)) for f in files))
 
-    def changed_for(self, revision: int) -> list[str]:
-        """The photos written for a revision. After a crash these are what the graph and the index lack."""
-        return [_text(quad) for quad in self.store.quads_for_pattern(_revision(revision), TR.changed, None)]
+    def forget_skipped(self, paths: Iterable[str]) -> None:
+        with self.database.writing() as db:
+            db.executemany("DELETE FROM skipped WHERE path = ?", ((_key(path),) for path in paths))
 
-    def forget_changes(self, revision: int) -> None:
-        self.store.update(f"DELETE WHERE {{ {_revision(revision)} {TR.changed} ?photo }}")
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self.database.reading() as db:
+            return db.execute(query, values).fetchall()
 
-    def _parts(self, subject: NamedNode) -> dict[NamedNode, str]:
-        return {quad.predicate: _text(quad) for quad in self.store.quads_for_pattern(subject, None, None)}
+    def _values(self, value_type: Any, query: str, *values: object) -> list[Any]:
+        with self._decoding() as db:
+            return [load(text, value_type) for (text,) in db.execute(query, values).fetchall()]
 
-    def _write_photo(self, photo_id: str, parts: Mapping[NamedNode, str | None], revision: int) -> None:
-        if not PHOTO_ID.fullmatch(photo_id):
-            raise ValueError(f"A photo's id is sixteen hex digits, not {photo_id!r}.")
-        self._write(NamedNode(photo_iri(photo_id)), parts, [Quad(_revision(revision), TR.changed, Literal(photo_id))])
-
-    def _write(self, subject: NamedNode, parts: Mapping[NamedNode, str | None], marks: list[Quad]) -> None:
-        """In one transaction."""
-        old = self._parts(subject)
-        changed = {predicate: text for predicate, text in parts.items() if old.get(predicate) != text}
-        added = [Quad(subject, p, Literal(text)) for p, text in changed.items() if text is not None] + marks
-        if replaced := [f"DELETE WHERE {{ {subject} {p} ?old }};" for p in changed if p in old]:
-            self.store.update(f"{''.join(replaced)} INSERT DATA {{ {' . '.join(map(str, added))} }}")
-        elif changed:
-            self.store.extend(added)
+    @contextmanager
+    def _decoding(self) -> Iterator[Connection]:
+        with self.database.reading() as db:
+            try:
+                yield db
+            except (ValueError, TypeError) as error:
+                raise RecordDamaged(self.database.path, f"a value cannot be read: {error}") from error
 
 
-def _revision(number: int) -> NamedNode:
-    return TR[f"revision:{number}"]
-
-
-def _text(quad: Quad) -> str:
-    assert isinstance(quad.object, Literal)
-    return quad.object.value
+def _key(path: str) -> bytes:
+    return path.encode("utf-8", "surrogatepass")

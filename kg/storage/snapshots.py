@@ -1,4 +1,4 @@
-"""Published states of the stores. Oxigraph cannot be read beside its writer, so readers open these."""
+"""Published states of the graph. Oxigraph cannot be read beside its writer, so readers open these."""
 
 from __future__ import annotations
 
@@ -6,97 +6,108 @@ import contextlib
 import shutil
 import threading
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from pyoxigraph import Store
 
-from kg.errors import StorageError
 from kg.layout import Layout
-from kg.storage.record_store import RecordStore
+from kg.storage.change_log import Checkpoint
 
 
-def snapshot_path(layout: Layout, revision: int) -> Path:
-    return layout.store / f"snapshot-{revision}"
+class GraphDamaged(RuntimeError):
+    """A published graph cannot be opened. It is rebuilt, as a damaged index is."""
 
 
-def revisions(layout: Layout) -> list[int]:
-    numbers = (path.name.removeprefix("snapshot-") for path in layout.store.glob("snapshot-*"))
-    return sorted(int(number) for number in numbers if number.isdecimal())
+def is_graph_damage(error: BaseException) -> bool:
+    """Oxigraph has no class for corruption, only RocksDB's word in the message."""
+    return isinstance(error, GraphDamaged) or (isinstance(error, RuntimeError | OSError) and "Corruption" in str(error))
 
 
-def is_whole(layout: Layout, revision: int) -> bool:
-    return all((snapshot_path(layout, revision) / part / "CURRENT").exists() for part in ("records", "graph"))
+def snapshot_path(layout: Layout, checkpoint: Checkpoint) -> Path:
+    """No two snapshots ever share a name, so a backup's folder never mixes their files."""
+    return layout.graph / f"snapshot-{checkpoint.name}"
+
+
+def sizes_in(snapshot: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in snapshot.iterdir()}
+
+
+def is_whole(snapshot: Path, sizes: Mapping[str, int]) -> bool:
+    """Whether each file that was published is still there, at its size."""
+    try:
+        return all((snapshot / name).stat().st_size == size for name, size in sizes.items())
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def scratch_path(layout: Layout) -> Path:
     """A new name for a folder that only the present writer needs. The next one clears it away."""
-    return layout.store / f"scratch-{uuid.uuid4().hex}"
+    return layout.graph / f"scratch-{uuid.uuid4().hex}"
 
 
-def discard(layout: Layout, folder: Path) -> None:
-    """Renamed first, so that a crash never leaves half of it under a name that means something."""
-    with contextlib.suppress(FileNotFoundError):
-        shutil.rmtree(folder.rename(scratch_path(layout)), ignore_errors=True)
+def remove_scratch(layout: Layout) -> None:
+    for leftover in layout.graph.glob("scratch-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
-def remove_older(layout: Layout, current: int) -> None:
-    """Spares those that a reader holds. Any process may call it."""
-    held = set()
-    for path in layout.store.glob("lease-*"):
-        revision = int(path.name.split("-")[1])
-        if revision < current:
-            try:
-                FileLock(path).acquire(blocking=False).lock.release()
-                path.unlink(missing_ok=True)  # Its reader was killed.
-            except (Timeout, OSError):
-                held.add(revision)
-    for revision in revisions(layout):
-        if revision < current and revision not in held:
-            with contextlib.suppress(OSError):  # On Windows, a query's child may still have it open.
-                discard(layout, snapshot_path(layout, revision))
+def remove_others(layout: Layout, current: Checkpoint, *, even_if_held: bool = False) -> None:
+    """Only the writer may call it: to any other process, the next snapshot would look like an old one."""
+    for path in layout.graph.glob("snapshot-*"):
+        if path != snapshot_path(layout, current):
+            remove(path, even_if_held=even_if_held)
+
+
+def remove(snapshot: Path, *, even_if_held: bool = False) -> None:
+    """Removes a snapshot that is no longer current, unless a reader holds it."""
+    leases = list(snapshot.parent.glob(f"lease-{snapshot.name}-*"))
+    if all([_remove_if_abandoned(lease) for lease in leases]) or even_if_held:  # noqa: C419
+        shutil.rmtree(snapshot, ignore_errors=True)  # On Windows a query may still have it open.
+
+
+def _remove_if_abandoned(lease: Path) -> bool:
+    try:
+        FileLock(lease).acquire(blocking=False).lock.release()
+        lease.unlink(missing_ok=True)
+    except (Timeout, OSError):
+        return False
+    return True
 
 
 class Snapshot:
-    """A reader's hold on one revision. It counts only if that revision is still the current one afterwards."""
+    """A reader's hold on one snapshot. It counts only if that snapshot is still the current one afterwards."""
 
-    def __init__(self, layout: Layout, revision: int) -> None:
-        self.revision = revision
-        self.path = snapshot_path(layout, revision)
+    def __init__(self, layout: Layout, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.path = snapshot_path(layout, checkpoint)
         self.views = 0
-        self._lease_path = layout.store / f"lease-{revision}-{uuid.uuid4().hex}"
+        self.verified = False
+        self._lease_path = layout.graph / f"lease-{self.path.name}-{uuid.uuid4().hex}"
         self._lease = FileLock(self._lease_path, thread_local=False)
-        self._lease.acquire()
+        with contextlib.suppress(OSError):  # A read-only library has no writer to hold it against.
+            self._lease.acquire()
         self._opening = threading.Lock()
-        self._stores: dict[str, Store] = {}
+        self._store: Store | None = None
 
     @property
     def graph(self) -> Store:
-        return self._store("graph")
-
-    @property
-    def records(self) -> RecordStore:
-        return RecordStore(self._store("records"))
+        with self._opening:
+            if self._store is None:
+                self._store = open_published(self.path)
+            return self._store
 
     def release(self) -> None:
-        self._stores.clear()
+        self._store = None
         self._lease.release()
-        self._lease_path.unlink(missing_ok=True)
-
-    def _store(self, part: str) -> Store:
-        with self._opening:
-            if part not in self._stores:
-                self._stores[part] = open_published(self.path / part)
-            return self._stores[part]
+        with contextlib.suppress(OSError):
+            self._lease_path.unlink()
 
 
 def open_published(path: Path) -> Store:
     try:
         return Store.read_only(str(path))
     except (OSError, RuntimeError) as error:
-        raise damaged(path, error) from error
-
-
-def damaged(store: Path, error: Exception) -> StorageError:
-    cure = "Delete that folder, and it is rebuilt" if store.name == "graph" else "Restore the library from a backup"
-    return StorageError(f"The store in {store} is damaged ({error}). {cure}.")
+        if is_graph_damage(error) or isinstance(error, FileNotFoundError | RuntimeError):
+            raise GraphDamaged(str(error)) from error
+        raise

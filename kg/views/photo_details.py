@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kg.model.fields import DETAIL_FIELDS
+from kg.model.photo import in_order_shown
 from kg.model.photo_graph import GraphThing
 from kg.reasoning.reasoner import Derivation
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
@@ -15,7 +16,7 @@ from ontology.ntriples import TYPE, Triple, named
 def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dict[str, Any]:
     graph, observation, wording = derivation.graph, derivation.observation, Wording(derivation)
     scene, metadata, label = graph.scene, graph.scene.metadata, observation.knowledge.label
-    files = sorted(scene.files, key=lambda file: (file.missing, -file.seen_ns))
+    files = in_order_shown(scene.files)
     relations = _relations(derivation, wording)
 
     return {

@@ -7,17 +7,17 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from kg.config.user_config import UserConfig, read_config
+from kg.config.user_config import read_config
 from kg.layout import FORMAT, Layout
-from kg.storage import correction_queue
-from kg.storage.catalogue import Catalogue
 from kg.storage.progress import read_progress
+from kg.storage.view_pool import View
 from ontology.errors import SourceError
 
 _COMMONEST_REJECTIONS = 20
 
 
-def status_of(layout: Layout, catalogue: Catalogue, config: UserConfig) -> dict[str, Any]:
+def status_of(layout: Layout, view: View) -> dict[str, Any]:
+    catalogue, records, config = view.catalogue, view.records, view.config
     db, progress = catalogue.db, read_progress(layout)
     rejections = Counter(dict(db.execute("SELECT relation, count(*) FROM catalogue_rejections GROUP BY relation")))
     models = db.execute("SELECT models, count(*) FROM catalogue_photos GROUP BY models ORDER BY 2 DESC")
@@ -25,24 +25,25 @@ def status_of(layout: Layout, catalogue: Catalogue, config: UserConfig) -> dict[
         "library": str(layout.root),
         "format": FORMAT,
         "photos": catalogue.count(),
-        "files": db.execute("SELECT count(*) FROM catalogue_files").fetchone()[0],
-        "missing": catalogue.missing_files(),
-        "skipped": [{"path": file.path, "reason": file.reason} for file in catalogue.skipped()],
+        "files": records.count_files(),
+        "missing": records.missing_files(),
+        "skipped": [{"path": file.path, "reason": file.reason} for file in records.skipped()],
         "rejected_relations": rejections.total(),
         "rejections": [{"relation": r, "count": n} for r, n in rejections.most_common(_COMMONEST_REJECTIONS)],
-        "corrections": len(list_corrections(layout, catalogue, None)),
+        "corrections": sum(records.count_corrections().values()),
         "models": [{"models": json.loads(names), "photos": count} for names, count in models],
         "rules": [rule.file for rule in config.rules],
         "ontology": [source.file for source in config.ontology],
         "taught_classes": [detector.label for detector in config.detectors],
         "home_hemisphere": config.settings.home_hemisphere,
-        **config_state(layout, catalogue, config),
+        **config_state(layout, view),
         "progress": asdict(progress) if progress else None,
     }
 
 
-def config_state(layout: Layout, catalogue: Catalogue, config: UserConfig) -> dict[str, Any]:
+def config_state(layout: Layout, view: View) -> dict[str, Any]:
     """`needs_reason` is true while corrections, the user's files or a new release's have yet to reach some photo."""
+    catalogue, config = view.catalogue, view.config
     problem = json.loads(catalogue.get("problem") or "null")
     outdated = catalogue.count_outdated(config.stamp)
     try:
@@ -55,17 +56,14 @@ def config_state(layout: Layout, catalogue: Catalogue, config: UserConfig) -> di
         edited = written != config.as_written() and not problem
     return {
         "outdated": outdated,
-        "needs_reason": edited or outdated > 0 or bool(correction_queue.waiting(layout)),
+        "needs_reason": edited or outdated > 0 or view.is_behind,
         "problem": problem,
     }
 
 
-def list_corrections(layout: Layout, catalogue: Catalogue, photo_id: str | None) -> list[dict[str, Any]]:
-    """Oldest first, with those that wait in the inbox, and without those whose undoing waits there."""
-    listed = {row["id"]: row | {"applied": True} for row in catalogue.corrections(photo_id)}
-    for _, correction, undo in correction_queue.queued(layout):
-        if undo:
-            listed.pop(correction.id, None)
-        elif photo_id in (None, correction.photo):
-            listed.setdefault(correction.id, {**correction.summary(), "applied": False})
-    return list(listed.values())
+def list_corrections(view: View, photo_id: str | None) -> list[dict[str, Any]]:
+    """A photo's, or all, oldest first. One is `applied` once searches show it."""
+    return [
+        correction.summary() | {"applied": view.catalogue.corrections(correction.photo).get(correction.id, False)}
+        for correction in view.records.corrections(photo_id)
+    ]

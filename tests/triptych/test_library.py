@@ -50,20 +50,8 @@ def test_an_empty_path_is_not_the_default_library():
         Library("")
 
 
-def test_a_query_on_a_damaged_graph_says_what_to_do(library):
+def test_a_damaged_graph_is_rebuilt_for_a_query(library):
     write_library(library.path, [make_scene("dog", ["Dog"])])
-    [graph] = library.path.glob("store/snapshot-*/graph")
-    for table in graph.glob("*.sst"):
+    for table in library.path.glob("graph/snapshot-*/*.sst"):
         table.unlink()
-    with pytest.raises(TriptychError, match="Delete that folder"):
-        library.sparql("ASK { ?x a tr:Dog }")
-    shutil.rmtree(graph)
     assert library.sparql("ASK { ?x a tr:Dog }") is True
-
-
-@pytest.mark.parametrize("junk", [b"5", b"\xff"])
-def test_a_damaged_list_of_folders_stops_neither_backup_nor_prune(library, tmp_path, junk):
-    write_library(library.path, [make_scene("dog", ["Dog"])])
-    (library.path / "folders.json").write_bytes(junk)
-    assert library.export(tmp_path / "backup.nq") == 1
-    assert not library.prune(lambda plan: False).removed

@@ -71,7 +71,7 @@ def put(db: Connection, photo: PhotoGraph) -> None:
     remove(db, scene.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
     ids = _term_ids(db, facets | {term for entry in entries for term in entry[:2] if isinstance(term, tuple)})
-    shown = max(scene.files, key=lambda file: (not file.missing, file.seen_ns), default=None)
+    shown = scene.shown_file
     number = db.execute(
         "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (

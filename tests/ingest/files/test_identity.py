@@ -190,7 +190,14 @@ def test_a_changed_sidecar_runs_no_model(library, folder, a, analysed):
 def test_older_models_work_is_redone(library, folder, a, analysed):
     with Writer(library.path) as writer:
         scene = writer.get(minted(A))
-        writer.put([replace(scene, analysis=replace(scene.analysis, models={"tagger": "older"}))])
+        writer.put(
+            [
+                replace(
+                    scene,
+                    results={**scene.results, "scene_graph": replace(scene.results["scene_graph"], version="older")},
+                )
+            ]
+        )
     assert (library.ingest(folder).reanalysed, len(analysed)) == (1, 1)
     assert (library.photo(a)["models"], library.photo(a)["caption"]) == (scene.analysis.models, "Mine")
 

@@ -90,7 +90,7 @@ def test_import_restores_everything_with_no_model(reader, backup, tmp_path):
     assert import_library(root, saved_on_windows) == 2
     assert graph_of(root) == graph_of(reader.layout.root)
     with Reader(root) as restored, Editor(restored, patience=60) as editor:
-        assert [restored.scene(s.id) for s in (RIDE, COAST)] == [reader.scene(s.id) for s in (RIDE, COAST)]
+        assert [restored.stored(s.id) for s in (RIDE, COAST)] == [reader.stored(s.id) for s in (RIDE, COAST)]
         assert restored.layout.thumbnail(RIDE.id).read_bytes() == b"picture"
         assert (root / "rules" / "ride.rq").is_file()
         assert editor.settings()["home_hemisphere"] == "south"
@@ -108,7 +108,7 @@ def test_a_faulty_export_imports_nothing(backup, tmp_path):
         "not valid N-Quads": text[:500],
         "incomplete": "".join(lines[:4]),
         "not an N-Quads export": "<a:a> <a:b> <a:c> .\n",
-        "newer Triptych": text.replace('"1"^^', '"99"^^', 1),
+        "newer Triptych": text.replace('"2"^^', '"99"^^', 1),
         "damaged": text.replace('\\"things\\"', '\\"other\\"'),
         "impossible name": text.replace("ride.rq", "../ride.rq"),
     }

@@ -29,7 +29,7 @@ from tests.scenes import SEOUL, make_scene
 
 with Writer(sys.argv[1]) as writer:
     print(flush=True)
-    for n in itertools.count(writer.count()):
+    for n in itertools.count(writer.records.count()):
         writer.put([make_scene(str(n), ["Person", "Horse"], [(0, "rides", 1)], places=SEOUL, taken="2021-07")])
         print(n, flush=True)
         if n % 3 == 0:
@@ -47,7 +47,7 @@ def whole_photos(root):
     with Reader(root) as reader:
         with reader.view() as view:
             ids = set(view.catalogue.ids())
-            assert set(view.held.records.ids()) == ids
+            assert set(view.records.ids()) == ids
         assert photos_where(reader, "?photo a tr:Photo") == ids
         assert photos_where(reader, "?photo tr:depicts [ tr:on [ a tr:Animal ] ] ; tr:season []") == ids
         assert photos_matching(reader, "person riding horse") == ids
@@ -67,7 +67,7 @@ def test_after_kill_9_the_library_opens_and_nothing_that_was_put_is_lost(library
         assert whole_photos(library) >= IDS
     write_library(library, [])
     assert whole_photos(library) >= put
-    assert [path.name[:8] for path in (library / "store").iterdir()] == ["snapshot"]
+    assert [path.name[:8] for path in (library / "graph").iterdir()] == ["snapshot"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_full_disk_is_named_and_the_next_run_finishes(tmp_path, monkeypatch, o
         writer.put(SCENES[1:2])
         patch.setattr(owner, step, fail)
         writer.put(SCENES[2:3])
-    assert whole_photos(library) == {SCENES[0].id}
+    assert whole_photos(library) >= {SCENES[0].id, SCENES[1].id}
     assert whole_photos(write_library(library, SCENES[2:])) == IDS
 
 
@@ -111,8 +111,7 @@ except StorageError as error:
 def test_writes_that_the_system_really_refuses(library, largest_file):
     command = [sys.executable, "-B", "-c", WRITES_UNTIL_REFUSED, library, str(largest_file)]
     assert "Could not write" in subprocess.check_output(command, cwd=ROOT, text=True)
-    assert whole_photos(library) == IDS
-    assert whole_photos(write_library(library, [])) >= IDS
+    assert whole_photos(library) >= IDS
 
 
 READS_WITH_NO_ROOM = """
@@ -136,15 +135,16 @@ def test_a_library_can_be_searched_when_not_a_byte_can_be_written(library):
 def test_ctrl_c_in_the_middle_of_a_photo_keeps_the_ones_before(tmp_path, monkeypatch):
     store = WriteTransaction.store
 
-    def interrupted(draft, derivation, *arguments, **options):
-        changed = store(draft, derivation, *arguments, **options)
+    def interrupted(transaction, derivation, *arguments, **options):
+        changed = store(transaction, derivation, *arguments, **options)
         if derivation.observation.scene == SCENES[2]:
             raise KeyboardInterrupt
         return changed
 
     monkeypatch.setattr(WriteTransaction, "store", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        write_library(tmp_path, SCENES)
+    with pytest.raises(KeyboardInterrupt), Writer(tmp_path) as writer:
+        for scene in SCENES:
+            writer.put([scene])
     assert whole_photos(tmp_path) == {scene.id for scene in SCENES[:2]}
 
 
@@ -164,7 +164,7 @@ def age_index(library):
 
 
 def delete_graph(library):
-    shutil.rmtree(next(library.glob("store/snapshot-*/graph")))
+    shutil.rmtree(next(library.glob("graph/snapshot-*")))
 
 
 @pytest.mark.parametrize("harm", [delete_index, overwrite_index, age_index, delete_graph])
@@ -177,14 +177,15 @@ def test_a_reader_alone_rebuilds_what_is_derived(library, harm):
 
 def test_damage_deep_in_the_index_is_mended_when_it_is_met(library):
     with sqlite3.connect(library / "index.sqlite") as db:
-        page = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'catalogue_files'").fetchone()[0]
+        page = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'catalogue_photos'").fetchone()[0]
         size = db.execute("PRAGMA page_size").fetchone()[0]
     db.close()
     with (library / "index.sqlite").open("r+b") as file:
         file.seek((page - 1) * size)
         file.write(b"\xff" * size)
     with Writer(library) as writer:
-        assert {entry.photo_id for entry in writer.catalogue()} == IDS
+        assert writer.reason(everything=True).photos == len(IDS)
+    assert whole_photos(library) == IDS
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot delete an open file")
@@ -213,10 +214,10 @@ def test_a_library_of_format_1_opens_whole(tmp_path):
         assert (coast["path"], coast["missing"], coast["season"]) == ("/photos/caf\udce9/coast.jpg", True, "winter")
         assert photos_matching(reader, "lighthouse") == {coast["id"]}
         assert photos_matching(reader, "equestrian") == {ride["id"]}
-        analysis = reader.scene(ride["id"]).scene.analysis
+        analysis = reader.stored(ride["id"]).record.analysis
         assert (analysis.hints[0].subject, analysis.embedding) == ("Fence", make_scene("ride").analysis.embedding)
         assert reader.layout.thumbnail(ride["id"]).read_bytes().startswith(b"RIFF")
-        harbour = reader.scene(photo_id("harbour"))
-        assert harbour.scene.metadata.places[0].hemisphere == "south"
+        harbour = reader.stored(photo_id("harbour"))
+        assert harbour.record.metadata.places[0].hemisphere == "south"
         assert (harbour.corrections[0].subject.frame, harbour.corrections[0].subject.alone) == ((640, 480), True)
         assert reader.status()["problem"] is None

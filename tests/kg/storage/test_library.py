@@ -1,28 +1,28 @@
 import json
-import shutil
 import stat
 import sys
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pyoxigraph import RdfFormat, Store, parse
+from pyoxigraph import RdfFormat, parse
 
 from kg.errors import LibraryBusy, NoLibrary, NotFound, StorageError
 from kg.model.analysis import Thing, WeakDetection
 from kg.model.metadata import Place
 from kg.model.photo import File
 from kg.reader import Reader
-from kg.storage.catalogue import SkippedFile
 from kg.storage.progress import Progress
-from kg.storage.record_store import RecordStore
+from kg.storage.record_database import create_database
+from kg.storage.record_store import RecordStore, SkippedFile
+from kg.storage.serialisation import dump_photo, load_photo
 from kg.writer import Writer
 from ontology.ntriples import as_lines
 from tests.scenes import (
     ADDO,
-    MODELS,
     SEOUL,
     graph_of,
     make_scene,
@@ -42,16 +42,23 @@ def library(tmp_path):
 
 
 def snapshots_in(library):
-    return sorted(path.name for path in (library / "store").iterdir() if not path.name.startswith("lease-"))
+    return sorted(path.name for path in (library / "graph").iterdir() if not path.name.startswith("lease-"))
 
 
 texts = st.text(st.characters(exclude_categories=()), max_size=12).filter(lambda t: json.loads(json.dumps(t)) == t)
 scores = st.floats(0, 1)
 
 
+@pytest.fixture(scope="module")
+def records(tmp_path_factory):
+    create_database(path := tmp_path_factory.mktemp("record") / "record.sqlite")
+    with closing(RecordStore(path)) as opened:
+        yield opened
+
+
 @settings(max_examples=60)
-@given(texts, scores, st.floats(-90, 90), st.lists(texts, max_size=3))
-def test_any_scene_comes_back_whole_and_makes_valid_rdf(text, score, latitude, keywords):
+@given(text=texts, score=scores, latitude=st.floats(-90, 90), keywords=st.lists(texts, max_size=3))
+def test_any_scene_comes_back_whole_and_makes_valid_rdf(records, text, score, latitude, keywords):
     scene = make_scene(
         "any",
         [Thing("Person", score, (score, 0, 1 - score, 1), (("Child", score),)), Thing("Sky", score)],
@@ -67,10 +74,9 @@ def test_any_scene_comes_back_whole_and_makes_valid_rdf(text, score, latitude, k
         places=(Place(text, "town", text, tuple(keywords)),),
         sources={"title": text},
     )
-    records = RecordStore(Store())
-    records.put_scene(replace(scene, files=()), 1)
-    records.put_scene(scene, 1)
-    assert records.get(scene.id).scene == scene
+    records.put([replace(scene, files=()), scene])
+    assert records.get(scene.id).record == scene
+    assert load_photo(dump_photo(records.get(scene.id))) == (scene, ())
     with reasoner_for() as reasoner:
         triples = reasoner.derive(scene).triples
     assert len(list(parse(as_lines(triples), RdfFormat.N_TRIPLES))) == len(triples)
@@ -84,7 +90,7 @@ def test_the_graph_holds_what_was_seen_and_inferred_and_nothing_bulky(library):
         assert photos_where(reader, pattern) == {RIDE.id}
         assert photos_where(reader, "?photo tr:depicts [ tr:wears [] ]") == set()
         assert reader.status()["rejections"] == [{"relation": "person wears horse", "count": 1}]
-        assert reader.scene(DOG.id).scene == DOG
+        assert reader.stored(DOG.id).record == DOG
         assert reader.photo_ids_at(DOG.files[0].path) == [DOG.id]
         with pytest.raises(NotFound):
             reader.photo("not > an id")
@@ -106,9 +112,10 @@ def test_replacing_and_removing_leave_no_trace(library, tmp_path):
     assert not thumbnail.exists()
 
 
-def test_the_catalogue_of_files(library):
+def test_files_and_skipped_files_are_kept(library):
     gone = replace(DOG.files[0], missing=True, modified_ns=-(10**19))
     moved = File("/moved/ride.jpg", 1, 2, "hash", seen_ns=5)
+    stages = dict.fromkeys(DOG.results, ("test", ""))
     broken = SkippedFile("/photos/\udcff.jpg", "The file is empty.", 0, 7)
     with Writer(library) as writer:
         writer.put_files({DOG.id: [gone], RIDE.id: [moved]})
@@ -116,8 +123,8 @@ def test_the_catalogue_of_files(library):
         writer.skip(SkippedFile("/mended.jpg", "Cut short."))
         writer.forget_skipped(["/mended.jpg"])
     with Writer(library) as writer:
-        assert sorted(writer.catalogue()) == sorted([(DOG.id, gone, MODELS), (RIDE.id, moved, MODELS)])
-        assert (writer.skipped(), writer.get(DOG.id).files) == ([broken], (gone,))
+        assert sorted(writer.records.entries()) == sorted([(DOG.id, gone, stages), (RIDE.id, moved, stages)])
+        assert (writer.records.skipped(), writer.get(DOG.id).files) == ([broken], (gone,))
     with Reader(library) as reader:
         assert reader.status()["missing"] == [gone.path]
         assert photos_matching(reader, "dog") == {DOG.id}
@@ -148,7 +155,11 @@ def test_a_view_keeps_its_snapshot_until_it_is_done(library):
             for name in ("one", "two"):
                 write_library(library, [make_scene(name)])
             assert len(snapshots_in(library)) == 2
-            assert view.catalogue.count() == len(view.held.records.ids()) == 2
+            assert (
+                view.catalogue.count()
+                == len(list(view.store.query("SELECT * { GRAPH ?g { ?g a <urn:triptych:Photo> } }")))
+                == 2
+            )
         assert reader.status()["photos"] == 4
         assert len(snapshots_in(library)) == 1
 
@@ -206,6 +217,6 @@ def test_no_library_is_made_unless_asked(tmp_path):
 
 
 def test_lost_records_are_not_passed_off_as_an_empty_library(library):
-    shutil.rmtree(library / "store")
+    (library / "record.sqlite").unlink()
     with pytest.raises(StorageError, match="backup"), Reader(library) as reader:
         reader.status()

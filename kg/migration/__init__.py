@@ -1,0 +1,1 @@
+"""Upgrading what earlier releases stored. Nothing else reads their formats."""

@@ -1,0 +1,102 @@
+"""Format 1's records, which are JSON literals in an Oxigraph store, as today's types."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, Store
+
+from kg.config.settings import Settings
+from kg.config.user_config import ClassProbe, SourceFile, UserConfig
+from kg.model.analysis import Analysis, Box, Relation, Thing, WeakDetection
+from kg.model.correction import Correction, ThingReference
+from kg.model.metadata import Metadata, Place
+from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
+from kg.model.photo_graph import PHOTO_PREFIX, photo_iri
+from kg.storage.serialisation import StoredPhoto
+from ontology.namespaces import TR
+
+PREDICATES = (TR.filesRecord, TR.metadataRecord, TR.analysisRecord, TR.correctionsRecord, TR.teachingsRecord)
+
+
+def photo_ids_in(store: Store) -> list[str]:
+    subjects = (quad.subject for quad in store.quads_for_pattern(None, TR.filesRecord, None))
+    return sorted(str(subject)[1:-1].removeprefix(PHOTO_PREFIX) for subject in subjects)
+
+
+def photo_in(store: Store, photo_id: str) -> StoredPhoto | None:
+    if not (parts := _parts(store, NamedNode(photo_iri(photo_id)))):
+        return None
+    analysis = _analysis(parts[TR.analysisRecord])
+    results = {
+        METADATA: StageResult("format 1", _metadata(parts[TR.metadataRecord])),
+        SCENE_GRAPH: StageResult(" ".join(analysis.models.values()), analysis),
+    }
+    record = PhotoRecord(photo_id, tuple(File(**fields) for fields in parts[TR.filesRecord]), results)
+    return StoredPhoto(record, tuple(map(correction_of, parts.get(TR.correctionsRecord, ()))))
+
+
+def config_in(store: Store) -> UserConfig:
+    return config_of(_parts(store, TR.library)[TR.teachingsRecord])
+
+
+def config_of(fields: dict[str, Any]) -> UserConfig:
+    return UserConfig(
+        tuple(SourceFile(*rule) for rule in fields["rules"]),
+        tuple(SourceFile(*source) for source in fields["ontology"]),
+        Settings(**fields["settings"]),
+        tuple(ClassProbe(*probe) for probe in fields["detectors"]),
+    )
+
+
+def folders_of(text: str | bytes) -> set[str]:
+    """A damaged list counts as empty: the next ingest lists its folders again."""
+    try:
+        return set(map(str, json.loads(text)))
+    except (ValueError, TypeError):
+        return set()
+
+
+def correction_of(fields: dict[str, Any]) -> Correction:
+    ends: dict[str, Any] = {end: _reference(fields[end]) for end in ("subject", "object")}
+    return replace(Correction(**fields | ends), places=_places(fields["places"]))
+
+
+def _parts(store: Store, subject: NamedNode) -> dict[NamedNode, Any]:
+    quads = store.quads_for_pattern(subject, None, None)
+    return {quad.predicate: json.loads(quad.object.value) for quad in quads if isinstance(quad.object, Literal)}
+
+
+def _metadata(fields: dict[str, Any]) -> Metadata:
+    return replace(Metadata(**_with_tuples(fields)), places=_places(fields["places"]))
+
+
+def _analysis(fields: dict[str, Any]) -> Analysis:
+    return Analysis(
+        tuple(Thing(kind, score, _box(box), tuple(map(tuple, finer))) for kind, score, box, finer in fields["things"]),
+        tuple(Relation(*relation) for relation in fields["relations"]),
+        tuple(WeakDetection(*hint) for hint in fields["hints"]),
+        fields["caption"],
+        base64.b64decode(fields["embedding"]),
+        fields["models"],
+    )
+
+
+def _places(rows: Iterable[dict[str, Any]]) -> tuple[Place, ...]:
+    return tuple(Place(**_with_tuples(row)) for row in rows)
+
+
+def _reference(fields: dict[str, Any] | None) -> ThingReference | None:
+    return ThingReference(**_with_tuples(fields)) if fields else None
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+
+
+def _box(sides: list[float] | None) -> Box | None:
+    return (sides[0], sides[1], sides[2], sides[3]) if sides else None

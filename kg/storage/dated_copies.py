@@ -1,0 +1,101 @@
+"""Dated copies of what the user said. They are small, and no model can make their content again."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from kg.atomic_files import remove_partial_files, write_text
+from kg.config.user_config import UserConfig, read_config
+from kg.layout import FORMAT, Layout
+from kg.model.correction import Correction
+from kg.model.photo import File
+from kg.storage.record_store import RecordStore
+from kg.storage.serialisation import dump, load
+from ontology.errors import SourceError
+
+KEPT = 7
+_LARGE_BYTES = 1 << 20
+_LARGE_INTERVAL_SECONDS = 600
+"""A large copy is not written again for every correction."""
+
+
+@dataclass(frozen=True)
+class CorrectedPhoto:
+    """A photo's corrections, and the paths and content hashes by which another library can tell the photo."""
+
+    id: str
+    paths: tuple[str, ...]
+    hashes: tuple[str, ...]
+    corrections: tuple[Correction, ...]
+
+
+@dataclass(frozen=True)
+class DatedCopy:
+    """The content of one copy."""
+
+    format: int
+    config: UserConfig
+    photos: tuple[CorrectedPhoto, ...]
+
+
+def copy_paths(layout: Layout) -> list[Path]:
+    """Oldest first."""
+    return sorted(layout.copies.glob("????-??-??.json"))
+
+
+def keep_copy(layout: Layout, records: RecordStore) -> None:
+    """Writes today's copy, if anything differs from the last one."""
+    today = layout.copies / f"{date.today()}.json"
+    status = today.stat() if today.exists() else None
+    if status and status.st_size > _LARGE_BYTES and time.time() - status.st_mtime < _LARGE_INTERVAL_SECONDS:
+        return
+    copy, earlier = _copy_of(layout, records), copy_paths(layout)
+    text = dump(copy)
+    if (
+        earlier[-1].read_bytes() != text.encode()
+        if earlier
+        else copy.photos or copy.config.rules or copy.config.ontology
+    ):
+        layout.copies.mkdir(mode=0o700, exist_ok=True)
+        write_text(today, text)
+        for path in [path for path in earlier if path != today][: 1 - KEPT]:
+            path.unlink()
+
+
+def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:
+    """Takes photos out of every copy."""
+    remove_partial_files(layout.copies)
+    for path in copy_paths(layout):
+        try:
+            copy = load(path.read_bytes(), DatedCopy)
+        except ValueError:
+            path.unlink()  # It cannot be imported, and what is left of it may name them.
+            continue
+        if (kept := tuple(photo for photo in copy.photos if photo.id not in photo_ids)) != copy.photos:
+            write_text(path, dump(replace(copy, photos=kept)))
+
+
+def written_config(layout: Layout, records: RecordStore) -> UserConfig:
+    """The user's files as they are written or, while one cannot be read, as they were last applied."""
+    try:
+        return read_config(layout)
+    except SourceError:
+        return (records.config() or UserConfig()).as_written()
+
+
+def _copy_of(layout: Layout, records: RecordStore) -> DatedCopy:
+    by_photo = defaultdict(list)
+    for correction in records.corrections():
+        by_photo[correction.photo].append(correction)
+    photos = tuple(_corrected(photo_id, records.files(photo_id), made) for photo_id, made in by_photo.items())
+    return DatedCopy(FORMAT, written_config(layout, records), photos)
+
+
+def _corrected(photo_id: str, files: tuple[File, ...], corrections: list[Correction]) -> CorrectedPhoto:
+    paths, hashes = sorted({file.path for file in files}), sorted({file.sha256 for file in files})
+    return CorrectedPhoto(photo_id, tuple(paths), tuple(hashes), tuple(corrections))

@@ -1,0 +1,53 @@
+"""Erases every trace of removed photos. Each step can be run again, so the next writer finishes a killed one's."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PurePath
+
+from kg.atomic_files import remove_partial_files
+from kg.errors import LibraryBusy
+from kg.layout import Layout
+from kg.storage import dated_copies, snapshots
+from kg.storage.indexer import Indexer
+from kg.storage.record_store import RecordStore
+from kg.storage.write_session import WriteSession, write_errors
+
+
+def erase_removed(layout: Layout, records: RecordStore, session: WriteSession) -> None:
+    if not (removed := set(records.removed())):
+        return
+    with write_errors(layout):
+        remove_stray_thumbnails(layout, records)
+        dated_copies.remove_photos(layout, removed)
+    _forget_unused_folders(records)
+    records.database.vacuum()
+    # Oxigraph never frees a literal's text, and the index keeps the words of photos that have left it.
+    session.rebuild()
+    session.run(lambda indexer: _drop_older_states(layout, indexer))
+    records.forget_removed()
+
+
+def remove_stray_thumbnails(layout: Layout, records: RecordStore) -> None:
+    """Removes those of photos that the record does not have."""
+    known = set(records.ids())
+    for folder in layout.thumbnails.glob("??"):
+        remove_partial_files(folder)
+        for path in folder.glob("*.webp"):
+            if path.stem not in known:
+                path.unlink()
+
+
+def _forget_unused_folders(records: RecordStore) -> None:
+    holding = {os.path.dirname(entry.file.path) for entry in records.entries()}  # noqa: PTH120
+    used = holding | {str(parent) for folder in holding for parent in PurePath(folder).parents}
+    records.put_folders(records.folders() & used)
+
+
+def _drop_older_states(layout: Layout, indexer: Indexer) -> None:
+    transaction = indexer.transaction
+    if not transaction.compact_index():
+        raise LibraryBusy("The photos are removed, but a long query or export still reads them. Run prune again later.")
+    # No view is on an older state now, though an idle app may still hold one.
+    assert transaction.checkpoint
+    snapshots.remove_others(layout, transaction.checkpoint, even_if_held=True)
