@@ -12,6 +12,7 @@ from pyoxigraph import Literal, NamedNode, Store
 
 from kg.config.settings import Settings
 from kg.config.user_config import ClassProbe, SourceFile, UserConfig
+from kg.migration.format1_models import upgraded_models
 from kg.model.analysis import Analysis, Box, Relation, Thing, WeakDetection
 from kg.model.correction import Correction, ThingReference
 from kg.model.metadata import Metadata, Place
@@ -82,7 +83,7 @@ def _analysis(fields: dict[str, Any]) -> Analysis:
         tuple(WeakDetection(*hint) for hint in fields["hints"]),
         fields["caption"],
         base64.b64decode(fields["embedding"]),
-        fields["models"],
+        upgraded_models(fields["models"]),
     )
 
 
