@@ -54,6 +54,14 @@ def sync_files(folder: Path) -> None:
     sync_folder(folder)
 
 
+def rename(path: Path, target: Path) -> None:
+    try:
+        path.replace(target)
+    except OSError as error:
+        raise StorageError(f"Could not rename {path}: {error.strerror or error}.") from error
+    sync_folder(target.parent)
+
+
 def sync_folder(folder: Path) -> None:
     """Makes a rename within it outlast a power cut, where the system can: Windows and some network drives cannot."""
     with suppress(OSError):

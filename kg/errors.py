@@ -34,3 +34,7 @@ class NotFound(TriptychError):
 
 class InvalidInput(TriptychError):
     """What the user gave cannot be used."""
+
+
+class Conflict(TriptychError):
+    """An edit would undo other work, such as a newer version of a rule, and so was not made."""

@@ -19,10 +19,13 @@ _RESOURCE, _PROPERTY = str(RDFS.Resource), str(RDF.Property)
 _CLASSES = {str(RDFS.Class), str(OWL.Class)}
 _PROPERTIES = {_PROPERTY, str(OWL.ObjectProperty), str(OWL.DatatypeProperty), str(OWL.AnnotationProperty)}
 _NO_THINGS = {str(TR.Photo), str(TR.Place)}
+_ALWAYS_USED = [TYPE, SUBCLASS_OF, SUBPROPERTY_OF]
 _EVERYTHING = {_RESOURCE, str(OWL.Thing)}
 
 
 class Ontology:
+    """A set of RDF statements, with their schema, vocabulary and closure."""
+
     def __init__(self, statements: Sequence[Quad]) -> None:
         self._statements = statements
         self.stated = list(map(as_triple, statements))
@@ -62,6 +65,17 @@ class Ontology:
         self.definitions.apply(facts)
         return facts
 
+    def described(self, term: str, predicate: str) -> list[str]:
+        """The values of one property of one term, stated or inferred."""
+        return self._descriptions.get((term, predicate), [])
+
+    @cached_property
+    def _descriptions(self) -> dict[tuple[str, str], list[str]]:
+        found: dict[tuple[str, str], list[str]] = {}
+        for s, p, o in self.facts.reasons:
+            found.setdefault((s, p), []).append(o)
+        return found
+
     def ancestors(self, kind: str) -> list[str]:
         """A class, then every class that holds it."""
         return _reachable(kind, self.schema.superclasses)
@@ -73,18 +87,18 @@ class Ontology:
 
     @cached_property
     def closure(self) -> list[Triple]:
-        """All that the thirteen RDFS rules entail, numbered as in W3C's RDF Semantics."""
+        """All that the thirteen RDFS rules entail, numbered as in W3C's RDF Semantics of 2004."""
         triples = dict.fromkeys(t for t in self.facts.reasons if not is_blank(t[1]))  # 2, 3, 7, 9
         typed = [(s, o) for s, p, o in triples if p == TYPE]
         classes = [s for s, o in typed if o in _CLASSES]
-        properties = [s for s, o in typed if o in _PROPERTIES] + [p for _, p, _ in triples]
+        properties = [s for s, o in typed if o in _PROPERTIES] + [p for _, p, _ in triples] + _ALWAYS_USED
         entailed = [(p, TYPE, _PROPERTY) for p in properties]  # 1
         entailed += [(kind, SUBCLASS_OF, _RESOURCE) for kind in classes]  # 8
         for kind in dict.fromkeys([*classes, *self.schema.superclasses]):  # 10, 11, 13
             entailed += [(kind, SUBCLASS_OF, ancestor) for ancestor in self.ancestors(kind)]
         for p in dict.fromkeys([*properties, *self.schema.superproperties]):  # 5, 6, 12
             entailed += [(p, SUBPROPERTY_OF, wider) for wider in _reachable(p, self.schema.superproperties)]
-        entailed += [(term, TYPE, _RESOURCE) for s, _, o in triples for term in (s, o)]  # 4
+        entailed += [(term, TYPE, _RESOURCE) for s, _, o in [*triples, *entailed] for term in (s, o)]  # 4
         return [triple for triple in dict.fromkeys([*triples, *entailed]) if not is_literal(triple[0])]
 
     def _named_parents(self, kind: str) -> list[str]:

@@ -17,12 +17,16 @@ Implied = dict[str, list[tuple[str, Triple]]]
 
 
 class Chain(NamedTuple):
+    """Properties that, followed one after another, imply `result`."""
+
     links: tuple[str, ...]
     result: str
     axiom: Triple
 
 
 class Schema:
+    """What follows from each class and property, and what cannot hold beside it."""
+
     def __init__(self, triples: Iterable[Triple]) -> None:
         self._statements: dict[str, list[Triple]] = defaultdict(list)
         for triple in triples:
@@ -35,7 +39,7 @@ class Schema:
         self.domains: Implied = {}  # prp-dom
         self.ranges: Implied = {}  # prp-rng
         self.chains: dict[str, list[tuple[Chain, int]]] = {}  # prp-spo2, prp-trp; by link, with its position
-        self.disjoint: dict[str, set[str]] = {}  # cax-dw, cax-adc, cls-com
+        self.disjoint: dict[str, set[str]] = {}  # cax-dw, cax-adc, cls-com; and of properties, prp-pdw, prp-adp
         self._read_classes()
         self._read_properties()
         self._read_disjointness()
@@ -90,7 +94,8 @@ class Schema:
 
     def _read_disjointness(self) -> None:
         groups = [[s, o] for s, _, o in self.stating(OWL.disjointWith) + self.stating(OWL.complementOf)]
-        all_disjoint = {s for s, _, _ in self.typed(OWL.AllDisjointClasses)}
+        groups += [[s, o] for s, _, o in self.stating(OWL.propertyDisjointWith)]
+        all_disjoint = {s for s, _, _ in self.typed(OWL.AllDisjointClasses) + self.typed(OWL.AllDisjointProperties)}
         groups += [self.members(o) for s, _, o in self.stating(OWL.members) if s in all_disjoint]
         for group in groups:
             for one, other in permutations(group, 2):

@@ -7,7 +7,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response
 
-from kg.errors import LibraryBusy, NoLibrary, NotFound, StorageError
+from kg.errors import Conflict, LibraryBusy, NoLibrary, NotFound, StorageError
 from kg.sparql.console import FormatNotAvailable
 from kg.sparql.errors import LimitExceeded, QueryForbidden, QueryTooLarge, TooManyQueries
 from ontology.errors import TriptychError
@@ -17,6 +17,7 @@ STATUSES = {
     QueryForbidden: 403,
     NotFound: 404,
     FormatNotAvailable: 406,
+    Conflict: 409,
     QueryTooLarge: 413,
     LimitExceeded: 422,
     TooManyQueries: 429,

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import re
 import uuid
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any, get_args
 
 from kg.errors import InvalidInput, NotFound
@@ -15,15 +14,12 @@ from kg.model.correction import Action, Correction, ThingReference
 from kg.protocols import Gazetteer
 from kg.reasoning.corrected_scene import SceneThing
 from kg.reasoning.reasoner import Derivation
+from kg.user_input import date_from, number_from, term_from, text_from
 from kg.views.fact_wording import Wording, with_article
 from ontology.namespaces import GEO, TR
 from ontology.ntriples import LABEL, TYPE, named, text_of
-from ontology.text import readable
 from ontology.vocabulary import Term
 
-MAX_TEXT = 2000
-_DATE = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
-_DATE_LENGTHS = {1: 4, 2: 7, 3: 10}
 _FIELDS: dict[Action, tuple[str, ...]] = {
     "reject-thing": ("thing",),
     "add-thing": ("kind", "box"),
@@ -46,51 +42,6 @@ def correction_for(request: Mapping[str, Any], derivation: Derivation, gazetteer
     fields = getattr(_Request(request, derivation, gazetteer), action.replace("-", "_"))()
     made = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return Correction(uuid.uuid4().hex[:12], derivation.observation.scene.id, action, made, **fields)
-
-
-def text_from(value: object, what: str, longest: int = MAX_TEXT) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise InvalidInput(f"Give {what}.")
-    if len(value) > longest:
-        raise InvalidInput(f"{what.capitalize()} can have at most {longest:,} characters.")
-    return readable(" ".join(value.split()))
-
-
-def number_from(value: Any, what: str, lowest: float, highest: float) -> float:
-    try:
-        number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not lowest <= number <= highest:
-        raise InvalidInput(f"The {what} must be a number from {lowest:,} to {highest:,}, with a point for decimals.")
-    return number
-
-
-def term_from(value: object, terms: Mapping[str, Term], what: str) -> Term:
-    """By its name, its label or any other of its words."""
-    word = text_from(value, f"a {what}", 200)
-    if found := terms.get(word.removeprefix("tr:")):
-        return found
-    wanted = word.casefold()
-    matches = [term for term in terms.values() if wanted in map(str.casefold, term.words)]
-    if not matches:
-        raise InvalidInput(f"The ontology has no {what} called “{word}”.")
-    return min(matches, key=lambda term: term.label.casefold() != wanted)
-
-
-def date_from(value: object) -> str:
-    """As precise as it was given."""
-    if isinstance(value, datetime):
-        value = value.replace(microsecond=0, tzinfo=None)
-    text = text_from(str(value) if isinstance(value, int | date) else value, "a date", 40)
-    if found := _DATE.fullmatch(text):
-        parts = [int(part) for part in found.groups() if part]
-        year, month, day, hour, minute, second = parts + [0, 1, 1, 0, 0, 0][len(parts) :]
-        try:
-            return datetime(year, month, day, hour, minute, second).isoformat()[: _DATE_LENGTHS.get(len(parts))]
-        except ValueError as error:
-            raise InvalidInput(f"“{text}” is not a date: {error}.") from None
-    raise InvalidInput(f"Write “{text}” year first and with no zone: 2021, 2021-07, 2021-07-04 or 2021-07-04 10:15.")
 
 
 class _Request:

@@ -92,7 +92,9 @@ class CorrectedScene:
     def _add_taught(self) -> None:
         """A labrador is the dog that was found already, and not a second one."""
         analysis, ancestors = self.scene.analysis, self.knowledge.ancestors
-        found = sorted(self.knowledge.recognise(analysis.embedding), key=lambda taught: len(ancestors(taught[0])))
+        found = sorted(
+            self.knowledge.classifier.recognise(analysis.embedding), key=lambda taught: len(ancestors(taught[0]))
+        )
         for number, (kind, score) in enumerate(found):
             embedder = analysis.models.get("embedder", "embedder")
             reason = Reason("model", f"{embedder}, for a class that you taught", score=score)
@@ -243,7 +245,8 @@ class CorrectedScene:
             if link.subject.rejected or link.object.rejected:
                 continue
             ends = tuple(link.subject.classes), link.predicate, tuple(link.object.classes)
-            if link.reason.origin == "model" and (clash := self.knowledge.contradictions.find(*ends)):
+            check = self.knowledge.contradictions
+            if link.reason.origin == "model" and (clash := check.find(*ends) or check.beside(kept, link.triple)):
                 contradicted.append((link, clash))
             else:
                 kept.setdefault(link.triple, link)

@@ -13,7 +13,8 @@ from kg.model.correction import Correction
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph, photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene
-from kg.reasoning.knowledge_base import KnowledgeBase, place_term
+from kg.reasoning.knowledge_base import KnowledgeBase
+from kg.reasoning.places import place_term
 from kg.reasoning.rule_runners import BuiltinRule, OwnRules, read_by
 from kg.reasoning.to_triples import DEPICTS, SCORE, TAKEN_IN, decimal, statements
 from ontology.closure import worth_storing

@@ -11,7 +11,7 @@ from kg.model.correction import Correction
 from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, score_of
-from kg.reasoning.knowledge_base import place_term
+from kg.reasoning.places import place_term
 from ontology.forward_chaining import Reason
 from ontology.namespaces import DCTERMS, GEO, PROV, RDF, RDFS, SCHEMA, TR, XSD
 from ontology.ntriples import TYPE, Triple, literal, named

@@ -7,6 +7,7 @@ from collections import Counter
 from kg.model.fields import DETAIL_FIELDS
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import DEPICTS, TAKEN_IN
+from ontology.contradictions import Clash
 from ontology.english import article
 from ontology.forward_chaining import Reason
 from ontology.namespaces import GEO, OWL, RDFS, TR
@@ -31,6 +32,11 @@ _AXIOMS = {
     str(RDFS.range): "the object of “{s}” is always of the kind “{o}”",
     str(OWL.SymmetricProperty): "“{s}” holds both ways",
     str(OWL.TransitiveProperty): "“{s}” is transitive",
+}
+_CLASHES = {
+    "disjoint": "“{actual}” and “{implied}” are disjoint.",
+    "asymmetric": "“{actual}” cannot hold both ways.",
+    "irreflexive": "“{actual}” cannot hold from a thing to itself.",
 }
 
 
@@ -91,6 +97,9 @@ class Wording:
 
     def _is_taught(self, kind: str) -> bool:
         return any(detector.kind == self._derivation.id_of(kind) for detector in self._knowledge.config.detectors)
+
+    def clash(self, clash: Clash) -> str:
+        return _CLASHES[clash.axiom].format(actual=self.name(clash.actual), implied=self.name(clash.implied))
 
     def axiom(self, axiom: Triple) -> str:
         s, p, o = axiom

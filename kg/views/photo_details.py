@@ -41,7 +41,7 @@ def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dic
                 "predicate": label(link.predicate),
                 "object": label(link.object.kind),
                 "score": link.reason.score,
-                "reason": f"“{wording.name(clash.actual)}” and “{wording.name(clash.implied)}” are disjoint.",
+                "reason": wording.clash(clash),
             }
             for link, clash in observation.contradicted
         ],

@@ -5,6 +5,7 @@ from ontology.contradictions import Contradictions, allows
 from ontology.namespaces import TR
 from ontology.ntriples import named
 from ontology.turtle import builtin_statements, read_turtle
+from tests.scenes import details, make_scene
 
 NONSENSE = """Person wears Horse, Person wears Banana, Person eats Shirt, Chair touches DiningTable, Hat wears Person,
 Bicycle rides Person, Person rides Pizza, Person drinks Laptop, Pizza eats Person, Person holds Sky, Couch hugs Dog,
@@ -68,3 +69,20 @@ def test_a_user_s_axioms_reject_too(axioms):
     contradictions = Contradictions(Ontology([*builtin_statements(), *read_turtle("mine.ttl", axioms)]))
     assert contradictions.find(("Dog",), "chases", ("Car",))
     assert not contradictions.find(("Dog",), "chases", ("Cat",))
+
+
+@pytest.mark.parametrize(
+    ("axioms", "weaker", "reason"),
+    [
+        ("tr:on a owl:AsymmetricProperty .", (1, "sitsOn", 0), "“on” cannot hold both ways."),
+        ("tr:on a owl:IrreflexiveProperty, owl:TransitiveProperty .", (1, "on", 0), "from a thing to itself."),
+        ("tr:on owl:propertyDisjointWith tr:behind .", (0, "behind", 1), "“on” and “behind” are disjoint."),
+        ("[] a owl:AllDisjointProperties ; owl:members ( tr:behind tr:on ) .", (0, "behind", 1), "are disjoint."),
+    ],
+)
+def test_of_two_relations_that_cannot_both_hold_the_weaker_goes(axioms, weaker, reason):
+    photo = make_scene("pets", ["Cat", "Dog"], [(*weaker, 0.6), (0, "liesOn", 1, 0.9)])
+    assert not details(photo)["rejected_relations"]
+    found = details(photo, ontology=axioms)
+    assert [relation["name"] for relation in found["relations"]] == ["liesOn"]
+    assert [rejected["reason"].endswith(reason) for rejected in found["rejected_relations"]] == [True]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from ontology.closure import Ontology
-from ontology.ntriples import as_triple
+from ontology.closure import Ontology, builtin_ontology
+from ontology.namespaces import RDF, RDFS
+from ontology.ntriples import TYPE, as_triple, is_literal
 from ontology.turtle import read_turtle
 
 RULES = {
@@ -33,3 +34,10 @@ def test_nothing_follows_backwards():
     ontology = Ontology(read_turtle("rule.ttl", "tr:U rdfs:subClassOf tr:X . tr:v a tr:X ."))
     unfounded = read_turtle("rule.ttl", "tr:v a tr:U . tr:X rdfs:subClassOf tr:U .")
     assert set(map(as_triple, unfounded)).isdisjoint(ontology.closure)
+
+
+def test_the_rules_also_hold_of_what_was_entailed():
+    closure = set(builtin_ontology().closure)
+    terms = {term for s, _, o in closure for term in (s, o) if not is_literal(term)}
+    assert {(term, TYPE, str(RDFS.Resource)) for term in terms} <= closure
+    assert {(p, TYPE, str(RDF.Property)) for _, p, _ in closure} <= closure

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import Blueprint
-from werkzeug.exceptions import Conflict
+from flask import Blueprint, request
 
+from kg.editing.rule_preview import RulePreview
 from kg.sparql.errors import TooManyQueries
 from webapp.api.parameters import body, text_field
 from webapp.services import services
@@ -39,28 +39,26 @@ def rules() -> dict[str, Any]:
 @routes.post("/rules")
 @_trial()
 def add_rule() -> tuple[dict[str, Any], int]:
-    fields, editor = body(), services().editor
-    name = text_field(fields, "name")
-    wanted = " ".join(name.split()).casefold().removesuffix(".rq")
-    if any(rule["name"].casefold() == wanted for rule in editor.rules()):
-        raise Conflict(f"There is already a rule called “{name}”. Edit that one, or choose another name.")
-    return editor.save_rule(name, text_field(fields, "text")), 201
+    fields = body()
+    return services().editor.add_rule(text_field(fields, "name"), text_field(fields, "text")), 201
 
 
 @routes.put("/rules/<name>")
 @_trial()
 def save_rule(name: str) -> dict[str, Any]:
-    return services().editor.save_rule(name, text_field(body(), "text"))
+    fields = body()
+    options = {key: text_field(fields, key) for key in ("version", "new_name") if fields.get(key) is not None}
+    return services().editor.save_rule(name, text_field(fields, "text"), **options)
 
 
 @routes.delete("/rules/<name>")
 def delete_rule(name: str) -> dict[str, Any]:
-    return services().editor.delete_rule(name)
+    return services().editor.delete_rule(name, version=request.args.get("version"))
 
 
 @routes.post("/rule-preview")
 @_trial()
-def preview_rule() -> dict[str, Any]:
+def preview_rule() -> RulePreview:
     fields = body()
     return services().editor.preview_rule(text_field(fields, "text"), text_field(fields, "name", "").strip())
 
@@ -76,6 +74,13 @@ def add_place() -> tuple[dict[str, Any], int]:
     fields: dict[str, Any] = {"latitude": None, "longitude": None, "radius": 200} | body()
     label = text_field(fields, "label")
     return services().editor.add_place(label, fields["latitude"], fields["longitude"], fields["radius"]), 201
+
+
+@routes.put("/places/<name>")
+def edit_place(name: str) -> dict[str, Any]:
+    fields = body()
+    changes = {key: fields.get(key) for key in ("label", "latitude", "longitude", "radius")}
+    return services().editor.edit_place(name, **changes)
 
 
 @routes.delete("/places/<name>")

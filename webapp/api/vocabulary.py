@@ -1,4 +1,4 @@
-"""The ontology: its classes and relations with photo counts, its names for the editor, and teaching it a class."""
+"""The ontology: its classes and relations with photo counts, its names for the editor, and the user's own classes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from kg.reasoning.knowledge_base import KnowledgeBase
 from ontology.namespaces import OWL, PREFIXES, RDFS, SKOS, TR
 from ontology.ntriples import LABEL, TYPE, is_blank, named, prefixed, text_of
 from ontology.vocabulary import Term
-from webapp.api.parameters import body, text_field
+from webapp.api.parameters import body, flag, text_field
 from webapp.services import services
 
 _AXIOMS = {
@@ -81,16 +81,37 @@ def sparql_terms() -> dict[str, Any]:
     return {"prefixes": PREFIXES, "terms": terms}
 
 
+@routes.get("/classes")
+def classes() -> dict[str, Any]:
+    return {"classes": services().editor.classes()}
+
+
 @routes.post("/classes")
 def add_class() -> tuple[dict[str, Any], int]:
     fields = body()
-    synonyms = fields.get("synonyms", [])
-    if not isinstance(synonyms, list) or len(synonyms) > 20:
-        raise BadRequest("“synonyms” must be a list of at most 20 words.")
     label, parent = text_field(fields, "label"), text_field(fields, "parent", "Thing")
-    return services().editor.add_class(label, parent, text_field(fields, "plural", ""), synonyms), 201
+    return services().editor.add_class(label, parent, text_field(fields, "plural", ""), _synonyms(fields) or ()), 201
+
+
+@routes.put("/classes/<name>")
+def edit_class(name: str) -> dict[str, Any]:
+    fields = body()
+    changes = {key: text_field(fields, key) for key in ("label", "parent", "plural") if key in fields}
+    return services().editor.edit_class(name, synonyms=_synonyms(fields), **changes)
+
+
+@routes.get("/classes/<name>/uses")
+def class_uses(name: str) -> dict[str, list[str]]:
+    return services().editor.class_uses(name)
 
 
 @routes.delete("/classes/<name>")
 def remove_class(name: str) -> dict[str, Any]:
-    return services().editor.remove_class(name)
+    return services().editor.remove_class(name, force=flag("force"))
+
+
+def _synonyms(fields: dict[str, Any]) -> list[str] | None:
+    synonyms = fields.get("synonyms")
+    if synonyms is not None and (not isinstance(synonyms, list) or len(synonyms) > 20):
+        raise BadRequest("“synonyms” must be a list of at most 20 words.")
+    return synonyms

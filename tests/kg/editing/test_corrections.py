@@ -3,11 +3,12 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from kg.editing.correction_requests import correction_for, date_from
+from kg.editing.correction_requests import correction_for
 from kg.editor import Editor
 from kg.errors import InvalidInput, NotFound
 from kg.model.analysis import Thing, WeakDetection
 from kg.reader import Reader
+from kg.user_input import date_from
 from kg.views.photo_details import details_of
 from kg.writer import Writer
 from tests.scenes import (

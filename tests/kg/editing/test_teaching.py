@@ -1,7 +1,7 @@
 import pytest
 
 from kg.editor import Editor
-from kg.errors import InvalidInput, NotFound
+from kg.errors import Conflict, InvalidInput, NotFound
 from kg.reader import Reader
 from kg.writer import Writer
 from ontology.errors import RuleError
@@ -74,7 +74,9 @@ def test_a_preview_names_what_the_ontology_lacks(editor):
 def test_a_rule_is_previewed_saved_and_deleted(reader, editor):
     preview = editor.preview_rule(DOGS)
     assert (preview["count"], preview["examined"]) == (1, 2)
-    assert preview["photos"] == [{"id": PARK.id, "caption": "a photo", "adds": ["the photo's tag is walkies"]}]
+    assert preview["photos"] == [
+        {"id": PARK.id, "caption": "a photo", "adds": ["the photo's tag is walkies"], "removes": []}
+    ]
     assert photos_matching(reader, "walkies") == set()
 
     assert editor.save_rule("Dog walks", DOGS)["applied"]
@@ -122,3 +124,95 @@ def test_a_rule_saved_during_an_ingest_is_applied_by_it(reader):
         while editor.state()["needs_reason"]:
             writer.tick()
         assert photos_matching(reader, "walkies") == {PARK.id}
+
+
+SUMMER = ["the photo's season is summer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "adds", "removes"),
+    [
+        ("", [], SUMMER),
+        ('CONSTRUCT { ?p tr:season "winter" } WHERE { ?p tr:month 1 }', [], SUMMER),
+        ('CONSTRUCT { ?p tr:season "wet" } WHERE { ?p tr:month 7 }', ["the photo's season is wet"], SUMMER),
+        ('CONSTRUCT { ?p tr:season "summer" } WHERE { ?p tr:month 7 }', [], []),
+    ],
+    ids=["emptied", "narrowed", "reworded", "the same"],
+)
+def test_a_preview_counts_the_photos_that_gain_or_lose(editor, text, adds, removes):
+    preview = editor.preview_rule(text, "season")
+    assert (preview["count"], preview["gaining"], preview["losing"]) == (len(removes), len(adds), len(removes))
+    assert [(photo["adds"], photo["removes"]) for photo in preview["photos"]] == [(adds, removes)] * len(removes)
+
+
+def test_a_stale_save_or_delete_changes_nothing(editor):
+    first = editor.add_rule("dogs", DOGS)["version"]
+    second = editor.save_rule("dogs", DOGS + " # newer", version=first)["version"]
+    for stale in (
+        lambda: editor.save_rule("dogs", DOGS + " # stale", version=first),
+        lambda: editor.delete_rule("dogs", version=first),
+        lambda: editor.add_rule("DOGS", DOGS),
+        lambda: editor.save_rule("deleted", DOGS, version=first),
+    ):
+        with pytest.raises(Conflict):
+            stale()
+    assert [(r["name"], r["version"]) for r in editor.rules() if r["origin"] == "own"] == [("dogs", second)]
+
+
+def test_rules_are_renamed_in_any_script(reader, editor):
+    name = editor.add_rule("dogs", DOGS)["name"]
+    for new_name in ("Dogs", "कुत्तों की सैर", "犬" * 84):
+        name = editor.rename_rule(name, new_name)["name"]
+        assert [path.name for path in reader.layout.rules.glob("*.rq")] == [f"{new_name}.rq"]
+    assert name in reader.why(PARK.id, "photo tag walkies")["because"]
+    with pytest.raises(InvalidInput, match="Shorten it to 84"):
+        editor.save_rule("犬" * 100, DOGS)
+    with pytest.raises(Conflict):
+        editor.rename_rule(name, "Season")
+    with pytest.raises(InvalidInput, match="keep its name"):
+        editor.save_rule("season", "", new_name="seasons")
+
+
+@pytest.mark.parametrize("label", ["dogs", "!!!", "42", "the", "A Dog!", "people", "puppies", "hot-dogs", "bikes"])
+def test_a_word_that_is_taken_or_no_word_is_refused_as_a_class(editor, label):
+    with pytest.raises(InvalidInput):
+        editor.add_class(label, "thing")
+    with pytest.raises(InvalidInput):
+        editor.add_class("lighthouse", "thing", synonyms=[label])
+    assert editor.classes() == []
+
+
+def test_an_edited_class_keeps_its_rules_and_what_else_its_file_says(reader, editor):
+    name = editor.add_class("lighthuose", "vehicle", synonyms=["beacon"])["name"]
+    file = reader.layout.ontology / f"class-{name}.ttl"
+    file.write_text(file.read_text() + f'tr:{name} rdfs:comment "Mine" .')
+    editor.save_rule("coast", f'CONSTRUCT {{ ?p tr:tag "seaside trip" }} WHERE {{ ?p tr:depicts [ a tr:{name} ] }}')
+    assert editor.edit_class(name, label="lighthouse", parent="building")["applied"]
+    for sentence in ("lighthouses", "beacon", "building", 'tag:"seaside trip"'):
+        assert photos_matching(reader, sentence) == {COAST.id}
+    assert "Mine" in file.read_text()
+    with pytest.raises(InvalidInput, match="itself"):
+        editor.edit_class(name, parent="lighthouse")
+
+
+def test_forgetting_a_class_keeps_its_kinds_and_spares_the_rules_that_use_it(reader, editor):
+    editor.add_class("seamark", "building")
+    editor.add_class("lighthouse", "seamark")
+    editor.save_rule("marks", 'CONSTRUCT { ?p tr:tag "marked" } WHERE { ?p tr:depicts [ a tr:Seamark ] }')
+    with pytest.raises(Conflict, match=r"marks\.rq"):
+        editor.remove_class("Seamark")
+    assert photos_matching(reader, "tag:marked") == {COAST.id}
+    assert editor.remove_class("Seamark", force=True)["kinds"] == ["lighthouse"]
+    assert [(own["label"], own["parents"]) for own in editor.classes()] == [("lighthouse", ["building"])]
+    assert photos_matching(reader, "building") == {COAST.id}
+
+
+def test_a_place_is_renamed_and_moved(reader, editor):
+    name = editor.add_place("Grans", 50.01, -5.0)["name"]
+    editor.add_place("Work", 10, 10)
+    assert reader.photo(COAST.id)["places"] == []
+    editor.edit_place(name, label="Gran's", radius=2000)
+    assert reader.photo(COAST.id)["places"] == ["Gran's"]
+    for change in ({"label": "work"}, {"label": "!!!"}, {"latitude": 91}):
+        with pytest.raises(InvalidInput):
+            editor.edit_place(name, **change)

@@ -1,12 +1,11 @@
-// The ontology browser: a tree, one term with its photos, and teaching a new class.
+// The ontology browser: a tree, one term with its photos, and the user's own classes.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, photoUrl, searchUrl, send, thumbnailUrl, url } from "../api.js";
-import { ask, field } from "../dialog.js";
+import { get, newestOnly, photoUrl, searchUrl, thumbnailUrl, url } from "../api.js";
 import { byId, fill, html, isPlainClick } from "../dom.js";
 import { capitalised, counted, number } from "../format.js";
-import { termField } from "../term-field.js";
-import { outcome, toast } from "../toast.js";
+import { toast } from "../toast.js";
+import { askToEdit, askToForget, askToTeach } from "./class-forms.js";
 import { Hierarchy } from "./hierarchy.js";
 import { openDownTo, tree } from "./tree.js";
 
@@ -72,6 +71,12 @@ async function photosOf(term, signal) {
   ];
 }
 
+function actions(term) {
+  const button = (label, kind, open) =>
+    html("button", { type: "button", class: kind, onclick: () => open(term, changed).catch((error) => toast(error.message)) }, label);
+  return html("div", { class: "row" }, button("Edit this class", "button", askToEdit), button("Forget this class", "button danger", askToForget));
+}
+
 function drawTree() {
   fill(byId("tree"), tree(hierarchies, { current: currentTerm(), typed: byId("find").value, heldOnly: byId("held").checked }));
 }
@@ -83,8 +88,7 @@ function draw() {
   drawTree();
   fill(byId("heading"), html("h1", {}, term ? capitalised(term.label) : "Ontology"), term && html("code", {}, term.term));
   if (!term) return fill(byId("term"), overview());
-  const forget = term.removable && html("div", {}, html("button", { type: "button", class: "button danger", onclick: () => askToForget(term) }, "Forget this class"));
-  fill(byId("term"), description(term), photos, forget);
+  fill(byId("term"), description(term), photos, term.removable && actions(term));
   photosOf(term, signal).catch((error) => error.message).then((content) => fill(photos, content));
 }
 
@@ -99,37 +103,11 @@ async function load() {
   }
 }
 
-async function changed(address, message) {
-  history.pushState(null, "", address);
+async function changed(name, message) {
+  history.pushState(null, "", url("/ontology", { class: name }));
   byId("find").value = "";
   await load();
   toast(message);
-}
-
-function askToTeach() {
-  const term = currentTerm();
-  ask({
-    title: "Teach a class", action: "Teach",
-    body: [
-      html("p", { class: "soft" }, "Triptych looks for it in the photos that it has already read."),
-      field("Name", html("input", { name: "label", value: byId("find").value, placeholder: "lighthouse", required: true, autocapitalize: "none" })),
-      termField("A kind of", "classes", { name: "parent", value: term?.kind === "class" ? term.label : "", placeholder: "building" }),
-      field("Other words for it", html("input", { name: "synonyms", autocapitalize: "none" }), "Optional, with commas between them."),
-    ],
-    async submit(fields) {
-      const synonyms = fields.synonyms.split(",").map((word) => word.trim()).filter(Boolean);
-      const answer = await send("POST", "/api/classes", { ...fields, synonyms });
-      await changed(url("/ontology", { class: answer.name }), outcome(answer, `Learnt “${answer.label}”.`));
-    },
-  });
-}
-
-function askToForget(term) {
-  ask({
-    title: `Forget “${term.label}”?`, action: "Forget",
-    body: html("p", { class: "soft" }, "Its photos stay, but are no longer found by this word."),
-    submit: async () => changed("/ontology", outcome(await send("DELETE", `/api/classes/${encodeURIComponent(term.name)}`), `Forgot “${term.label}”.`)),
-  });
 }
 
 document.addEventListener("click", (event) => {
@@ -144,7 +122,10 @@ document.addEventListener("click", (event) => {
   if (inTree) entry?.focus();
   else entry?.scrollIntoView({ block: "nearest" });
 });
-byId("teach").addEventListener("click", askToTeach);
+byId("teach").addEventListener("click", () => {
+  const term = currentTerm();
+  askToTeach({ label: byId("find").value, parents: term?.kind === "class" ? [term.label] : [] }, changed);
+});
 for (const id of ["find", "held"]) byId(id).addEventListener("input", drawTree);
 window.addEventListener("popstate", draw);
 // Redrawing under the keyboard's focus would lose it, and the counts can wait.

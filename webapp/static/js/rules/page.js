@@ -1,15 +1,17 @@
-// Editing one rule: preview, save and delete.
+// Editing one rule: preview, save, rename and delete.
 
-import { photoUrl, send, thumbnailUrl, url } from "../api.js";
+import { get, send, url } from "../api.js";
 import { ask } from "../dialog.js";
 import { byId, fill, html } from "../dom.js";
 import { Editor } from "../editor/editor.js";
-import { capitalised, counted, number } from "../format.js";
 import { outcome, toastAt } from "../toast.js";
+import { previewed } from "./preview.js";
 
+const TYPED_WHILE_SAVING = "rule typed while saving";
 const editor = new Editor(byId("rule"), preview);
-const { origin } = byId("rule").dataset;
-const address = () => `/api/rules/${encodeURIComponent(byId("name").value)}`;
+// The rule as it was opened. A new one has an empty name.
+const { origin, name, version } = byId("rule").dataset;
+const address = `/api/rules/${encodeURIComponent(name)}`;
 let saved = editor.text;
 
 async function attempt(status, work) {
@@ -21,7 +23,7 @@ async function attempt(status, work) {
   fill(byId("problem"));
   busy(status);
   try {
-    await work({ name: byId("name").value, text: editor.text });
+    await work();
   } catch (error) {
     fill(byId("outcome"));
     byId("problem").textContent = error.message;
@@ -30,38 +32,58 @@ async function attempt(status, work) {
   busy("");
 }
 
-function affected({ count, photos, examined, total, estimate, unknown }) {
-  const sampled = examined < total;
-  const headline = sampled ? `About ${number(estimate)} of ${counted(total, "photo")}` : `${number(count)} of ${counted(total, "photo")}`;
-  const square = ({ id, caption, adds }) => html("a", { href: photoUrl(id), target: "_blank", title: adds.join("\n") },
-    html("img", { src: thumbnailUrl(id), alt: caption, loading: "lazy" }), html("span", {}, capitalised(adds[0].replace(/^the photo's /, ""))));
-  return [
-    html("div", {},
-      html("h2", {}, `${headline} would be affected`),
-      html("p", { class: "soft" }, sampled && `Estimated from ${number(examined)} of them. `, "This is a preview: nothing has changed."),
-      unknown.length > 0 && html("p", {}, `Not in the ontology, so perhaps misspelt: ${unknown.join(", ")}.`)),
-    html("div", { class: "squares" }, photos.map(square)),
-  ];
+function preview() {
+  attempt("Trying it on your photos…", async () =>
+    fill(byId("outcome"), previewed(await send("POST", "/api/rule-preview", { name, text: editor.text }))));
 }
 
-function preview() {
-  attempt("Trying it on your photos…", async (rule) => fill(byId("outcome"), affected(await send("POST", "/api/rule-preview", rule))));
+/** Saves in place of one version of the rule, or as a new rule if there is none. */
+async function save(replaced) {
+  const [text, wanted] = [editor.text, byId("name").value];
+  const answer = await (replaced
+    ? send("PUT", address, { text, version: replaced, new_name: wanted })
+    : send("POST", "/api/rules", { text, name: wanted }));
+  const next = url("/rules", { rule: answer.name });
+  // The page loads again, and the user may type until the moment that it goes.
+  window.addEventListener("pagehide", () => editor.text !== text && sessionStorage.setItem(TYPED_WHILE_SAVING, JSON.stringify([answer.name, editor.text])));
+  saved = null;
+  toastAt(next, outcome(answer, `Saved ${answer.file}.`));
+}
+
+/** After a refused save: if the rule has changed elsewhere, shows how, and offers to save all the same. */
+async function offerToReplace(refusal) {
+  if (refusal.status !== 409 || !name) throw refusal;
+  const newer = (await get("/api/rules")).rules.find((rule) => rule.name === name);
+  if (newer?.version === version) throw refusal;
+  ask({
+    title: "This rule has changed", action: newer ? "Replace it with mine" : "Save it again",
+    body: [
+      html("p", { class: "soft" }, refusal.message, newer && " It now reads:"),
+      newer && html("pre", { class: "newer-rule" }, newer.text),
+    ],
+    submit: () => save(newer?.version),
+  });
+}
+
+function resumeTyping() {
+  const [of, text] = JSON.parse(sessionStorage.getItem(TYPED_WHILE_SAVING)) ?? [];
+  sessionStorage.removeItem(TYPED_WHILE_SAVING);
+  if (of !== name) return;
+  editor.text = text;
+  byId("status").textContent = "What you typed meanwhile is not saved yet.";
 }
 
 byId("preview").addEventListener("click", preview);
-byId("save").addEventListener("click", () => attempt("Saving…", async (rule) => {
-  const answer = await (origin ? send("PUT", address(), rule) : send("POST", "/api/rules", rule));
-  saved = editor.text;
-  toastAt(url("/rules", { rule: answer.name }), outcome(answer, `Saved ${answer.file}.`));
-}));
+byId("save").addEventListener("click", () => attempt("Saving…", () => save(version).catch(offerToReplace)));
 byId("delete")?.addEventListener("click", () => ask({
   title: origin === "own" ? "Delete this rule?" : "Restore the built-in rule?",
   action: origin === "own" ? "Delete" : "Restore",
   body: html("p", { class: "soft" }, "Your file is deleted for good, and the facts that it added are withdrawn."),
   async submit() {
-    const answer = await send("DELETE", address());
-    saved = editor.text;
-    toastAt(url("/rules", { rule: origin === "own" ? "" : byId("name").value }), outcome(answer, "Your file is deleted."));
+    const answer = await send("DELETE", url(address, { version }));
+    saved = null;
+    toastAt(url("/rules", { rule: origin === "own" ? "" : name }), outcome(answer, "Your file is deleted."));
   },
 }));
-window.addEventListener("beforeunload", (event) => editor.text !== saved && event.preventDefault());
+window.addEventListener("beforeunload", (event) => saved !== null && editor.text !== saved && event.preventDefault());
+resumeTyping();
