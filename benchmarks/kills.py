@@ -29,8 +29,8 @@ from PIL import Image
 from skimage import data
 
 from ingest.models.backbones.inputs import network_inputs
+from ingest.models.options import ModelOptions
 from ingest.models.pretrained import ModelStore
-from ingest.workers.local import ModelOptions
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.writer import Writer

@@ -21,10 +21,12 @@ from pathlib import Path
 
 from benchmarks.synthetic_library import scratch_copy
 from ingest.files.scan import Scanner
-from ingest.models.versions import model_versions
+from ingest.stages import all_stages
 from kg.layout import Layout
-from kg.model.photo import SCENE_GRAPH, File
+from kg.model.photo import PICTURE, File
+from kg.model.picture import Picture
 from kg.storage.record_store import RecordStore
+from kg.storage.serialisation import dump
 
 _FOLDER_SIZE = 250
 _RUN = """
@@ -52,7 +54,12 @@ def give_files(layout: Layout, photos: Path) -> int:
     with closing(RecordStore(layout.record)) as records, records.database.writing() as db:
         ids = records.ids()
         make_folders(photos, len(ids))
-        db.execute("UPDATE results SET version = ? WHERE stage = ?", [" ".join(model_versions().values()), SCENE_GRAPH])
+        picture = dump(Picture("0" * 32, 4000, 3000))
+        db.execute("INSERT OR IGNORE INTO results SELECT id, ?, '', '', ? FROM photos", [PICTURE, picture])
+        for stage in all_stages():
+            db.execute("INSERT OR IGNORE INTO results SELECT id, ?, '', '', 'null' FROM photos", [stage.name])
+            update = "UPDATE results SET version = ?, input = photo || photo || photo || photo WHERE stage = ?"
+            db.execute(update, [stage.version, stage.name])
         for photo_id, found in zip(ids, Scanner((), lambda: None).scan([str(photos)]), strict=True):
             records.put_files(photo_id, [File(found.path, found.size, found.modified_ns, photo_id * 4, found.stamp)])
             thumbnail = layout.thumbnail(photo_id)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from ingest.decode import read_embedded
-from ingest.decode.embedded import Embedded
-from ingest.decode.formats import UnreadablePhoto
-from ingest.files.photo_files import Photo, PhotoFileMap, best_first, is_raw, picture
+from ingest.files.photo_files import Photo, PhotoFileMap, best_first
 from ingest.files.scan import ScannedFile
-from ingest.metadata import read_metadata
-from ingest.metadata.merge import carried_over, renamed, sidecars_changed
-from ingest.metadata.raw_pairs import completed
+from ingest.metadata.merge import renamed, sidecars_changed
+from ingest.pictures.edits import Likeness, edit_between
+from ingest.stages.metadata import merged
+from ingest.stages.stage import Stage
+from ingest.stages.versions import decoders_version
 from ingest.summary import Summary
+from ingest.threads import uninterrupted
 from ingest.workers.job import Outcome
-from ingest.workers.local import uninterrupted
 from kg.atomic_files import replacing
-from kg.model.metadata import Metadata
-from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
-from kg.storage.record_store import SkippedFile
+from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
+from kg.storage.record_store import SkippedFile, StageState
 from kg.writer import Writer
 
 _TRY_AGAIN = -1
@@ -29,111 +27,128 @@ _TRY_AGAIN = -1
 
 
 class Recorder:
-    def __init__(self, writer: Writer, file_map: PhotoFileMap, summary: Summary) -> None:
+    """Turns outcomes and changed files into records. Each photo is written whole, with results that fit each other."""
+
+    def __init__(self, writer: Writer, file_map: PhotoFileMap, stages: Sequence[Stage], summary: Summary) -> None:
         self._writer, self._file_map, self._summary = writer, file_map, summary
+        self._versions = {stage.name: stage.version for stage in stages}
+        self._with_models = {stage.name for stage in stages if stage.uses_models}
         self._skipped_before = {file.path: file for file in writer.records.skipped()}
         self._added: set[str] = set()
-        self._written: set[str] = set()
+        self._reanalysed: set[str] = set()
+        self._updated: set[str] = set()
+        self._ran: dict[str, set[str]] = {stage.name: set() for stage in stages}
 
     def was_skipped(self, found: ScannedFile) -> bool:
+        """Whether these decoders have refused this very file before."""
         before = self._skipped_before.get(found.path)
-        if before is None or (before.size, before.modified_ns) != (found.size, found.modified_ns):
+        if before is None or before != SkippedFile(found.path, before.reason, *_stamp(found)):
             return False
         self._summary.skipped[found.path] = before.reason
         return True
 
     def skip(self, path: str, reason: str, until_changed: ScannedFile | File | None = None) -> None:
         self._summary.skipped[path] = reason
-        stamp = (until_changed.size, until_changed.modified_ns) if until_changed else (_TRY_AGAIN, 0)
-        self._writer.skip(SkippedFile(path, reason, *stamp))
+        self._writer.skip(SkippedFile(path, reason, *_stamp(until_changed)))
 
-    def record(self, outcome: Outcome, copy_of: str | None) -> None:
-        """`copy_of` is the photo whose corrections an edited copy starts with."""
-        photo = self._file_map.photos[outcome.job.photo_id]
-        files = {file.path: file for file in outcome.job.files}
-        for refusal in outcome.refusals:
-            for file in self._file_map.refuse(photo, refusal.sha256):
+    def record(self, photo: Photo, outcome: Outcome, original: Photo | None) -> None:
+        """`original` is the photo whose corrections a new one starts with, being an edit of a copy of it."""
+        job = outcome.job
+        if refusal := outcome.refusal:
+            for file in self._file_map.refuse(photo, job.readable[0].sha256):
                 self.skip(file.path, refusal.reason, file if refusal.lasting else None)
-            files = dict(photo.files)
-        self._summary.warnings += outcome.warnings
-        if outcome.seen is None:
             return
-        now = tuple(files.values())
-        metadata, thumbnail, analysis = outcome.seen
-        if old := self._writer.get(photo.id) if photo.stored else None:
-            untouched = picture(old.files) == picture(now) and not sidecars_changed(old.files, now)
-            sidecars = outcome.job.sidecars
-            metadata = old.metadata if untouched else carried_over(metadata, old.metadata, old.files, now, sidecars)
-        version = " ".join(analysis.models.values())
-        results = {METADATA: StageResult("1", metadata), SCENE_GRAPH: StageResult(version, analysis)}
+        files, values, stored = job.files, dict(outcome.values), self._writer.get(photo.id)
+        if stored and not job.stored:  # It was taken for a new photo until the models had seen it.
+            files = tuple(best_first(photo.files.values()))
+            values[METADATA] = merged(values[METADATA], stored, files, job.sidecars)
+        kept = {name: result for name, result in stored.results.items() if name not in job.stages} if stored else {}
+        earlier = stored or (self._writer.get(original.id) if original else None)
+        if earlier and PICTURE in values and self._follow_picture(earlier, values, outcome, photo):
+            if not self._versions.keys() <= set(job.stages):
+                photo.edited = True  # It is written once every stage has seen the new picture.
+                return
+            kept = {}
+        content = job.readable[0].sha256
+        fresh = {name: StageResult(self._versions[name], value, content) for name, value in values.items()}
+        record = PhotoRecord(photo.id, files, kept | fresh)
         with uninterrupted():
-            self.save_thumbnail(photo.id, thumbnail)
-            self._writer.put([PhotoRecord(photo.id, now, results)])
-            if copy_of:
-                self._writer.copy_corrections(copy_of, photo.id)
-            if not photo.stored:
-                self._added.add(photo.id)
-                self._summary.added += 1
-            elif photo.id not in self._written:
-                self._summary.reanalysed += 1
-            self._written.add(photo.id)
-            photo.stored, photo.models = now, version
+            if outcome.thumbnail:
+                self._save_thumbnail(photo.id, outcome.thumbnail)
+            self._writer.put([record])
+            if original and not stored:
+                self._writer.copy_corrections(original.id, photo.id)
+        self._count(photo, record, stored, outcome)
+        photo.stored, photo.edited = files, False
+        photo.stages = {name: StageState(result.version, result.input) for name, result in record.results.items()}
 
-    def update(self, photo: Photo, sidecars_of: Callable[[Photo], Sequence[str]]) -> None:
-        """For a photo whose files have changed and whose picture has not."""
+    def update(self, photo: Photo) -> None:
+        """For a photo whose files have moved, come or gone."""
         files = tuple(best_first(photo.files.values()))
-        same_paths = photo.files.keys() == {file.path for file in photo.stored}
-        reread = sidecars_changed(photo.stored, files) or _gained_raw(photo.stored, files)
-        old = self._writer.get(photo.id) if reread or not same_paths else None
+        if sidecars_changed(photo.stored, files):
+            return  # It could not be read. Unrecorded, the change is found again by the next run.
+        old = self._writer.get(photo.id) if photo.files.keys() != {file.path for file in photo.stored} else None
         with uninterrupted():
-            if old is None:
-                self._writer.put_files({photo.id: files})
-            elif not reread:
+            if old:
                 metadata = renamed(old.metadata, [file.path for file in files])
-                self._writer.put([replace(old, files=files).with_value(METADATA, metadata)])
-            elif embedded := _embedded_in_any(files):
-                sidecars = sidecars_of(photo)
-                fresh = self._read(old, embedded, files, sidecars)
-                metadata = carried_over(fresh, old.metadata, old.files, files, sidecars)
-                self._writer.put([replace(old, files=files).with_value(METADATA, metadata)])
-        if photo.id not in self._written and not set(photo.stored) >= {file for file in files if not file.missing}:
-            self._written.add(photo.id)
-            self._summary.updated += 1
+                self._writer.put([replace(old.with_value(METADATA, metadata), files=files)])
+            else:
+                self._writer.put_files({photo.id: files})
+        if _any_new(photo.stored, files):
+            self._updated.add(photo.id)
         photo.stored = files
 
-    def without_thumbnail(self, photos: Iterable[Photo]) -> list[Photo]:
+    def without_thumbnail(self) -> set[str]:
         kept: set[str] = set()
         for folder, _, names in os.walk(self._writer.layout.thumbnails):
             # A power cut can leave an empty one.
             kept.update(name.partition(".")[0] for name in names if os.path.getsize(os.path.join(folder, name)))
-        return [photo for photo in photos if photo.stored and photo.id not in kept]
+        return self._file_map.photos.keys() - kept
 
-    def save_thumbnail(self, photo_id: str, thumbnail: bytes) -> None:
+    def finish(self, found: Iterable[Photo], scanned: Callable[[str], object]) -> None:
+        summary, skipped = self._summary, self._summary.skipped
+        self._writer.forget_skipped(path for path in self._skipped_before if path not in skipped and scanned(path))
+        reanalysed = self._reanalysed - self._added
+        updated = self._updated - reanalysed - self._added
+        summary.added, summary.reanalysed, summary.updated = len(self._added), len(reanalysed), len(updated)
+        written = self._added | reanalysed | updated
+        summary.unchanged = sum(photo.id not in written for photo in found if photo.stored)
+        summary.duplicates = sum(len(self._file_map.photos[photo_id].files) - 1 for photo_id in self._added)
+        summary.stages = {name: len(photos) for name, photos in self._ran.items() if photos}
+
+    def _follow_picture(self, earlier: PhotoRecord, values: dict[str, Any], outcome: Outcome, photo: Photo) -> bool:
+        """Places the fresh picture in the photo's first one. Returns whether it has changed."""
+        before, now = Likeness.stored(earlier, self._writer.layout), Likeness(values[PICTURE], outcome.thumbnail)
+        edit = edit_between(before, now, same_file=outcome.job.readable[0].sha256 == photo.read_content)
+        framing = edit.after(before.picture.framing, now.picture) if edit else before.picture.framing
+        values[PICTURE] = replace(now.picture, framing=framing)
+        return edit is not None
+
+    def _count(self, photo: Photo, record: PhotoRecord, stored: PhotoRecord | None, outcome: Outcome) -> None:
+        path = outcome.job.readable[0].path
+        self._summary.warnings += outcome.warnings
+        self._summary.warnings += [
+            f"The {name} stage failed on {path} ({why})." for name, why in outcome.failures.items()
+        ]
+        for name in outcome.values:
+            self._ran[name].add(photo.id)
+        if not stored:
+            self._added.add(photo.id)
+        elif self._with_models.intersection(outcome.values):
+            self._reanalysed.add(photo.id)
+        elif _any_new(stored.files, record.files) or record.metadata != stored.metadata:
+            self._updated.add(photo.id)
+
+    def _save_thumbnail(self, photo_id: str, thumbnail: bytes) -> None:
         path = self._writer.layout.thumbnail(photo_id)
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, sync=False) as file:
             file.write(thumbnail)
 
-    def finish(self, found: Iterable[Photo], scanned: Callable[[str], object]) -> None:
-        skipped = self._summary.skipped
-        self._writer.forget_skipped(path for path in self._skipped_before if path not in skipped and scanned(path))
-        self._summary.unchanged = sum(photo.id not in self._written for photo in found if photo.stored)
-        self._summary.duplicates = sum(len(self._file_map.photos[photo_id].files) - 1 for photo_id in self._added)
 
-    def _read(self, scene: PhotoRecord, embedded: Embedded, files: Sequence[File], sidecars: Sequence[str]) -> Metadata:
-        size = (scene.metadata.width, scene.metadata.height)
-        metadata, warnings = read_metadata(size, embedded, [file.path for file in files], sidecars)
-        self._summary.warnings += warnings
-        return metadata
+def _stamp(file: ScannedFile | File | None) -> tuple[int, int, str]:
+    return (file.size, file.modified_ns, decoders_version()) if file else (_TRY_AGAIN, 0, "")
 
 
-def _gained_raw(before: Sequence[File], now: Sequence[File]) -> bool:
-    return any(is_raw(file.path) for file in now) and not any(is_raw(file.path) for file in before)
-
-
-def _embedded_in_any(files: Sequence[File]) -> Embedded | None:
-    for file in files:
-        if not file.missing:
-            with suppress(UnreadablePhoto):
-                return completed(read_embedded(file.path), file.path, files)
-    return None
+def _any_new(before: Iterable[File], now: Iterable[File]) -> bool:
+    return not set(before) >= {file for file in now if not file.missing}

@@ -1,211 +1,240 @@
-"""One ingest, from folders to a library."""
+"""One ingest, from folders to a library: scan, identify the files, run the stale stages, and record."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import partial
-from itertools import chain
+from dataclasses import dataclass
 
-from ingest.decode import decode, thumbnail_webp
-from ingest.decode.formats import UnreadablePhoto
+from ingest.decode.formats import UnreadablePhoto, has_photo_extension, is_raw
+from ingest.failures import FailureCounter
 from ingest.files.drives import check_roots, within
-from ingest.files.identify import Identifier, fingerprint
-from ingest.files.photo_files import Photo, PhotoFileMap, best_first, is_raw, picture
-from ingest.files.same_shot import is_same_shot
+from ingest.files.identify import Identified, Identifier
+from ingest.files.lost_photos import LostPhotos
+from ingest.files.photo_files import Photo, PhotoFileMap
 from ingest.files.scan import ScannedFile, Scanner
+from ingest.files.spelling import known_spelling
+from ingest.pictures.edits import Likeness
+from ingest.plan import Planner
+from ingest.progress import ProgressReporter
 from ingest.recorder import Recorder
+from ingest.stages.stage import Stage
 from ingest.summary import Summary
-from ingest.workers.job import Analyse, Job
-from ingest.workers.local import in_threads, uninterrupted
-from kg.model.photo import SCENE_GRAPH, File
+from ingest.workers.job import Job, Outcome, RunJobs
+from kg.model.photo import PICTURE, SCENE_GRAPH
 from kg.storage.progress import Progress
 from kg.writer import Writer
 from ontology.errors import SourceError
 
-_HEARTBEAT_SECONDS = 0.2
-_READING_THREADS = 2
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What an ingest is asked to do, and whom it tells."""
+
+    stages: Sequence[Stage]
+    run_jobs: RunJobs
+    again: Collection[str] = ()
+    """Stages to run even where their results are current."""
+    exclude: Sequence[str] = ()
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    announce: Callable[[str], None] = lambda message: None
 
 
 class Run:
-    def __init__(
-        self,
-        writer: Writer,
-        analyse: Analyse,
-        current_models: Sequence[Mapping[str, str]],
-        exclude: Sequence[str],
-        on_progress: Callable[[Progress], None],
-    ) -> None:
-        """A photo that was analysed by none of `current_models` is analysed again."""
+    """One ingest. Only the thread that calls `ingest` touches the library."""
+
+    def __init__(self, writer: Writer, options: RunOptions) -> None:
+        self._started = time.monotonic()
         self.summary = Summary()
-        self._writer, self._analyse = writer, analyse
-        self._current_models, self._on_progress = [" ".join(m.values()) for m in current_models], on_progress
-        self._scanner = Scanner(exclude, self._heartbeat)
-        self._file_map = PhotoFileMap(
-            (e.photo_id, e.file, e.stages[SCENE_GRAPH].version) for e in writer.records.entries()
-        )
-        self._recorder = Recorder(writer, self._file_map, self.summary)
-        self._identifier = Identifier(self._file_map, partial(is_same_shot, writer))
+        self._writer, self._options = writer, options
+        self._progress = ProgressReporter(writer, options.on_progress)
+        self._heartbeat = self._progress.heartbeat
         self._found: dict[str, ScannedFile] = {}
+        self._unknown: dict[str, ScannedFile] = {}
         self._in_scope: dict[str, Photo] = {}
-        self._queued: dict[str, str] = {}
-        """For each photo sent to the models, the content that was sent."""
-        self._task, self._done, self._total = "scan", 0, 0
-        self._started = self._task_started = time.monotonic()
-        self._last_heartbeat = 0.0
+        self._scanner = Scanner(options.exclude, self._heartbeat)
+        self._file_map = PhotoFileMap(writer.records.entries())
+        lost = LostPhotos(writer, self._file_map, self._found, self._unknown, self._heartbeat)
+        self._identifier = Identifier(self._file_map, lost, self._heartbeat)
+        self._planner = Planner(writer, options.stages, options.again, self._scanner, self._found)
+        self._recorder = Recorder(writer, self._file_map, options.stages, self.summary)
+        self._failures = FailureCounter()
+        self._identifying: Iterator[Identified] = iter(())
+        self._queue: deque[Job] = deque()
+        self._in_flight: set[str] = set()
+        self._unidentified = 0
+        """Of the files that look like photos."""
+        self._counted: set[str] = set()
+        self._finished: set[str] = set()
+        self._missing: list[str] = []
 
     def ingest(self, roots: list[str]) -> Summary:
         """`roots` are absolute paths."""
-        self._check(roots)
+        roots = self._check(roots)
         self._scan(roots)
-        unknown = self._recognise()
-        self._analyse_what_is_new(unknown)
-        self._mark_missing(roots)
-        self._update_the_rest()
+        self._recognise()
+        self._run_stages(roots)
+        self._update_files()
+        self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
         self._recorder.finish(self._in_scope.values(), within(roots).match)
         self._apply_changed_rules()
+        self._failures.check_at_end()
         self.summary.seconds = round(time.monotonic() - self._started, 2)
         return self.summary
 
-    def _check(self, roots: list[str]) -> None:
+    def _check(self, roots: list[str]) -> list[str]:
+        """Returns the roots as the library spells them."""
+        folders, spelt = self._writer.records.folders(), {}
+        for root in roots:
+            spelt[root] = known_spelling(root, folders)
+            folders.update(filter(os.path.isdir, [spelt[root]]))
+        roots = list(dict.fromkeys(spelt.values()))
         for root in check_roots(roots, self._writer.layout.root, list(self._file_map.paths())):
             self.summary.warnings.append(f"{root} is not there. Its photos stay in the library, marked missing.")
-        records = self._writer.records
-        records.put_folders(records.folders() | set(filter(os.path.isdir, roots)))
+        self._writer.records.put_folders(folders)
+        return roots
 
     def _scan(self, roots: list[str]) -> None:
-        self._begin("scan", 0)
+        self._progress.begin("scan", None)
         for found in self._scanner.scan(roots):
             self._found[found.path] = found
-            self._done += 1
+            self._progress.done += 1
         for path, error in self._scanner.unreadable.items():
             if not (isinstance(error, FileNotFoundError) and self._file_map.owner(path)):  # Else it is missing.
                 self._recorder.skip(path, UnreadablePhoto.from_system(error).reason)
 
-    def _recognise(self) -> list[ScannedFile]:
-        """Settle the files whose size and time are unchanged. Return the others, those at known paths first."""
-        unknown = []
+    def _recognise(self) -> None:
+        """Settles the files whose size and time are unchanged, without opening them."""
         for found in self._found.values():
             if photo := self._file_map.recognise(found):
                 self._in_scope[photo.id] = photo
             elif not self._recorder.was_skipped(found):
-                unknown.append(found)
-        return sorted(unknown, key=lambda found: self._file_map.owner(found.path) is None)
+                self._unknown[found.path] = found
+        self._planner.without_thumbnail = self._recorder.without_thumbnail()
 
-    def _analyse_what_is_new(self, unknown: list[ScannedFile]) -> None:
-        stale = {photo.id for photo in self._in_scope.values() if photo.models not in self._current_models}
-        self._begin("ingest", len(unknown) + len(stale))
+    def _run_stages(self, roots: list[str]) -> None:
+        self._begin_stages()
+        with closing(self._identifier.identify(self._unknown.values())) as self._identifying:
+            # A job can make another one due: a picture proves changed, or a pair's JPEG broken.
+            jobs = self._first_jobs(roots)
+            while self._run_round(jobs):
+                jobs = self._due_jobs()
+        self._counted = self._finished
+        self._count()
+        self._progress.report()
 
-        def jobs() -> Iterator[Job]:
-            for photo, new_content in self._identifier.identify(self._hashed(unknown)):
-                self._in_scope[photo.id] = photo
-                if new_content and self._needs_models(photo):
-                    yield self._job(photo)
-                else:
-                    self._done += 1
-            yield from left_over()
+    def _begin_stages(self) -> None:
+        stale = {photo.id: names for photo in self._in_scope.values() if (names := self._planner.stale(photo))}
+        due = Counter(name for names in stale.values() for name in names)
+        self._counted, self._unidentified = set(stale), sum(map(_looks_like_photo, self._unknown.values()))
+        if due:
+            each = (f"{stage.name} on {due[stage.name]:,}" for stage in self._options.stages if stage.name in due)
+            self._options.announce(f"Bringing {len(stale):,} of the photos up to date: {', '.join(each)}.")
+        self._progress.begin("ingest", len(stale) + self._unidentified, self._in_order(due))
 
-        def left_over() -> Iterator[Job]:
-            for photo in filter(self._needs_models, self._in_scope.values()):
-                self._total += photo.id not in stale
-                yield self._job(photo)
+    def _run_round(self, jobs: Iterator[Job]) -> bool:
+        any_ran = False
+        with closing(self._options.run_jobs(jobs, self._heartbeat)) as outcomes:
+            for outcome in outcomes:
+                any_ran = True
+                self._record(outcome)
+                self._failures.count(outcome)
+        self._in_flight.clear()
+        return any_ran
 
-        # A pair's JPEG may prove broken only after the last job has gone out. Its RAW file gets a second round.
-        for work in (jobs(), left_over()):
-            with closing(self._analyse(work, self._heartbeat)) as outcomes:
-                for outcome in outcomes:
-                    self._recorder.record(outcome, self._identifier.edited_copies.get(outcome.job.photo_id))
-                    self._done += 1
-        self._total = self._done
-        self._report()
-
-    def _hashed(self, files: list[ScannedFile]) -> Iterator[tuple[ScannedFile, str]]:
-        for found, result in in_threads(fingerprint, files, _READING_THREADS, self._heartbeat, ahead=4):
-            if isinstance(result, str):
-                yield found, result
-            else:
-                self._recorder.skip(found.path, result.reason, found if result.lasting else None)
-                self._done += 1
-
-    def _needs_models(self, photo: Photo) -> bool:
-        if all(file.missing for file in photo.files.values()):
-            return False
-        if photo.id in self._queued:
-            return self._queued[photo.id] != picture(photo.files.values()) and not self._is_analysed(photo)
-        return not self._is_analysed(photo)
-
-    def _is_analysed(self, photo: Photo) -> bool:
-        return photo.models in self._current_models and (
-            not photo.changed or picture(photo.stored) == picture(photo.files.values())
-        )
-
-    def _job(self, photo: Photo) -> Job:
-        self._queued[photo.id] = picture(photo.files.values())
-        # A copy outside the scanned folders may have changed unnoticed, so it is the last resort.
-        files = sorted(best_first(photo.files.values()), key=lambda f: (is_raw(f.path), f.path not in self._found))
-        return Job(photo.id, tuple(files), self._sidecars(photo))
-
-    def _sidecars(self, photo: Photo) -> tuple[str, ...]:
-        paths = (file.path for file in best_first(photo.files.values()) if file.sidecars and not file.missing)
-        each = (
-            self._found[path].sidecars if path in self._found else self._scanner.sidecars_of(path) for path in paths
-        )
-        return tuple(dict.fromkeys(chain.from_iterable(each)))
-
-    def _mark_missing(self, roots: list[str]) -> None:
+    def _first_jobs(self, roots: list[str]) -> Iterator[Job]:
+        """New photos start at once. Known ones wait until each file has found its photo."""
+        while self._queue or self._identify_next():
+            if self._queue:
+                yield self._queue.popleft()
         scanned = within(roots).match
         unseen = [path for path in self._file_map.paths() if path not in self._found and scanned(path)]
-        self.summary.missing = self._file_map.mark_missing(unseen)
+        self._missing = self._file_map.mark_missing(unseen)
+        yield from self._due_jobs()
 
-    def _update_the_rest(self) -> None:
-        """Whatever needs no model: paths, sidecars and lost thumbnails."""
-        changed = [photo for photo in self._file_map.photos.values() if photo.stored and photo.changed]
-        bare = self._recorder.without_thumbnail(self._in_scope.values())
-        if not changed and not bare:
-            return
-        self._begin("update", len(changed) + len(bare))
-        for photo in changed:
-            self._recorder.update(photo, self._sidecars)
-            self._done += 1
-            self._heartbeat()
-        for photo, thumbnail in in_threads(
-            lambda p: thumbnail_of(p.files.values()), bare, _READING_THREADS, self._heartbeat
-        ):
-            if thumbnail:
-                self._recorder.save_thumbnail(photo.id, thumbnail)
-            self._done += 1
-        self._report()
+    def _due_jobs(self) -> Iterator[Job]:
+        for photo in list(self._in_scope.values()):
+            if photo.id not in self._in_flight and (job := self._start(photo)):
+                yield job
+
+    def _start(self, photo: Photo) -> Job | None:
+        if job := self._planner.job(photo):
+            self._in_flight.add(photo.id)
+            self._counted.add(photo.id)
+            self._progress.stages = self._in_order({*self._progress.stages, *job.stages})
+        elif photo.id in self._counted:
+            self._finished.add(photo.id)
+            self._count()
+        return job
+
+    def _identify_next(self, *, keep_picture: bool = True) -> bool:
+        if (identified := next(self._identifying, None)) is None:
+            return False
+        found, photo, decoded = identified
+        self._unidentified -= _looks_like_photo(found)
+        if isinstance(photo, UnreadablePhoto):
+            self._recorder.skip(found.path, photo.reason, found if photo.lasting else None)
+        else:
+            self._in_scope[photo.id] = photo
+            self._counted.add(photo.id)
+            if photo.stored:
+                if not self._planner.stale(photo):
+                    self._finished.add(photo.id)
+            elif photo.id not in self._in_flight and (job := self._start(photo)):
+                self._queue.append(job._replace(decoded=decoded if keep_picture else None))
+        self._count()
+        return True
+
+    def _record(self, outcome: Outcome) -> None:
+        photo = self._file_map.photos[outcome.job.photo_id]
+        self._finished.add(photo.id)
+        self._count()
+        if not (photo.stored or outcome.refusal or photo.id in self._identifier.originals):
+            photo = self._adopted(photo, outcome)
+        self._recorder.record(photo, outcome, self._identifier.originals.get(photo.id))
+
+    def _adopted(self, photo: Photo, outcome: Outcome) -> Photo:
+        """The known photo that a new one is an edit of, or else itself."""
+        look = Likeness(outcome.values[PICTURE], outcome.thumbnail), outcome.values[SCENE_GRAPH].embedding
+        if not self._identifier.original_of(photo, *look):
+            return photo
+        # The original may only have moved, to a file that is yet to be read.
+        while self._identify_next(keep_picture=False):
+            pass
+        original = self._identifier.original_of(photo, *look)
+        if not original or self._identifier.adopt(photo, original) is photo:
+            return photo
+        del self._in_scope[photo.id]
+        self._in_scope[original.id] = original
+        return original
+
+    def _count(self) -> None:
+        self._progress.done, self._progress.total = len(self._finished), len(self._counted) + self._unidentified
+
+    def _in_order(self, names: Collection[str]) -> tuple[str, ...]:
+        return tuple(stage.name for stage in self._options.stages if stage.name in names)
+
+    def _update_files(self) -> None:
+        """For photos that were moved, copied or lost, and need no stage."""
+        if changed := [photo for photo in self._file_map.photos.values() if photo.stored and photo.changed]:
+            self._progress.begin("update", len(changed))
+            for photo in changed:
+                self._recorder.update(photo)
+                self._progress.done += 1
+                self._heartbeat()
+            self._progress.report()
 
     def _apply_changed_rules(self) -> None:
         if self._writer.outdated and not self._writer.problem:
             with suppress(SourceError):  # The writer then has it as its `problem`.
-                self._writer.reason(self._on_progress)
+                self._writer.reason(self._options.on_progress)
         if self._writer.problem:
             self.summary.warnings.append(self._writer.problem)
 
-    def _begin(self, task: str, total: int) -> None:
-        self._task, self._done, self._total, self._task_started = task, 0, total, time.monotonic()
-        self._report()
 
-    def _heartbeat(self) -> None:
-        if time.monotonic() - self._last_heartbeat >= _HEARTBEAT_SECONDS:
-            with uninterrupted():
-                self._writer.tick()
-            self._report()
-
-    def _report(self) -> None:
-        self._last_heartbeat = time.monotonic()
-        rate = self._done / max(self._last_heartbeat - self._task_started, _HEARTBEAT_SECONDS)
-        progress = Progress(self._task, self._done, None if self._task == "scan" else self._total, rate)
-        self._writer.report_progress(progress)
-        self._on_progress(progress)
-
-
-def thumbnail_of(files: Iterable[File]) -> bytes | None:
-    for file in best_first(files):
-        if not file.missing:
-            with suppress(UnreadablePhoto):
-                return thumbnail_webp(decode(file.path).image)
-    return None
+def _looks_like_photo(found: ScannedFile) -> bool:
+    """By its name alone. A RAW and JPEG pair is one photo."""
+    return has_photo_extension(found.path) and not (found.partner and is_raw(found.path))

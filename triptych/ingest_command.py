@@ -22,10 +22,38 @@ if TYPE_CHECKING:
     from triptych.library import Library
 
 
-@click.command(cls=Command)
+_EVERY_STAGE = "all"
+
+
+class _IngestCommand(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The word after --again is its stage only if it names one, so that `--again ./photos` is a path."""
+        end = args.index("--") if "--" in args else len(args)
+        for index in [index for index in range(end) if args[index] == "--again"]:
+            following = args[index + 1] if index + 1 < end else "-"
+            if following.startswith("-") or (following not in _stage_names() and _may_be_path(following)):
+                args[index] = f"--again={_EVERY_STAGE}"
+        return super().parse_args(ctx, args)
+
+
+def _stage_names() -> list[str]:
+    from ingest.stages import all_stages
+
+    return [stage.name for stage in all_stages()]
+
+
+def _may_be_path(word: str) -> bool:
+    """A bare word that is no file is taken for a misspelt stage, which gets the more helpful error."""
+    return os.path.lexists(word) or not word.replace("-", "_").isidentifier()
+
+
+@click.command(cls=_IngestCommand)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @library_option
 @click.option("--exclude", metavar="PATTERN", multiple=True, help="Leave out matching files and folders. Repeatable.")
+@click.option(
+    "--again", metavar="[STAGE]", multiple=True, help="Run this stage, or all, even on photos that are up to date."
+)
 @click.option(
     "--device", type=click.Choice(DEVICES), default="auto", help="Where the models run. Default: a GPU if any."
 )
@@ -38,6 +66,7 @@ if TYPE_CHECKING:
 def ingest(
     paths: tuple[str, ...],
     library: str | None,
+    again: tuple[str, ...],
     serve: bool,
     port: int | None,
     host: str,
@@ -49,6 +78,7 @@ def ingest(
 
     Photos are only ever read. Run it again at any time: it skips what is done, and follows moves and edits.
     """
+    from ingest.decode.formats import has_photo_extension
     from triptych.progress_bar import ProgressBar
 
     server = None
@@ -62,13 +92,15 @@ def ingest(
                 bar.announce(f"Search while photos are added, at {server.address}")
             bar.show(progress)
 
-        summary = photos.ingest(*paths, on_progress=on_progress, **settings)
+        summary = photos.ingest(*paths, again=_EVERY_STAGE in again or again, on_progress=on_progress, **settings)
     (say_json if as_json else reports.ingest_summary)(summary)
     if server:
         server.stay()
     elif summary.added + summary.unchanged + summary.updated + summary.reanalysed:
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
         say(f"Next: {quote(['triptych', 'serve', *(['--library', library] if library else [])])}", err=as_json)
+    elif summary.missing or any(map(has_photo_extension, summary.skipped)):
+        say("None of the photos there could be read.", err=True)
     else:
         say("No photos were found there.", err=True)
 
@@ -92,7 +124,7 @@ class _Server:
         self.address = ready.result()
 
     def stay(self) -> None:
-        from ingest.workers.local import loaded_analyser
+        from ingest.models.options import loaded_analyser
 
         loaded_analyser.cache_clear()  # Searching needs none of the image networks.
         say(f"Serving at {self.address} until you press Ctrl-C.", err=True)

@@ -6,7 +6,7 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 from ingest.files.drives import absolute, check_roots
 from ingest.models.pretrained import ModelStore
 from ingest.models.text_encoder import SiglipTextEncoder
-from ingest.models.versions import CAPTIONERS, model_versions
+from ingest.models.versions import CAPTIONERS
 from ingest.places import Gazetteer
 from kg.errors import InvalidInput, NotFound
 from kg.layout import Layout
@@ -27,7 +27,7 @@ from triptych.repair_announcer import RepairAnnouncer
 if TYPE_CHECKING:
     from ingest.prune import Pruning
     from ingest.summary import Summary
-    from ingest.workers.job import Analyse
+    from ingest.workers.job import RunJobs
     from kg.check import CheckReport
     from kg.editor import Editor
     from kg.exchange.xmp_export import SidecarReport
@@ -87,35 +87,44 @@ class Library:
         self,
         *paths: Pathlike,
         exclude: Sequence[str] = (),
+        again: bool | str | Sequence[str] = False,
         device: str = "auto",
         captioner: str | None = None,
         precision: str = "auto",
         ray: str | None = None,
         on_progress: Callable[[Progress], None] = _ignore,
     ) -> Summary:
-        """Adds the photos in these folders or files, and catches up with what has changed there."""
-        from ingest.run import Run
-        from ingest.workers.local import ModelOptions, analyse_in_threads
+        """Adds the photos in these folders or files, and catches up with what has changed there.
+
+        `again` names stages to run even where their results are current. True means every stage.
+        """
+        from ingest.models.options import ModelOptions
+        from ingest.run import Run, RunOptions
+        from ingest.stages import all_stages
+        from ingest.workers.local import LocalWorkers
 
         _check_choice("device", device, DEVICES)
         _check_choice("precision", precision, PRECISIONS)
         _check_choice("captioner", captioner or CAPTIONERS[0], CAPTIONERS)
+        stages = all_stages(captioner)
+        names = [stage.name for stage in stages]
+        forced = names if again is True else _listed(again or ())
+        for name in forced:
+            _check_choice("stage", name, names)
         if not paths or "" in paths:
             raise InvalidInput("Name the folders or photos to ingest.")
         roots = list(dict.fromkeys(map(absolute, paths)))
         if not Layout(self.path).exists():  # A mistyped path should not leave an empty library behind.
             check_roots(roots, self.path, known=())
         models = ModelOptions(self._models, device, captioner, precision)
-        analyse: Analyse = partial(analyse_in_threads, models)
+        run_jobs: RunJobs = LocalWorkers(stages, models)
         if ray:
             from ingest.workers.ray_cluster import Cluster
 
-            analyse = Cluster(ray, models)
-        # Only a captioner that is asked for replaces the other one's captions.
-        current = [model_versions(name) for name in ([captioner] if captioner else CAPTIONERS)]
+            run_jobs = Cluster(ray, stages, models)
+        options = RunOptions(stages, run_jobs, forced, _listed(exclude), on_progress, self._models.announce)
         with self._writer() as writer:
-            patterns = [exclude] if isinstance(exclude, str) else exclude
-            return Run(writer, analyse, current, patterns, on_progress).ingest(roots)
+            return Run(writer, options).ingest(roots)
 
     def search(self, text: str, *, limit: int = 100, offset: int = 0, sort: Sort = "relevance") -> Results:
         return self._searcher.search(text, limit=limit, offset=offset, sort=sort)
@@ -273,6 +282,10 @@ def default_path() -> Path:
     return user_data_path("triptych", appauthor=False)
 
 
+def _listed(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
 def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise InvalidInput(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
@@ -288,9 +301,9 @@ def _python_value(term: dict[str, str] | None) -> Any:
 
 
 def _thumbnail_of(record: PhotoRecord) -> bytes | None:
-    from ingest.run import thumbnail_of
+    from ingest.stages.picture import thumbnail_of
 
-    return thumbnail_of(record.files)
+    return thumbnail_of(record)
 
 
 def _render_photo(path: str, longest_side: int) -> bytes:

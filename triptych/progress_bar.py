@@ -66,7 +66,8 @@ class ProgressBar:
         if title != self._shown:
             self._shown = title
             self._bar.reset(self._task, description=title)
-        self._bar.update(self._task, completed=progress.done, total=progress.total)
+        stages = f" ({', '.join(progress.stages)})" if progress.stages else ""
+        self._bar.update(self._task, description=title + stages, completed=progress.done, total=progress.total)
         # A log file cannot redraw a line, so it gets a new one now and then.
         if not self._console.is_interactive and time.monotonic() - self._logged >= _LOG_SECONDS:
             self._logged = time.monotonic()

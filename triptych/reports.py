@@ -36,6 +36,8 @@ def ingest_summary(summary: Summary) -> None:
         f"{len(summary.skipped):,} skipped",
     ]
     say(f"{', '.join(parts)}, in {_duration(summary.seconds)}.", bold=True)
+    if summary.stages:
+        say(f"Stages: {', '.join(f'{name} on {photos:,}' for name, photos in summary.stages.items())}.")
     _skipped(summary.skipped, _EXAMPLES)
     if summary.missing:
         say(f"{count(summary.missing, 'file')} missing, and still searchable. Only `triptych prune` removes photos.")

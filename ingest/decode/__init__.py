@@ -62,9 +62,9 @@ class Decoded:
     embedded: Embedded
 
 
-def decode(path: str) -> Decoded:
-    """Large enough for the networks."""
-    return _decode(path, lambda w, h: min(ANALYSIS_SHORT_SIDE / min(w, h), math.sqrt(_MOST_DECODED_PIXELS / w / h)))
+def decode(path: str, short_side: int = ANALYSIS_SHORT_SIDE) -> Decoded:
+    """By default, large enough for the networks."""
+    return _decode(path, lambda w, h: min(short_side / min(w, h), math.sqrt(_MOST_DECODED_PIXELS / w / h)))
 
 
 def render_jpeg(path: str, longest_side: int) -> bytes:

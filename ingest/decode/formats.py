@@ -57,6 +57,14 @@ def extension(path: str) -> str:
     return os.path.splitext(path)[1].lower()
 
 
+def is_raw(path: str) -> bool:
+    return extension(path) in RAW_EXTENSIONS
+
+
+def has_photo_extension(path: str) -> bool:
+    return extension(path) in _PHOTO_EXTENSIONS
+
+
 def container(head: bytes, size: int, path: str) -> Container:
     """The extension only words the refusal of a file whose content is no photo."""
     if size == 0:

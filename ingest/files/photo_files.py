@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from ingest.decode.formats import RAW_EXTENSIONS, extension
+from ingest.decode.formats import is_raw
 from ingest.files.drives import is_gone, on_absent_drive
 from ingest.files.scan import ScannedFile
-from kg.model.photo import File
+from kg.model.photo import PICTURE, File
+from kg.storage.record_store import FileEntry, StageState
 
 _ID_DIGITS = 16
-
-
-def is_raw(path: str) -> bool:
-    return extension(path) in RAW_EXTENSIONS
 
 
 def best_first(files: Iterable[File]) -> list[File]:
@@ -24,18 +21,35 @@ def best_first(files: Iterable[File]) -> list[File]:
     return sorted(files, key=lambda file: (is_raw(file.path), file.missing, file.path))
 
 
-def picture(files: Iterable[File]) -> str:
-    return best_first(files)[0].sha256
-
-
 @dataclass(slots=True, eq=False)
 class Photo:
+    """A photo's files during one run."""
+
     id: str
     files: dict[str, File]
     """By path, as this run has found them."""
     stored: tuple[File, ...] = ()
     """As the library has them."""
-    models: str | None = None
+    stages: Mapping[str, StageState] = field(default_factory=dict)
+    """The versions of its stored results."""
+    new_content: str | None = None
+    """The hash of a file that this run has found tagged or edited."""
+    edited: bool = False
+    """Whether that file's picture is known to have changed."""
+
+    @property
+    def content(self) -> str:
+        """The hash of the file to read. Of copies that differ in their tags, the last one changed counts."""
+        files = best_first(self.files.values())
+        hashes = {file.sha256 for file in files if is_raw(file.path) == is_raw(files[0].path)}
+        return next((sha256 for sha256 in (self.new_content, self.read_content) if sha256 in hashes), files[0].sha256)
+
+    @property
+    def read_content(self) -> str | None:
+        """The hash of the file that its stored results are of."""
+        if PICTURE in self.stages:
+            return self.stages[PICTURE].input
+        return best_first(self.stored)[0].sha256 if self.stored else None
 
     @property
     def changed(self) -> bool:
@@ -43,16 +57,16 @@ class Photo:
 
 
 class PhotoFileMap:
-    """Lives in memory for one run. Nothing here touches the library."""
+    """Photos by path and by content. It lives in memory for one run, and never touches the library."""
 
-    def __init__(self, catalogue: Iterable[tuple[str, File, str]]) -> None:
+    def __init__(self, entries: Iterable[FileEntry]) -> None:
         self.photos: dict[str, Photo] = {}
         # A path has several owners where a file was overwritten by another photo.
         self._owners: dict[str, tuple[Photo, ...]] = {}
         self._by_content: dict[str, Photo] = {}
         self._checked_for_moves: set[str] = set()
-        for photo_id, file, models in catalogue:
-            photo = self.photos.get(photo_id) or self.photos.setdefault(photo_id, Photo(photo_id, {}, (), models))
+        for photo_id, file, stages in entries:
+            photo = self.photos.get(photo_id) or self.photos.setdefault(photo_id, Photo(photo_id, {}, (), stages))
             self._attach(photo, file)
         for photo in self.photos.values():
             photo.stored = tuple(photo.files.values())
@@ -100,6 +114,13 @@ class PhotoFileMap:
                 if file.sha256 == sha256 and self._moved_away(photo, file):
                     self.detach(photo, file.path)
 
+    def merge(self, photo: Photo, into: Photo) -> None:
+        """For a new photo that proves to be an edit of a known one."""
+        for file in list(photo.files.values()):
+            self.detach(photo, file.path)
+            self._attach(into, file)
+        del self.photos[photo.id]
+
     def detach(self, photo: Photo, path: str) -> None:
         del photo.files[path]
         self._owners[path] = tuple(owner for owner in self._owners[path] if owner is not photo)
@@ -112,18 +133,19 @@ class PhotoFileMap:
             self.detach(photo, file.path)
             if file.path in stored:
                 self._attach(photo, stored[file.path])
+        photo.new_content, photo.edited = None, False
         if not photo.files:
             for file in photo.stored:
                 self._attach(photo, file)
         return refused
 
-    def mark_missing(self, paths: Iterable[str]) -> int:
-        """Of paths that a scan did not find. One that is only excluded or unreadable is left alone."""
+    def mark_missing(self, paths: Iterable[str]) -> list[str]:
+        """Of paths that a scan did not find, those that are gone. One that is only excluded or unreadable is not."""
         gone = [path for path in paths if is_gone(path)]
         for path in gone:
             for photo in self._owners[path]:
                 photo.files[path] = replace(photo.files[path], missing=True)
-        return len(gone)
+        return gone
 
     def paths(self) -> Iterator[str]:
         return (path for path, owners in self._owners.items() if owners)

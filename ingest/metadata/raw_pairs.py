@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from ingest.decode import read_embedded
 from ingest.decode.embedded import Embedded
-from ingest.decode.formats import UnreadablePhoto
-from ingest.files.photo_files import is_raw
+from ingest.decode.formats import UnreadablePhoto, is_raw
 from ingest.metadata import capture_time
 from kg.model.photo import File
 

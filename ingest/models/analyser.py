@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import torch
@@ -12,7 +12,7 @@ import torch
 from captioner.thresholds import THUMBNAIL_PIXELS
 from ingest.models.backbones.backend import choose_backend
 from ingest.models.backbones.inputs import NetworkInputs
-from ingest.models.backbones.networks import Networks
+from ingest.models.backbones.networks import FeatureMaps, Networks
 from ingest.models.caption.captioner import Captioner
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.generator import SceneGraphGenerator
@@ -42,13 +42,19 @@ class Analyser:
         self._network_batch = 1 if self._on_cpu else self.batch_size
         _keep_freed_memory()
 
-    def analyse(self, photos: Sequence[NetworkInputs]) -> list[Analysis]:
+    def analyse(
+        self, photos: Sequence[NetworkInputs], on_features: Callable[[int, FeatureMaps], None] = lambda *_: None
+    ) -> list[Analysis]:
+        """`on_features` is given each photo's position and what the backbones made of it."""
         torch.set_num_threads(self._threads)
         scene_graphs: list[SceneGraph] = []
         while len(scene_graphs) < len(photos):
             batch = photos[len(scene_graphs) : len(scene_graphs) + self._network_batch]
             try:
-                scene_graphs.extend([self._generate(maps) for maps in self._networks(batch)])
+                features = self._networks(batch)
+                for index, maps in enumerate(features, len(scene_graphs)):
+                    on_features(index, maps)
+                scene_graphs.extend([self._generate(maps) for maps in features])
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
                     raise
@@ -65,6 +71,12 @@ class Analyser:
             )
             for scene_graph, caption in zip(scene_graphs, captions, strict=True)
         ]
+
+    def patch_tokens(self, photos: Sequence[NetworkInputs]) -> list[torch.Tensor]:
+        """SigLIP 2's alone, as `analyse` would compute them."""
+        torch.set_num_threads(self._threads)
+        size = self._network_batch
+        return [t for i in range(0, len(photos), size) for t in self._networks.patch_tokens(photos[i : i + size])]
 
 
 _CORES = torch.get_num_threads()

@@ -1,108 +1,121 @@
-"""What happens to a batch of photos, in a thread here or in an actor on a cluster."""
+"""Runs stages on a batch of photos, in a thread here or in an actor on a cluster."""
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from ingest.decode import decode, thumbnail_webp
+from ingest.decode import ANALYSIS_SHORT_SIDE, Decoded
 from ingest.decode.formats import UnreadablePhoto
-from ingest.metadata import read_metadata
-from ingest.metadata.raw_pairs import completed
-from ingest.models.backbones.inputs import NetworkInputs, network_inputs
-from kg.model.analysis import Analysis
-from kg.model.metadata import Metadata
-from kg.model.photo import File
+from ingest.models.options import ModelOptions
+from ingest.stages.stage import Stage, StageInput
+from ingest.threads import Heartbeat
+from kg.model.photo import File, PhotoRecord
 from ontology.errors import TriptychError
 
-if TYPE_CHECKING:
-    from ingest.models.analyser import Analyser
+_log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
+    """The stages that one photo is due for."""
+
     photo_id: str
+    stages: tuple[str, ...]
+    readable: tuple[File, ...]
+    """Copies of one content. The first that can be read is used."""
     files: tuple[File, ...]
-    """Best first."""
     sidecars: tuple[str, ...]
-
-
-class Refusal(NamedTuple):
-    sha256: str
-    reason: str
-    lasting: bool
-
-
-class JobResult(NamedTuple):
-    metadata: Metadata
-    thumbnail: bytes
-    analysis: Analysis
+    stored: PhotoRecord | None
+    """None for a new photo."""
+    decoded: Decoded | None = None
+    """The picture, if identifying the file has decoded it already."""
 
 
 @dataclass
 class Outcome:
+    """What came of a job."""
+
     job: Job
-    seen: JobResult | None = None
-    refusals: list[Refusal] = field(default_factory=list)
-    """There may be one beside `seen`: a pair with a broken JPEG is read from its RAW file."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """By stage, for those that succeeded."""
+    thumbnail: bytes | None = None
+    failures: dict[str, str] = field(default_factory=dict)
+    """By stage, the error that it raised."""
+    refusal: Refusal | None = None
     warnings: list[str] = field(default_factory=list)
 
 
-Heartbeat = Callable[[], None]
-Analyse = Callable[[Iterable[Job], Heartbeat], Generator[Outcome, None, None]]
-"""Yields an outcome for each job, and calls the pulse at least once a second while it waits."""
+class Refusal(NamedTuple):
+    """Why a job gave nothing to store."""
+
+    reason: str
+    lasting: bool
+    """False where the same file may work next time."""
 
 
-class _Prepared(NamedTuple):
-    outcome: Outcome
-    sha256: str
-    metadata: Metadata
-    thumbnail: bytes
-    inputs: NetworkInputs
+RunJobs = Callable[[Iterable[Job], Heartbeat], Generator[Outcome, None, None]]
+"""Yields an outcome for each job, and calls the heartbeat at least once a second while it waits."""
+
+_Work = tuple[Outcome, StageInput]
 
 
-def work_on(jobs: Sequence[Job], analyser: Analyser) -> list[Outcome]:
-    outcomes = [Outcome(job) for job in jobs]
-    _analyse([prepared for outcome in outcomes if (prepared := _prepare(outcome))], analyser)
+def work_on(jobs: Sequence[Job], stages: Sequence[Stage], models: ModelOptions) -> list[Outcome]:
+    outcomes = [Outcome(job._replace(decoded=None)) for job in jobs]
+    batch = [(out, photo) for job, out in zip(jobs, outcomes, strict=True) if (photo := _open(job, stages, out))]
+    for stage in stages:
+        if due := [(outcome, photo) for outcome, photo in batch if _is_due(stage, outcome, photo)]:
+            _run(stage, due, models)
+    for outcome, photo in batch:
+        outcome.thumbnail, outcome.warnings = photo.thumbnail, photo.warnings
     return outcomes
 
 
-def _prepare(outcome: Outcome) -> _Prepared | None:
-    present = [file for file in outcome.job.files if not file.missing]
-    broken: set[str] = set()
-    refusals = {}
-    for file in present:
-        if file.sha256 in broken:
-            continue
+def _open(job: Job, stages: Sequence[Stage], outcome: Outcome) -> StageInput | None:
+    sizes = {stage.picture_size for stage in stages if stage.name in job.stages and stage.picture_size}
+    current = {name: r.value for name, r in job.stored.results.items() if name not in job.stages} if job.stored else {}
+    for file in job.readable:
+        decoded = {ANALYSIS_SHORT_SIDE: job.decoded} if job.decoded else {}
+        photo = StageInput(file, job.files, job.sidecars, job.stored, current, decoded)
         try:
-            photo = decode(file.path)
+            for size in sizes:
+                photo.picture(size)
+            if not sizes:
+                photo.embedded()
         except UnreadablePhoto as error:
-            refusals[file.sha256] = Refusal(file.sha256, error.reason, error.lasting)
+            outcome.refusal = Refusal(error.reason, error.lasting)
             if error.lasting:  # Otherwise a copy elsewhere may be within reach.
-                broken.add(file.sha256)
-            continue
-        outcome.refusals += [refusal for sha256, refusal in refusals.items() if sha256 != file.sha256]
-        paths = [file.path for file in outcome.job.files]
-        size = (photo.width, photo.height)
-        embedded = completed(photo.embedded, file.path, present)
-        metadata, outcome.warnings = read_metadata(size, embedded, paths, outcome.job.sidecars)
-        return _Prepared(outcome, file.sha256, metadata, thumbnail_webp(photo.image), network_inputs(photo.image))
-    outcome.refusals += refusals.values()
+                break
+        else:
+            outcome.refusal = None
+            return photo
     return None
 
 
-def _analyse(batch: list[_Prepared], analyser: Analyser) -> None:
+def _is_due(stage: Stage, outcome: Outcome, photo: StageInput) -> bool:
+    return stage.name in outcome.job.stages and not outcome.refusal and all(n in photo.results for n in stage.needs)
+
+
+def _run(stage: Stage, batch: Sequence[_Work], models: ModelOptions) -> None:
     try:
-        paired = list(zip(batch, analyser.analyse([photo.inputs for photo in batch]), strict=True)) if batch else []
-    except TriptychError:
-        raise
-    except Exception as error:  # Whatever one photo does to a model, its neighbours get their turn alone.
-        if len(batch) > 1:
-            for photo in batch:
-                _analyse([photo], analyser)
+        paired = list(zip(batch, stage.run([photo for _, photo in batch], models), strict=True))
+    except Exception as error:
+        if isinstance(error, TriptychError) and not isinstance(error, UnreadablePhoto):
+            raise
+        if len(batch) > 1:  # Whatever one photo does to a model, its neighbours get their turn alone.
+            for work in batch:
+                _run(stage, [work], models)
         else:
-            reason = f"the models failed on it ({type(error).__name__}: {str(error)[:200]})"
-            batch[0].outcome.refusals.append(Refusal(batch[0].sha256, reason, lasting=False))
+            _fail(stage, batch[0][0], error)
         return
-    for photo, analysis in paired:
-        photo.outcome.seen = JobResult(photo.metadata, photo.thumbnail, analysis)
+    for (outcome, photo), value in paired:
+        outcome.values[stage.name] = photo.results[stage.name] = value
+
+
+def _fail(stage: Stage, outcome: Outcome, error: Exception) -> None:
+    _log.info("The %s stage failed on %s", stage.name, outcome.job.readable[0].path, exc_info=error)
+    failure = outcome.failures[stage.name] = f"{type(error).__name__}: {str(error)[:200]}"
+    if stage.required:
+        culprit = "the models" if stage.uses_models else f"the {stage.name} stage"
+        outcome.refusal = Refusal(f"{culprit} failed on it ({failure})", lasting=False)

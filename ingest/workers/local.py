@@ -1,107 +1,59 @@
-"""Runs the slow stages in threads, with only a little work ahead of the writer."""
+"""Runs jobs in threads on this machine, with only a little work ahead of the writer."""
 
 from __future__ import annotations
 
-import signal
-import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import chain, islice
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 
-from ingest.models.pretrained import ModelStore
-from ingest.workers.job import Heartbeat, Job, Outcome, work_on
+from ingest.models.options import ModelOptions
+from ingest.stages.stage import Concurrency, Stage
+from ingest.threads import Heartbeat, in_threads
+from ingest.workers.job import Job, Outcome, work_on
 
-if TYPE_CHECKING:
-    from ingest.models.analyser import Analyser
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_HEARTBEAT_SECONDS = 0.25
+_WITHOUT_MODELS = Concurrency(threads=min(os.cpu_count() or 1, 8), batch_size=1)
 
 
-@dataclass(frozen=True)
-class ModelOptions:
-    """Which models to run, and how."""
+class LocalWorkers:
+    """Loads a stage when its first job comes, so a run that needs no model never imports torch."""
 
-    store: ModelStore
-    device: str = "auto"
-    captioner: str | None = None
-    precision: str = "auto"
+    def __init__(self, stages: Sequence[Stage], models: ModelOptions, *, for_search_too: bool = True) -> None:
+        """`for_search_too` fetches search's model files along with the ingest's, so that both then work offline."""
+        self._stages, self._models, self._for_search_too = stages, models, for_search_too
+        self._loaded: dict[str, Concurrency | None] = {}
 
-    def load(self) -> Analyser:
-        return loaded_analyser(self.store.folder, self.device, self.captioner, self.precision)
+    def __call__(self, jobs: Iterable[Job], heartbeat: Heartbeat) -> Generator[Outcome, None, None]:
+        jobs = iter(jobs)
+        work = partial(work_on, stages=self._stages, models=self._models)
+        waiting = [job] if (job := next(jobs, None)) else []
+        while waiting:
+            threads, batch_size = self._load(waiting[0].stages)
+            batches = self._batches(waiting.pop(), jobs, batch_size, waiting)
+            with closing(in_threads(work, batches, threads, heartbeat)) as results:
+                for _, outcomes in results:
+                    yield from outcomes
 
+    def _load(self, names: Sequence[str]) -> Concurrency:
+        for stage in self._stages:
+            if stage.name in names and stage.name not in self._loaded:
+                if stage.uses_models and self._for_search_too:
+                    self._models.store.fetch_all()
+                self._loaded[stage.name] = stage.load(self._models)
+        wishes = [wish for wish in self._loaded.values() if wish] or [_WITHOUT_MODELS]
+        return Concurrency(min(wish.threads for wish in wishes), max(wish.batch_size for wish in wishes))
 
-@lru_cache(maxsize=1)
-def loaded_analyser(folder: Path | None, device: str, captioner: str | None, precision: str) -> Analyser:
-    """Kept for the next ingest in this process."""
-    from ingest.models.analyser import Analyser
-
-    return Analyser(ModelStore(folder), device, captioner, precision)
-
-
-def analyse_in_threads(
-    models: ModelOptions, jobs: Iterable[Job], heartbeat: Heartbeat
-) -> Generator[Outcome, None, None]:
-    """Loads the models when the first job comes, so a run with nothing to analyse never imports torch."""
-    jobs = iter(jobs)
-    first = next(jobs, None)
-    if first is None:
-        return
-    models.store.fetch_all()
-    analyser = models.load()
-    models.store.announce(f"Analysing on {analyser.backend}.")
-    # The first photo goes alone, so that there is soon something to see.
-    batches = chain([[first]], iter(lambda: list(islice(jobs, analyser.batch_size)), []))
-    with closing(in_threads(partial(work_on, analyser=analyser), batches, analyser.workers, heartbeat)) as results:
-        for _, outcomes in results:
-            yield from outcomes
-
-
-def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int, heartbeat: Heartbeat, ahead: int = 2
-) -> Generator[tuple[Item, Result], None, None]:
-    """In order. At most `ahead` items for each thread are taken before their results are, so memory stays flat."""
-    pending: deque[tuple[Item, Future[Result]]] = deque()
-
-    def oldest() -> tuple[Item, Result]:
-        item, future = pending.popleft()
-        heartbeat()
-        while not future.done():
-            wait([future], _HEARTBEAT_SECONDS)
-            heartbeat()
-        return item, future.result()
-
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="ingest")
-    try:
-        for item in items:
-            pending.append((item, pool.submit(function, item)))
-            while pending and (len(pending) > threads * ahead or pending[0][1].done()):
-                yield oldest()
-        while pending:
-            yield oldest()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Holds Ctrl-C back until the block ends."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held = []
-    handler = signal.signal(signal.SIGINT, lambda *_: held.append(True))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if held:
-        signal.raise_signal(signal.SIGINT)
+    def _batches(self, first: Job, jobs: Iterator[Job], size: int, waiting: list[Job]) -> Iterator[list[Job]]:
+        """Up to the first job that has a stage which is not loaded yet. That one is left in `waiting`."""
+        yield [first]  # Alone, so that there is soon something to see.
+        batch: list[Job] = []
+        for job in jobs:
+            if not self._loaded.keys() >= set(job.stages):
+                waiting.append(job)
+                break
+            batch.append(job)
+            if len(batch) == size:
+                yield batch
+                batch = []
+        if batch:
+            yield batch

@@ -1,4 +1,4 @@
-"""Analysis on a Ray cluster, with Ray Data. The driver stays the one writer."""
+"""Runs jobs on a Ray cluster, with Ray Data. The driver stays the one writer."""
 
 from __future__ import annotations
 
@@ -10,16 +10,17 @@ import pickle
 import queue
 import sys
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ingest.models.options import ModelOptions
 from ingest.models.pretrained import ModelStore
-from ingest.models.versions import model_versions
-from ingest.workers.job import Heartbeat, Job, Outcome, work_on
-from ingest.workers.local import ModelOptions, in_threads
+from ingest.stages.stage import Stage
+from ingest.threads import Heartbeat
+from ingest.workers.job import Job, Outcome
+from ingest.workers.local import LocalWorkers
 from ontology.errors import TriptychError
 
 _CORES_AN_ACTOR = {False: 4, True: 8}
@@ -33,6 +34,8 @@ _SETTINGS = {
 
 
 class Shares(NamedTuple):
+    """How many actors a cluster has room for, and the cores and GPUs of each."""
+
     actors: int
     cores: int
     gpus: int
@@ -52,16 +55,27 @@ def shares_of(nodes: list[dict[str, float]], device: str) -> Shares:
 
 
 class Cluster:
-    def __init__(self, address: str, models: ModelOptions) -> None:
+    """Sends the jobs that need a model to the cluster, and runs the others here."""
+
+    def __init__(self, address: str, stages: Sequence[Stage], models: ModelOptions) -> None:
         if importlib.util.find_spec("ray") is None:
             raise TriptychError('--ray needs Ray. Install it with: pip install "triptych[ray]"')
         if address == "local" or "://" in address:
             raise TriptychError("Give --ray the HOST:PORT of a running cluster, or auto, on one of its nodes.")
-        self._address, self._models = address, models
+        self._address, self._stages, self._models = address, stages, models
 
     def __call__(self, jobs: Iterable[Job], heartbeat: Heartbeat) -> Generator[Outcome, None, None]:
-        # Outcomes come in any order, so only a photo's last job may go.
-        listed = list({job.photo_id: job for job in jobs}.values())
+        with_models = {stage.name for stage in self._stages if stage.uses_models}
+        listed: list[Job] = []
+
+        def light_jobs() -> Iterator[Job]:
+            for job in jobs:
+                if with_models.isdisjoint(job.stages):
+                    yield job
+                else:
+                    listed.append(job._replace(decoded=None))
+
+        yield from LocalWorkers(self._stages, self._models)(light_jobs(), heartbeat)
         if not listed:
             return
         # Ray prints news of a dead worker, which must not end up among the results.
@@ -81,17 +95,12 @@ class Cluster:
         size = max(1, shares.cores) * _PHOTOS_A_CORE[bool(shares.gpus)]
         # Pickled, since Arrow cannot hold a path that is not UTF-8.
         rows = [{"jobs": pickle.dumps(jobs[start : start + size])} for start in range(0, len(jobs), size)]
-        models = self._models
+        device = self._models.device if shares.gpus else "cpu"
+        models = replace(self._models, store=ModelStore(self._models.store.folder), device=device)
         # Ray Data starts a dead actor again, and gives it the rows that were lost.
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
             _Actor,
-            fn_constructor_args=(
-                models.store.folder,
-                models.device if shares.gpus else "cpu",
-                models.captioner,
-                models.precision,
-                model_versions(models.captioner),
-            ),
+            fn_constructor_args=(self._stages, models, [stage.version for stage in self._stages]),
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(shares.actors, math.ceil(len(jobs) / size))),
             num_cpus=shares.cores,
             num_gpus=shares.gpus,
@@ -120,11 +129,9 @@ class Cluster:
 
 
 class _Actor:
-    def __init__(
-        self, folder: Path | None, device: str, captioner: str | None, precision: str, versions: dict[str, str]
-    ) -> None:
-        self._models = ModelOptions(ModelStore(folder), device, captioner, precision)
-        self._versions = versions
+    def __init__(self, stages: Sequence[Stage], models: ModelOptions, versions: list[str]) -> None:
+        self._stages, self._versions = stages, versions
+        self._workers = LocalWorkers(stages, models, for_search_too=False)
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
         try:
@@ -134,12 +141,9 @@ class _Actor:
 
     def _work_on(self, jobs: list[Job]) -> list[Outcome]:
         # Not in the constructor, where Ray would answer an error by starting the actor again.
-        if model_versions(self._models.captioner) != self._versions:
+        if [stage.version for stage in self._stages] != self._versions:
             raise TriptychError("It has another release of Triptych. Install the same one on every node.")
-        analyser = self._models.load()
-        batches = [jobs[start : start + analyser.batch_size] for start in range(0, len(jobs), analyser.batch_size)]
-        results = in_threads(partial(work_on, analyser=analyser), batches, analyser.workers, lambda: None)
-        return [outcome for _, outcomes in results for outcome in outcomes]
+        return list(self._workers(jobs, lambda: None))
 
 
 def _with_heartbeat(blocks: Iterator[bytes], heartbeat: Heartbeat) -> Iterator[bytes]:

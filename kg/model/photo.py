@@ -8,10 +8,11 @@ from typing import Any
 
 from kg.model.analysis import Analysis
 from kg.model.metadata import Metadata
+from kg.model.picture import Picture
 
-METADATA, SCENE_GRAPH = "metadata", "scene_graph"
+METADATA, PICTURE, SCENE_GRAPH = "metadata", "picture", "scene_graph"
 
-RESULT_TYPES: dict[str, Any] = {METADATA: Metadata, SCENE_GRAPH: Analysis}
+RESULT_TYPES: dict[str, Any] = {METADATA: Metadata, PICTURE: Picture, SCENE_GRAPH: Analysis}
 """The type of each stage's result. That of a stage which is not listed is kept as plain JSON values."""
 
 
@@ -39,7 +40,7 @@ class StageResult:
     """The stage's version at the time."""
     value: Any
     input: str = ""
-    """A digest of what the stage was given, by which ingest knows when to run it again."""
+    """The SHA-256 of the file that the stage read."""
 
 
 @dataclass(frozen=True)

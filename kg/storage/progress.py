@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
@@ -27,6 +28,8 @@ class Progress:
     """None while it is still being counted."""
     rate: float | None = None
     """Photos a second."""
+    stages: Sequence[str] = ()
+    """Of an ingest, the stages that it has work for so far."""
 
 
 class ProgressFile:

@@ -41,12 +41,14 @@ class FileEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class SkippedFile:
-    """A file that could not be ingested. It is tried again when its size or time changes."""
+    """A file that could not be ingested. It is tried again when it or the decoders change."""
 
     path: str
     reason: str
     size: int = 0
     modified_ns: int = 0
+    decoders: str = ""
+    """The version of the decoders that refused it."""
 
 
 class RecordStore:

@@ -14,7 +14,7 @@ def analysed(monkeypatch):
 
     real, inputs = Analyser.analyse, []
 
-    def remembering(self, photos):
+    def remembering(self, photos, **_):
         inputs.extend(photos)
         keys = [(id(self), photo.embedder.tobytes()) for photo in photos]
         new = {key: photo for key, photo in zip(keys, photos, strict=True) if key not in _RESULTS}

@@ -30,6 +30,13 @@ def noise(seed, size=(96, 64)):
     return Image.fromarray(np.random.default_rng(seed).integers(0, 255, (size[1], size[0], 3), np.uint8))
 
 
+def retouched(image):
+    """Darker, and with a spot painted out."""
+    edit = image.point(lambda level: level * 0.8)
+    edit.paste((128, 128, 128), (12, 12, 18, 18))
+    return edit
+
+
 def exif(taken=None, gps=None, **main):
     tags = Image.Exif()
     tags.update({Base[name]: value for name, value in main.items()})

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from ingest.workers.local import in_threads, uninterrupted
+from ingest.threads import in_threads, uninterrupted
 from kg.errors import LibraryBusy
 from kg.layout import Layout
 from kg.writer import Writer
@@ -42,7 +42,7 @@ def test_a_photo_that_fails_in_the_models_spares_its_batch_and_is_tried_again(li
 
     paths, working = fill(folder, 4), Analyser.analyse
 
-    def failing(self, photos):
+    def failing(self, photos, **_):
         if any(photo.aspect == 98 / 64 for photo in photos):
             raise RuntimeError("not a number")
         return working(self, photos)

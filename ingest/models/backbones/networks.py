@@ -43,7 +43,7 @@ class Networks:
 
     @torch.inference_mode()
     def __call__(self, photos: Sequence[NetworkInputs]) -> list[FeatureMaps]:
-        tokens = self.patches(self._upload([photo.embedder for photo in photos]))
+        tokens = self.patch_tokens(photos)
         by_shape = defaultdict(list)
         for index, photo in enumerate(photos):
             by_shape[photo.detector.shape].append(index)
@@ -53,6 +53,10 @@ class Networks:
             for i, probabilities, boxes, states, grid, pooled in zip(indices, *found, strict=True):
                 maps[i] = FeatureMaps(probabilities, boxes, states, grid, pooled, tokens[i], photos[i].aspect)
         return [maps[i] for i in range(len(photos))]
+
+    @torch.inference_mode()
+    def patch_tokens(self, photos: Sequence[NetworkInputs]) -> Tensor:
+        return self.patches(self._upload([photo.embedder for photo in photos]))
 
     def _upload(self, arrays: list[np.ndarray]) -> Tensor:
         batch = torch.from_numpy(np.stack(arrays))

@@ -11,9 +11,10 @@ import pytest
 
 from kg.layout import Layout
 from kg.writer import Writer
-from tests.ingest.pictures import bag, dng, exif, jpeg, noise, quadrants, write, xmp
+from tests.ingest.pictures import bag, dng, exif, jpeg, noise, quadrants, retouched, write, xmp
 
 A, B, C = (jpeg(noise(seed)) for seed in range(3))
+EDITED_A = jpeg(retouched(noise(0)))
 SHOT = "2021:07:04 10:15:00"
 
 
@@ -62,7 +63,7 @@ def test_a_move_keeps_what_the_old_name_and_sidecar_said(library, folder):
         library.ingest(folder)
         photo = library.photo(minted(A))
         assert (photo["taken"], photo["keywords"]) == ("2021-07-04T10:15:00", ["kept"])
-        write(folder / "beach.jpg", B)
+        write(folder / "beach.jpg", EDITED_A)
 
 
 def test_copies_are_one_photo(library, folder, analysed):
@@ -80,8 +81,8 @@ def test_copies_are_one_photo(library, folder, analysed):
 
 def test_an_edit_in_place_keeps_the_id_and_corrections(library, folder, a, analysed):
     before = Layout(library.path).thumbnail(minted(A)).read_bytes()
-    write(a, B)
-    write(folder / "0 backup of the edit.jpg", B)
+    write(a, EDITED_A)
+    write(folder / "0 backup of the edit.jpg", EDITED_A)
     assert (library.ingest(folder).reanalysed, len(analysed)) == (1, 1)
     assert holdings(library) == {minted(A): ["0 backup of the edit.jpg", "a.jpg"]}
     assert library.photo(a)["caption"] == "Mine"
@@ -93,7 +94,7 @@ def test_an_edit_in_place_keeps_the_id_and_corrections(library, folder, a, analy
 
 
 def test_one_of_two_copies_edited_becomes_its_own_photo(library, folder):
-    original, edit = (jpeg(noise(seed), exif=exif(SHOT)) for seed in (0, 1))
+    original, edit = (jpeg(image, exif=exif(SHOT)) for image in (noise(0), retouched(noise(0))))
     first, _ = (write(folder / name, original) for name in ("a.jpg", "b.jpg"))
     library.ingest(folder)
     library.correct(first, "set-caption", caption="Mine")
@@ -133,7 +134,7 @@ def test_an_edit_that_breaks_the_file_loses_nothing(library, folder, a):
     write(a, A[:300])
     assert library.ingest(folder).skipped[str(a)].startswith("broken")
     assert library.photo(a)["caption"] == "Mine"
-    write(a, B)
+    write(a, EDITED_A)
     assert library.ingest(folder).reanalysed == 1
     assert (holdings(library), library.status()["skipped"]) == ({minted(A): ["a.jpg"]}, [])
 

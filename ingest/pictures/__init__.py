@@ -1,0 +1,1 @@
+"""Comparing pictures: whether one is an edit of another, and how it was turned and cropped."""

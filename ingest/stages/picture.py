@@ -1,0 +1,43 @@
+"""The picture stage: a photo's thumbnail, and the digest by which its picture is known again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ingest.decode import ANALYSIS_SHORT_SIDE, thumbnail_webp
+from ingest.decode.formats import UnreadablePhoto
+from ingest.files.photo_files import best_first
+from ingest.files.reading import is_readable
+from ingest.models.options import ModelOptions
+from ingest.pictures.edits import picture_of
+from ingest.stages import versions
+from ingest.stages.stage import Stage, StageInput
+from kg.model.photo import PICTURE, PhotoRecord
+from kg.model.picture import Picture
+
+
+class PictureStage(Stage):
+    """The root of the stages. The others run again only if it finds another picture than before."""
+
+    name = PICTURE
+    picture_size = ANALYSIS_SHORT_SIDE
+    required = True
+
+    @property
+    def version(self) -> str:
+        return str(versions.DECODER)
+
+    def run(self, photos: Sequence[StageInput], models: ModelOptions) -> list[Picture]:
+        for photo in photos:
+            photo.thumbnail = thumbnail_webp(photo.picture().image)
+        return [picture_of(photo.picture()) for photo in photos]
+
+
+def thumbnail_of(record: PhotoRecord) -> bytes | None:
+    """Made anew, if a file that still has the photo's picture is within reach."""
+    results = {name: result.value for name, result in record.results.items()}
+    for file in filter(is_readable, best_first(record.files)):
+        with suppress(UnreadablePhoto):
+            return thumbnail_webp(StageInput(file, record.files, (), record, results).picture().image)
+    return None

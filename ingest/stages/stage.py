@@ -1,0 +1,85 @@
+"""The interface of a stage: one step of the ingest, of which each photo keeps one result."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ingest.decode import ANALYSIS_SHORT_SIDE, Decoded, decode, read_embedded
+from ingest.decode.embedded import Embedded
+from ingest.models.options import ModelOptions
+from kg.model.photo import File, PhotoRecord
+
+
+@dataclass
+class StageInput:
+    """One photo as the stages of one job see it."""
+
+    file: File
+    """The file to read."""
+    files: tuple[File, ...]
+    """All of the photo's files, missing ones too."""
+    sidecars: tuple[str, ...]
+    stored: PhotoRecord | None
+    """The photo before this job, or None if it is new."""
+    results: dict[str, Any]
+    """By stage: fresh where the stage has run in this job, and otherwise as stored."""
+    decoded: dict[int, Decoded] = field(default_factory=dict)
+    """By picture size. Each size is decoded once, whichever stages use it."""
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What a stage leaves for later stages of this job, such as a network's features. It is never stored."""
+    warnings: list[str] = field(default_factory=list)
+    thumbnail: bytes | None = None
+    _embedded: Embedded | None = None
+
+    def picture(self, size: int = ANALYSIS_SHORT_SIDE) -> Decoded:
+        """The upright picture, with a short side of at least `size` pixels if the original has that many."""
+        if size not in self.decoded:
+            self.decoded[size] = decode(self.file.path, size)
+        return self.decoded[size]
+
+    def embedded(self) -> Embedded:
+        """The tags in the file. It decodes no pixels."""
+        if self._embedded is None:
+            decoded = next(iter(self.decoded.values()), None)
+            self._embedded = decoded.embedded if decoded else read_embedded(self.file.path)
+        return self._embedded
+
+
+class Concurrency(NamedTuple):
+    """How a stage is best run on this machine."""
+
+    threads: int
+    batch_size: int
+
+
+class Stage(ABC):
+    """A step of the ingest. Instances are sent to a cluster's nodes, so they hold settings and no loaded model."""
+
+    name: str
+    needs: tuple[str, ...] = ()
+    """The stages whose results it reads. When one of them runs again, so does this."""
+    picture_size: int | None = None
+    """The short side, in pixels, of the picture that it looks at. None if it looks at none."""
+    uses_models = False
+    required = False
+    """Whether a photo is left out of the library if this stage fails on it."""
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """Changes with whatever changes its results: weights, thresholds and code. It must not load a model."""
+
+    def accepted_versions(self) -> set[str]:
+        """A result of any other version is stale."""
+        return {self.version}
+
+    def load(self, models: ModelOptions) -> Concurrency | None:
+        """Called before the first batch, in one thread. Heavy imports belong here and in `run`."""
+        return None
+
+    @abstractmethod
+    def run(self, photos: Sequence[StageInput], models: ModelOptions) -> Sequence[Any]:
+        """One value for each photo. It is called from several threads at once."""
