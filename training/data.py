@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.siglip import AttentionPool
 from ingest.models.pretrained import SIGLIP, ModelStore

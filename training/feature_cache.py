@@ -10,7 +10,7 @@ import torch
 from rich.progress import track
 from safetensors.torch import load_file, save_file
 
-from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.backbones.networks import FeatureMaps, Networks
 from ingest.models.pretrained import ModelStore

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.generator import SceneGraphGenerator
 from ingest.models.scene_graph.result import SceneGraph

@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.sentences import SentenceNetwork
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.label_ids import label_ids
@@ -72,7 +73,7 @@ def _class_prompts(term: Term) -> list[str]:
 
 @cache
 def _sentence_network() -> SentenceNetwork:
-    return SentenceNetwork(ModelStore())
+    return SentenceNetwork(ModelStore(), choose_backend("cpu"))
 
 
 @cache

@@ -10,7 +10,7 @@ from dataclasses import replace
 import torch
 
 from captioner.thresholds import THUMBNAIL_PIXELS
-from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.inputs import NetworkInputs
 from ingest.models.backbones.networks import FeatureMaps, Networks
 from ingest.models.caption.captioner import Captioner

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from ingest.models.pretrained import ModelStore
@@ -37,7 +37,8 @@ class SiglipTextEncoder:
     def _embed_anew(self, text: str) -> Vector:
         with self._lock:
             if self._network is None:
+                from ingest.models.backbones.backend_choice import load_on_fastest
                 from ingest.models.backbones.sentences import SentenceNetwork
 
-                self._network = SentenceNetwork(self._models)
+                self._network = load_on_fastest(partial(SentenceNetwork, self._models), "cpu")
             return self._network([text])[0].numpy()

@@ -11,7 +11,7 @@ import click
 import torch
 
 from captioner.decoder import DecoderConfig
-from ingest.models.backbones.backend import choose_backend
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.caption.captioner import decoder_file
 from ingest.models.pretrained import WEIGHTS
 from ingest.models.versions import CAPTIONERS, model_versions

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ class Detr:
         ]
         self._queries = weights["model.query_position_embeddings.weight"].to(backend.device, backend.dtype)
         # Box edges need more digits than a 16-bit float has.
-        exact = Backend(backend.device, torch.float32)
+        exact = replace(backend, dtype=torch.float32)
         self._norm = layer_norm(weights, "model.decoder.layernorm", exact, 1e-5)
         self._classify = stored_linear(weights, "class_labels_classifier", exact)
         self._locate = [

@@ -17,7 +17,7 @@ Layer = Callable[[Tensor], Tensor]
 def linear(weight: Tensor, bias: Tensor, backend: Backend, activation: str = "none") -> Layer:
     """A float linear layer; `activation` is "none" or "relu"."""
     weight, bias = (t.to(backend.device, backend.dtype) for t in (weight, bias))
-    if backend.onednn:
+    if backend.int8:
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, 200)
         return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, activation, [], "")
     if activation == "relu":
@@ -32,6 +32,13 @@ def stored_linear(weights: Weights, name: str, backend: Backend, activation: str
 def layer_norm(weights: Weights, name: str, backend: Backend, eps: float) -> Layer:
     gain, shift = (weights[f"{name}.{part}"].to(backend.device, backend.dtype) for part in ("weight", "bias"))
     return lambda x: F.layer_norm(x, gain.shape, gain, shift, eps)
+
+
+def finite(x: Tensor, what: str) -> Tensor:
+    """`x`, unless it holds a NaN or an infinity. Later steps would take those for a photo with nothing in it."""
+    if not x.sum(dtype=torch.float32).isfinite():
+        raise FloatingPointError(f"{what} gave a value that is not a number")
+    return x
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:

@@ -9,9 +9,9 @@ import torch.nn.functional as F
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from ingest.models.backbones.backend import Backend, choose_backend
+from ingest.models.backbones.backend import Backend
 from ingest.models.backbones.checkpoint import Checkpoint
-from ingest.models.backbones.layers import layer_norm, stored_linear
+from ingest.models.backbones.layers import finite, layer_norm, stored_linear
 from ingest.models.backbones.siglip import Tower
 from ingest.models.pretrained import SIGLIP, ModelStore
 
@@ -22,8 +22,8 @@ _TOKENS = 64
 class SentenceNetwork:
     """The tokeniser and the text transformer."""
 
-    def __init__(self, models: ModelStore, backend: Backend | None = None) -> None:
-        self._backend = backend = backend or choose_backend("cpu")
+    def __init__(self, models: ModelStore, backend: Backend) -> None:
+        self._backend = backend
         self._tokenizer = Tokenizer.from_file(str(models.file(SIGLIP, "tokenizer.json")))
         self._tokenizer.enable_truncation(_TOKENS)
         self._tokenizer.enable_padding(length=_TOKENS, pad_id=0)
@@ -39,4 +39,4 @@ class SentenceNetwork:
         ids = torch.tensor([self._tokenizer.encode(sentence.lower()).ids for sentence in sentences])
         x = self._weights.rows("text_model.embeddings.token_embedding.weight", ids) + self._positions
         x = self._tower(x.to(self._backend.device, self._backend.dtype))
-        return F.normalize(self._head(self._norm(x[:, -1])).float(), dim=-1).cpu()
+        return finite(F.normalize(self._head(self._norm(x[:, -1])).float(), dim=-1).cpu(), "SigLIP 2")

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.layers import Int8Linear, Layer, Weights, attend, layer_norm, linear, stored_linear
+from ingest.models.backbones.layers import Int8Linear, Layer, Weights, attend, finite, layer_norm, linear, stored_linear
 from kg.model.analysis import EMBEDDING_SIZE
 
 SIDE, PATCH, WIDTH = 224, 16, EMBEDDING_SIZE
@@ -81,7 +81,7 @@ class AttentionPool:
     """The image side's last layer. With its attention limited to some patches, it embeds a region of the photo."""
 
     def __init__(self, weights: Weights, backend: Backend) -> None:
-        self._backend = backend
+        self._backend = backend = backend.after_backbones
         name = "vision_model.head"
         to_query, to_key, to_value = weights[f"{name}.attention.in_proj_weight"].chunk(3)
         query_bias, _, value_bias = weights[f"{name}.attention.in_proj_bias"].chunk(3)
@@ -104,6 +104,6 @@ class AttentionPool:
             attention = (scores[:, None] + cover.log()).softmax(-1)
             x = self._merge((attention.to(values.dtype) @ values).transpose(0, 1).flatten(1))
             x = x + self._narrow(_gelu(self._widen(self._norm(x))))
-            return F.normalize(x.float(), dim=-1)
+            return finite(F.normalize(x.float(), dim=-1), "SigLIP 2")
 
         return embed

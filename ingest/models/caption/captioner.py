@@ -30,7 +30,7 @@ class Captioner:
         name = name or CAPTIONERS[0]
         if name not in decoders:
             raise TriptychError(f"There is no captioner called {name}. Choose {' or '.join(decoders)}.")
-        self._device = backend.device
+        self._device = backend.after_backbones.device
         self._space, self.grammar = load_shared(folder)
         weights, config = read_weights(decoder_file(folder, name))
         # The decoders are small enough to stay in fp32 everywhere.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ingest.models.backbones.layers import finite
 from ingest.models.backbones.networks import FeatureMaps
 from ingest.models.backbones.siglip import PATCH, SIDE, AttentionPool
 from ingest.models.scene_graph import geometry
@@ -35,6 +36,8 @@ class Regions:
     """Pools one photo's feature maps over boxes, on the device that holds them. Results are on the CPU."""
 
     def __init__(self, maps: FeatureMaps, pool: AttentionPool) -> None:
+        for output in (maps.probabilities, maps.boxes, maps.states, maps.grid, maps.pooled):
+            finite(output, "DETR")
         self._maps = maps
         self._pool = pool.over(maps.tokens)
 

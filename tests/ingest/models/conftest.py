@@ -1,7 +1,8 @@
 import pytest
+import torch
 from PIL import Image
 
-from ingest.models.backbones.backend import FP32
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.backbones.networks import Networks
 from ingest.models.pretrained import ModelStore
@@ -14,5 +15,9 @@ def inputs(sample_photos):
 
 @pytest.fixture(scope="session")
 def exact_maps(inputs):
-    """Both networks' output in fp32, by photo name."""
-    return dict(zip(inputs, Networks(ModelStore(), FP32)(list(inputs.values())), strict=True))
+    """Both networks' output under `--precision fp32`, by photo name. It must need no private operator."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch.ops, "mkldnn", None)
+        patch.setattr(torch.ops, "onednn", None)
+        networks = Networks(ModelStore(), choose_backend("cpu", "fp32"))
+        return dict(zip(inputs, networks(list(inputs.values())), strict=True))

@@ -4,7 +4,8 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, DetrForObjectDetection
 
-from ingest.models.backbones.backend import FP32, choose_backend
+from ingest.models.backbones.backend import FP32
+from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.networks import Networks
 from ingest.models.backbones.siglip import AttentionPool
@@ -53,3 +54,11 @@ def test_the_fast_backend_sees_what_fp32_sees(device, inputs, exact_maps, detect
         assert fast.embedding @ exact.embedding > 0.98
         assert (fast.presence[exact.presence > 0.98] > 0.8).all()
         assert (exact.presence[fast.presence > 0.98] > 0.8).all()
+
+
+@pytest.mark.parametrize("output", ["probabilities", "boxes", "states", "grid", "pooled", "tokens"])
+def test_one_nan_from_a_faulty_device_is_an_error_and_not_an_empty_photo(exact_maps, detect, output):
+    spoilt = getattr(exact_maps["cat"], output).contiguous().clone()
+    spoilt.view(-1)[7] = torch.nan
+    with pytest.raises(FloatingPointError):
+        detect(exact_maps["cat"]._replace(**{output: spoilt}))
