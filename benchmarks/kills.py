@@ -35,7 +35,7 @@ from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.writer import Writer
 from triptych import Library
-from triptych.cli import ingest_main
+from triptych.cli import main as triptych
 
 Graphs = dict[str, frozenset[str]]
 
@@ -60,7 +60,7 @@ def ingest(photos: Path, library: Path, most_bytes: int | None = None) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if most_bytes:  # Writes past this size fail, as they do on a full disk.
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    ingest_main([str(photos), "--library", str(library), "--device", "cpu"])
+    triptych(["ingest", str(photos), "--library", str(library), "--device", "cpu"])
 
 
 def graphs_in(library: Path) -> Graphs:

@@ -31,8 +31,8 @@ from kg.storage.serialisation import dump
 _FOLDER_SIZE = 250
 _RUN = """
 import sys
-from triptych.cli import ingest_main
-ingest_main(sys.argv[1:], standalone_mode=False)
+from triptych.ingest_command import ingest
+ingest(sys.argv[1:], standalone_mode=False)
 assert "torch" not in sys.modules, "a model was loaded"
 """
 

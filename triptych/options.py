@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import io
+import logging
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -11,12 +12,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ontology.errors import TriptychError
+from triptych.logs import logging_to_terminal
 from triptych.terminal import say, say_lines
 
 if TYPE_CHECKING:
     from triptych.library import Library
 
 INTERRUPTED = 130
+_log = logging.getLogger(__name__)
 
 library_option = click.option(
     "--library",
@@ -25,6 +28,14 @@ library_option = click.option(
     help="The library's folder. Default: TRIPTYCH_LIBRARY, or else your user data folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+# Kept in `meta`, which a group shares with its commands, so that it may stand before or after the command's name.
+verbose_option = click.option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: given and context.meta.update(verbose=True),
+    help="Log what is done, and an error's traceback, to standard error.",
+)
 
 
 def server_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -40,25 +51,33 @@ def open_library(path: str | None, announce: Callable[[str], None] = lambda line
     """It is closed when the command ends."""
     from triptych.library import Library
 
-    return click.get_current_context().with_resource(Library(path, announce=announce))
+    library = Library(path, announce=announce)
+    _log.debug("The library is %s", library.path)
+    return click.get_current_context().with_resource(library)
 
 
 class Command(click.Command):
+    """A command that takes `--verbose`, and ends with a sentence on an expected error."""
+
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         self.context_settings["help_option_names"] = ["-h", "--help"]
+        verbose_option(self)
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # A narrow encoding must not stop a command.
+        ctx.with_resource(logging_to_terminal(verbose="verbose" in ctx.meta))
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
+            _log.debug("%s was interrupted", ctx.command_path, exc_info=True)
             say("Stopped. What was finished is saved: run the same command to go on.", err=True)
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # Click ends quietly on this, as `| head` expects.
         except (TriptychError, OSError) as error:
+            _log.debug("%s failed", ctx.command_path, exc_info=True)
             say_lines(f"Error: {_sentence(error)}", err=True)
             ctx.exit(1)
 

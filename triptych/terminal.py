@@ -23,10 +23,14 @@ def say(text: object = "", *, err: bool = False, **style: Any) -> None:
     click.secho(safe(text), err=err, **style)
 
 
-def say_lines(text: str, *, err: bool = False) -> None:
+def safe_lines(text: str) -> str:
     """For text whose line breaks and tabs are its own."""
     lines = text.removesuffix("\n").replace("\r\n", "\n").split("\n")
-    click.echo("\n".join("\t".join(map(safe, line.split("\t"))) for line in lines), err=err)
+    return "\n".join("\t".join(map(safe, line.split("\t"))) for line in lines)
+
+
+def say_lines(text: str, *, err: bool = False) -> None:
+    click.echo(safe_lines(text), err=err)
 
 
 def say_json(value: Any) -> None:

@@ -19,7 +19,8 @@ from tests.ingest.pictures import jpeg, noise, write
 from tests.scenes import SEOUL, make_scene, photo_id, write_library
 from triptych import Library
 from triptych.choices import RESULT_FORMATS
-from triptych.cli import ingest_main, main
+from triptych.cli import main
+from triptych.ingest_command import ingest
 
 DOCS = Path(__file__).parents[2] / "docs"
 COUNT = "SELECT (COUNT(?photo) AS ?n) { ?photo a tr:Photo }"
@@ -74,13 +75,13 @@ def test_every_method_of_the_api_is_documented():
 def test_help_loads_no_heavy_library():
     script = "import sys, triptych.cli; print(*{'torch', 'numpy', 'PIL', 'rdflib', 'flask', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
-    assert "--serve" in run("--help", command=ingest_main).stdout
+    assert "--serve" in run("--help", command=ingest).stdout
 
 
 def test_ingest_ends_with_a_summary_and_the_next_command(root, folder):
     write(folder / "a.jpg", jpeg()), write(folder / "b.jpg", b""), write(folder / "old/c.jpg", jpeg(noise(1)))
     elsewhere = root.with_name("my library")
-    output = run(folder, "--exclude", "old", "--library", elsewhere, command=ingest_main).stdout
+    output = run(folder, "--exclude", "old", "--library", elsewhere, command=ingest).stdout
     assert output.startswith("Added 1 photo, 0 unchanged, 1 skipped")
     assert f"empty file: 1\n    {folder / 'b.jpg'}" in output
     assert re.search(r"Next: triptych serve --library ['\"].*my library['\"]\n$", output)
