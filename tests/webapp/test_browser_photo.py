@@ -99,10 +99,99 @@ def test_every_correction_shows_at_once_and_can_be_undone(own_page):
     assert page.request.get("/api/search?q=child wearing a hat in Australia").json()["total"] == 1
 
 
-def test_a_missing_file_is_explained(own_page, own_library):
-    (own_library.parent / "ride.jpg").unlink()
+def test_a_missing_file_is_explained_and_shown_once_it_returns(own_page, own_library):
+    file = own_library.parent / "ride.jpg"
+    away = file.rename(file.with_name("away"))
     own_page.goto(f"/photos/{RIDE}")
     expect(section(own_page, "Caption")).to_contain_text("The file is not where it was")
     expect(own_page.get_by_role("link", name="Original")).to_be_hidden()
+    away.rename(file)
+    expect(own_page.locator(".picture img[src$=preview]")).to_have_js_property("naturalWidth", 512)
+    expect(own_page.get_by_role("link", name="Original")).to_be_visible()
     own_page.goto("/photos/0000000000000000")
     expect(own_page.get_by_role("heading", level=1)).to_have_text("Not found")
+
+
+def test_escape_returns_to_the_results_past_similar_photos(open_page, server):
+    page = open_page(server, viewport={"width": 500, "height": 300})
+    page.goto("/?q=person&sort=oldest")
+    tile = page.locator(f'.tile[data-id="{RIDE}"]')
+    tile.scroll_into_view_if_needed()
+    before = tile.bounding_box()
+    tile.click()
+    expect(page.locator("#position")).to_have_text("3 of 3")
+    for title in ("a zebra", "a view"):
+        section(page, "Similar photos").get_by_role("link", name=title).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(title.capitalize())
+    page.go_back()
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text("A zebra")
+    page.keyboard.press("Escape")
+    expect(tile).to_be_focused()
+    assert tile.bounding_box() == before
+
+
+def test_the_position_follows_a_correction(own_page):
+    page = own_page
+    page.goto(f"/photos/{RIDE}?q=horse&sort=newest&at=0")
+    expect(page.locator("#position")).to_have_text("1 of 2")
+    correct(page, "Correct the date", taken="1999")
+    expect(page.locator("#position")).to_have_text("2 of 2")
+    page.get_by_role("button", name="Reject horse", exact=True).click()
+    expect(page.locator("#position")).to_have_text("1 match")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#position")).to_have_text("1 of 1")
+
+
+def test_a_failed_why_tries_again(page):
+    page.goto(f"/photos/{RIDE}")
+    page.route("**/why?*", lambda route: route.abort(), times=2)
+    reasons, button = section(page, "Things").locator(".why:visible"), page.get_by_role("button", name="Why? car")
+    button.click()
+    expect(reasons).to_contain_text("not answering")
+    with page.expect_request("**/why?*"):
+        button.dblclick()
+    reasons.get_by_role("button", name="Try again").click()
+    expect(reasons).to_contain_text("0.70")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (360, 740)])
+def test_adding_a_relation_leaves_the_photo_in_view_and_lights_what_is_chosen(open_page, server, size):
+    page = open_page(server, viewport=dict(zip(("width", "height"), size, strict=True)))
+    page.goto(f"/photos/{RIDE}")
+    page.get_by_role("button", name="Add a relation").click()
+    page.get_by_label("Who or what").select_option(label="person")
+    page.get_by_label("To whom or what").select_option(label="car")
+    expect(page.locator(".box.lit")).to_have_text(["person", "car"])
+    expect(page.locator(".picture")).to_be_in_viewport(ratio=1)
+    photo, dialog = page.locator(".picture").bounding_box(), page.get_by_role("dialog").bounding_box()
+    assert photo["x"] + photo["width"] <= dialog["x"] or photo["y"] + photo["height"] <= dialog["y"]
+
+
+def test_labels_stay_inside_the_picture_and_apart(page):
+    page.goto(f"/photos/{RIDE}")
+    expect(page.locator(".box")).to_have_count(3)
+    faults, shown, drawn = page.evaluate("""async () => {
+        const { drawBoxes } = await import("/static/js/photo/picture.js");
+        let [seed, shown, drawn] = [1, 0, 0];
+        const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+        const [frame, faults] = [document.querySelector(".boxes").getBoundingClientRect(), []];
+        for (let trial = 0; trial < 100; trial++) {
+            const things = Array.from({ length: 1 + trial % 12 }, (_, at) => {
+                const [x, y] = [random(), random()].map((along) => Math.max(0, along * 1.2 - 0.22));
+                const box = [x, y, (1 - x) * random(), (1 - y) * random()];
+                return { box, fact: at, shown: "person (woman) ".slice(0, 4 + random() * 11).repeat(trial ? 1 : 40) };
+            });
+            drawBoxes(things, () => {});
+            const labels = [...document.querySelectorAll(".box:not(.crowded) span")];
+            const places = labels.map((label) => label.getBoundingClientRect());
+            [shown, drawn] = [shown + labels.length, drawn + things.length];
+            for (const a of places) {
+                const gaps = [a.left - frame.left, a.top - frame.top, frame.right - a.right, frame.bottom - a.bottom];
+                const into = (b) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top, b.bottom - a.top);
+                if (Math.min(...gaps) < -0.1 || places.some((b) => b !== a && into(b) > 0.1)) faults.push(trial);
+            }
+        }
+        return [faults, shown, drawn];
+    }""")
+    assert faults == [] and shown > 0.98 * drawn

@@ -158,6 +158,9 @@ def test_an_empty_library_says_what_to_do_and_fills_as_an_ingest_runs(tmp_path, 
     page.goto("/")
     expect(page.locator("#welcome pre")).to_contain_text(str(root))
     with Writer(root) as writer:
+        writer.report_progress(Progress("ingest", 0, 10))
+        expect(page.locator("#welcome h1:visible")).to_have_text("Reading your photos")
+        expect(page.locator("#welcome pre")).to_be_hidden()
         writer.put(list(scenes().values()))
         writer.publish()
         writer.report_progress(Progress("ingest", 6, 10, 2.0))

@@ -14,7 +14,7 @@ def found(page, text):
     return [hit["id"] for hit in results if hit["match"]]
 
 
-def test_the_console_completes_colours_runs_and_downloads(page):
+def test_the_console_completes_colours_and_runs(page):
     page.goto("/console")
     expect(page.locator("#answer .squares a")).to_have_count(3)
     editor = page.get_by_label("Query")
@@ -28,10 +28,6 @@ def test_the_console_completes_colours_runs_and_downloads(page):
     expect(page.locator("#answer .squares a")).to_have_count(2)
     page.get_by_role("button", name="Table").click()
     expect(page.get_by_role("row")).to_have_count(3)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Spreadsheet").click()
-    assert download.value.suggested_filename == "results.csv"
-    assert photo_id("trot") in download.value.path().read_text("utf-8-sig")
 
     editor.fill("SELECT ?a\nWHERE { ?a ?b }")
     page.get_by_role("button", name="Run").click()
@@ -107,3 +103,56 @@ def test_rules_places_and_the_hemisphere_are_edited(own_page):
     assert found(page, "in autumn") == [photo_id("cycle")]
     page.get_by_role("link", name="The stables").click()
     expect(page.locator("#count")).to_have_text("1 match")
+
+
+def test_a_cancelled_query_leaves_no_rows_and_back_does_not_start_it_again(page):
+    page.goto("/console")
+    expect(page.get_by_role("heading", name="3 rows")).to_be_visible()
+    page.get_by_label("Query").fill(ENDLESS)
+    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#outcome *, #answer *")).to_have_count(0)
+
+    page.get_by_role("link", name="Is there any animal").click()
+    expect(page.locator("#outcome")).to_have_text("No")
+    asked = []
+    page.on("request", lambda request: request.method == "POST" and asked.append(request.post_data))
+    for move in (page.go_back, page.reload):
+        move()
+        expect(page.get_by_label("Query")).to_have_value(ENDLESS)
+    page.go_back()
+    expect(page.get_by_role("heading", name="3 rows")).to_be_visible()
+    assert ENDLESS not in asked
+
+
+def test_a_download_holds_the_rows_shown_and_a_misspelling_gets_a_hint(page):
+    page.goto("/console?query=SELECT (STRUUID() AS ?once) { OPTIONAL { ?x a tr:Zebras } }")
+    expect(page.locator("#hints")).to_contain_text("Did you mean tr:Zebra?")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Spreadsheet").click()
+    assert download.value.suggested_filename == "results.csv"
+    assert page.get_by_role("cell").inner_text() in download.value.path().read_text("utf-8-sig")
+
+
+def test_an_unrun_query_outlasts_links_and_enter_keeps_what_was_typed(page):
+    page.goto("/console")
+    expect(page.locator("#answer .squares a")).to_have_count(3)
+    editor, typed = page.get_by_label("Query"), "SELECT ?photo ?p\n?photo"
+    editor.fill("SELECT ?photo ")
+    page.keyboard.type("?p")
+    expect(page.get_by_role("option")).to_have_text(["?photo"])
+    for key in ("Enter", "?", "p", "h", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(editor).to_have_value(typed)
+
+    page.locator("#answer .squares a").first.click()
+    expect(page.get_by_role("heading", level=1)).not_to_have_text("SPARQL console")
+    page.keyboard.press("Escape")
+    expect(editor).to_have_value(typed)
+    expect(page.locator("#answer .squares a")).to_have_count(3)
+    page.get_by_role("link", name="Is there any animal").click()
+    page.go_back()
+    expect(editor).to_have_value(typed)
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_role("link", name="Console").click()
+    expect(editor).to_have_value(typed)

@@ -40,6 +40,7 @@ async function poll() {
   const news = JSON.stringify(state);
   if (state && news !== lastNews) {
     byId("activity").hidden = !fill(byId("activity"), describe(state)).hasChildNodes();
+    document.body.classList.toggle("ingesting", state.progress?.task === "ingest");
     if (revision !== undefined && state.revision !== revision) document.dispatchEvent(new Event("librarychange"));
     [revision, lastNews] = [state.revision, news];
   }

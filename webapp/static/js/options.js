@@ -37,8 +37,12 @@ export class OptionList {
     this.show([]);
   }
 
+  get isOpen() {
+    return this.#options.length > 0;
+  }
+
   #item(option, index) {
-    return html("li", { id: `${this.element.id}-${index}`, role: "option", onclick: (event) => this.#pick(index, event) },
+    return html("li", { id: `${this.element.id}-${index}`, role: "option", onclick: (event) => this.pick(index, event) },
       html("span", {}, option.label),
       option.note && html("span", { class: "faint" }, option.note),
       option.count != null && html("span", { class: "count push" }, number(option.count)));
@@ -52,7 +56,7 @@ export class OptionList {
     this.field.setAttribute("aria-activedescendant", items[active]?.id ?? "");
   }
 
-  #pick(index, event) {
+  pick(index, event) {
     event.preventDefault();
     const option = this.#options[index];
     this.close();
@@ -65,7 +69,7 @@ export class OptionList {
     if (event.key === "ArrowDown") this.#activate((this.#active + 1) % count);
     else if (event.key === "ArrowUp") this.#activate((this.#active > 0 ? this.#active : count) - 1);
     else if (event.key === "Escape") this.close();
-    else if (["Enter", "Tab"].includes(event.key) && this.#active >= 0 && !event.shiftKey) this.#pick(this.#active, event);
+    else if (["Enter", "Tab"].includes(event.key) && this.#active >= 0 && !event.shiftKey) this.pick(this.#active, event);
     else return;
     event.preventDefault();
   }

@@ -4,6 +4,7 @@ import "./activity.js";
 import { get } from "./api.js";
 import { byId, shortcuts } from "./dom.js";
 import { combobox } from "./options.js";
+import "./sheet.js";
 
 // These leave the sentence unfinished, so choosing one does not search yet.
 const OPEN_ENDED = ["absence", "count", "position"];
@@ -32,23 +33,13 @@ byId("theme").addEventListener("click", () => {
   delete root.dataset.theme;
 });
 
-function raiseSheet(raised) {
-  const sheet = byId("sidebar");
-  sheet.classList.toggle("raised", raised);
-  document.querySelector(`[data-sheet="${raised ? "close" : "open"}"]`).focus({ preventScroll: true });
+// Following a skip link would add a history entry, which the pages would take for a step of their own.
+for (const link of document.querySelectorAll("a.skip")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.querySelector(link.hash).focus();
+  });
 }
-
-document.addEventListener("click", (event) => {
-  const { target } = event;
-  const sheet = document.querySelector(".sidebar.raised");
-  if (!sheet) return target.closest('[data-sheet="open"]') && raiseSheet(true);
-  const outside = !sheet.contains(target);
-  if (outside || target.closest('a, [data-sheet="close"]')) raiseSheet(false);
-  if (!outside) return;
-  event.preventDefault();
-  event.stopPropagation();
-}, { capture: true });
-document.addEventListener("keydown", ({ key }) => key === "Escape" && document.querySelector(".sidebar.raised") && raiseSheet(false));
 
 shortcuts({
   "/": () => {

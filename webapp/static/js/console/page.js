@@ -5,26 +5,27 @@ import { byId, fill, html, icon, isPlainClick } from "../dom.js";
 import { Editor } from "../editor/editor.js";
 import { counted, duration } from "../format.js";
 import { toast } from "../toast.js";
+import { beginEntry, currentEntry, enter, keepDraft, latestDraft, markAnswered } from "./history.js";
 import { gallery, photosIn, table, turtle } from "./results.js";
 
 const ROW_DOWNLOADS = { spreadsheet: "Spreadsheet", json: "JSON", xml: "XML" };
 const TRIPLE_DOWNLOADS = { turtle: "Turtle", jsonld: "JSON-LD", rdfxml: "RDF/XML" };
-const LONGEST_ADDRESS = 8000;
 
-const editor = new Editor(byId("query"), run);
+const editor = new Editor(byId("query"), runText);
 const examples = [...document.querySelectorAll("[data-query]")];
 const vocabulary = get("/api/sparql/terms").catch(() => ({ prefixes: {} }));
 const freshSignal = newestOnly();
 let preferredView = "Photos";
 
-function post(query, parameters, signal) {
-  const headers = { "Content-Type": "application/sparql-query", Accept: "application/sparql-results+json, text/turtle" };
-  return request(url("/sparql", parameters), { method: "POST", headers, body: query, signal });
+/** The server keeps the result, so that a download is of the rows that are shown. */
+function post(query, signal) {
+  const headers = { "Content-Type": "application/sparql-query" };
+  return request(url("/sparql", { keep: true }), { method: "POST", headers, body: query, signal });
 }
 
-async function download(query, format) {
+async function download(result, format) {
   try {
-    const response = await post(query, { download: format });
+    const response = await request(url(`/sparql/results/${result}`, { download: format }));
     const href = URL.createObjectURL(await response.blob());
     html("a", { href, download: response.headers.get("Content-Disposition").split("=")[1] }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -33,9 +34,9 @@ async function download(query, format) {
   }
 }
 
-function downloadButtons(query, formats) {
+function downloadButtons(result, formats) {
   return html("div", { class: "row push downloads", role: "group", "aria-label": "Download" }, Object.entries(formats).map(([format, label]) =>
-    html("button", { type: "button", class: "button quiet small", onclick: () => download(query, format) }, icon("download"), label)));
+    html("button", { type: "button", class: "button quiet small", onclick: () => download(result, format) }, icon("download"), label)));
 }
 
 function viewSwitch(views) {
@@ -48,75 +49,92 @@ function viewSwitch(views) {
   return buttons.length > 1 && html("div", { class: "segments", role: "group", "aria-label": "View" }, buttons);
 }
 
-function present(query, response, body, prefixes) {
+function present(response, body, prefixes) {
+  const result = response.headers.get("Triptych-Result");
   const rows = Number(response.headers.get("Triptych-Rows"));
   const title = (text) => html("h2", {}, text);
+  byId("hints").textContent = JSON.parse(response.headers.get("Triptych-Hints"))?.join("\n");
   if (response.headers.has("Triptych-Cut")) {
     byId("cut").textContent = `The result was cut at ${counted(rows, "row")}, and so are its downloads. Page through it with LIMIT and OFFSET.`;
   }
   if (!response.headers.get("Content-Type").includes("json")) {
     fill(byId("answer"), turtle(body));
-    return [title(counted(rows, "triple")), downloadButtons(query, TRIPLE_DOWNLOADS)];
+    return [title(counted(rows, "triple")), downloadButtons(result, TRIPLE_DOWNLOADS)];
   }
   const answer = JSON.parse(body);
   if ("boolean" in answer) return title(answer.boolean ? "Yes" : "No");
   const photos = photosIn(answer);
   const views = { ...(photos.length && { Photos: () => gallery(photos) }), Table: () => table(answer, prefixes) };
-  return [title(counted(rows, "row")), viewSwitch(views), downloadButtons(query, ROW_DOWNLOADS)];
+  return [title(counted(rows, "row")), viewSwitch(views), downloadButtons(result, ROW_DOWNLOADS)];
 }
 
+/** While a query runs, the last one's rows are dimmed and cannot be used. */
 function setRunning(running, status) {
   byId("cancel").hidden = !running;
-  byId("answer").ariaBusy = running;
+  for (const id of ["outcome", "answer"]) Object.assign(byId(id), { ariaBusy: running, inert: running });
   byId("status").textContent = status;
 }
 
-function remember(query) {
-  if (history.state?.query === query) return;
-  const address = url("/console", { query });
-  history[history.state ? "pushState" : "replaceState"]({ query }, "", address.length < LONGEST_ADDRESS ? address : "/console");
+/** Ends any running query, and takes away what the last one showed. */
+function clear(status) {
+  freshSignal();
+  setRunning(false, status);
+  for (const id of ["problem", "hints", "cut", "outcome", "answer"]) fill(byId(id));
 }
 
-async function run() {
-  const [query, signal, started] = [editor.text, freshSignal(), performance.now()];
-  const clear = () => ["problem", "cut", "outcome", "answer"].forEach((id) => fill(byId(id)));
-  remember(query);
+async function run(query) {
+  const [signal, started] = [freshSignal(), performance.now()];
   examples.forEach((example) => (example.ariaCurrent = example.dataset.query === query ? "true" : null));
   setRunning(true, "Running…");
   try {
-    const response = await post(query, {}, signal);
+    const response = await post(query, signal);
     const [body, { prefixes }] = await Promise.all([response.text(), vocabulary]);
-    clear();
-    fill(byId("outcome"), present(query, response, body, prefixes));
-    setRunning(false, `Took ${duration((performance.now() - started) / 1000)}`);
+    signal.throwIfAborted();
+    clear(`Took ${duration((performance.now() - started) / 1000)}`);
+    markAnswered(true);
+    fill(byId("outcome"), present(response, body, prefixes));
   } catch (error) {
     if (wasCancelled(error)) return;
-    clear();
-    setRunning(false, "");
+    clear("");
     byId("problem").textContent = error.message;
-    if (error.line) editor.pointAt(error.line, error.column);
+    if (error.line && editor.text === query) editor.pointAt(error.line, error.column);
   }
 }
 
-function open(query) {
-  editor.text = query;
-  run();
+function runText() {
+  enter(editor.text);
+  run(editor.text);
 }
 
-byId("run").addEventListener("click", run);
+function showEntry() {
+  const { query, answered, draft } = currentEntry();
+  editor.text = draft ?? query;
+  clear("");
+  if (answered) run(query);
+}
+
+function begin() {
+  beginEntry(editor.text);
+  const draft = !location.search && latestDraft();
+  if (draft) keepDraft((editor.text = draft));
+  else if (byId("run").dataset.atOnce) runText();
+}
+
+byId("query").addEventListener("input", () => keepDraft(editor.text));
+byId("run").addEventListener("click", runText);
 byId("cancel").addEventListener("click", () => {
-  freshSignal();
-  setRunning(false, "Cancelled");
+  markAnswered(false);
+  clear("Cancelled");
+  byId("run").focus();
 });
 for (const example of examples) {
   example.addEventListener("click", (event) => {
     if (!isPlainClick(event)) return;
     event.preventDefault();
-    // Keeps what the user was writing one Back away.
-    remember(editor.text);
-    open(example.dataset.query);
+    editor.text = example.dataset.query;
+    runText();
   });
 }
-window.addEventListener("popstate", ({ state }) => state && open(state.query));
-if (history.state) open(history.state.query);
-else if (byId("run").dataset.atOnce) run();
+window.addEventListener("popstate", ({ state }) => state && showEntry());
+if (history.state) showEntry();
+else begin();

@@ -24,7 +24,7 @@ export function completions(text, caret, vocabulary, asked) {
   if (!piece || piece.kind === "plain") return { start: caret, options: asked ? vocabulary.terms.slice(0, MOST) : [] };
   const typed = piece.text.toLowerCase();
   const fitting = candidates(piece, all, vocabulary).filter(({ label }) => label.toLowerCase().startsWith(typed));
-  // After a whole word, Enter must start a new line and not take a longer word.
+  // After a whole word, Tab and the arrow keys must do as they usually do.
   const whole = piece.kind === "keyword" || fitting.some(({ label }) => label === piece.text);
   return { start: piece.start, options: whole && !asked ? [] : fitting.slice(0, MOST) };
 }

@@ -65,6 +65,7 @@ export class Editor {
     if (["ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key) || command) this.#list.close();
     if (command && event.key === "Enter") onRun();
     else if (event.ctrlKey && event.key === " ") this.#complete(true, true);
+    else if (event.key === "Tab" && !event.shiftKey && this.#list.isOpen) this.#list.pick(0, event);
     else if (event.key === "Enter") this.#replace(this.area.selectionStart, `\n${this.#lineSoFar().match(/^[ \t]*/)[0]}`);
     else return;
     event.preventDefault();
@@ -85,7 +86,8 @@ export class Editor {
     const { start, options } = completions(this.text, this.area.selectionStart, this.#vocabulary, asked);
     this.#wordStart = start;
     if (options.length) this.#moveListTo(start);
-    this.#list.show(options, 0);
+    // What was typed may be a whole new name, so Enter takes an option only once the user has asked for or moved to one.
+    this.#list.show(options, asked ? 0 : -1);
   }
 
   #moveListTo(offset) {

@@ -6,6 +6,7 @@ import { html } from "../dom.js";
 import { termField } from "../term-field.js";
 import { toast } from "../toast.js";
 import { sketch } from "./sketch.js";
+import { standsFor } from "./spotlight.js";
 
 export class Corrections {
   constructor(photo, onChange) {
@@ -65,7 +66,7 @@ export class Corrections {
 
   addRelation() {
     const choice = (name, chosen) =>
-      html("select", { name }, this.photo.things.map((thing, at) => html("option", { value: thing.id, selected: at === chosen }, thing.shown)));
+      html("select", { name }, this.photo.things.map((thing, at) => html("option", { value: thing.id, selected: at === chosen, ...standsFor(thing.fact) }, thing.shown)));
     ask({
       title: "Add a relation", action: "Add",
       body: [

@@ -16,12 +16,22 @@ function reasoning({ statement, because, premises }) {
 export function why(photo, fact, subject, beneath = () => null) {
   const panel = html("div", { class: "why", hidden: true });
   const button = html("button", { type: "button", class: "button quiet small why-button", "aria-expanded": "false", "aria-label": `Why? ${subject}` }, "why?");
+  let loaded = false;
+
+  async function load() {
+    try {
+      fill(panel, reasoning(await get(`/api/photos/${photo.id}/why`, { fact })), beneath());
+      loaded = true;
+    } catch (error) {
+      const again = html("button", { type: "button", class: "link", onclick: () => load().then(() => button.focus()) }, "Try again");
+      fill(panel, html("p", {}, error.message, " ", again), beneath());
+    }
+  }
+
   button.addEventListener("click", async () => {
     const opening = button.ariaExpanded === "false";
     button.ariaExpanded = opening;
-    if (opening && !panel.hasChildNodes()) {
-      fill(panel, await get(`/api/photos/${photo.id}/why`, { fact }).then(reasoning, (error) => error.message), beneath());
-    }
+    if (opening && !loaded) await load();
     panel.hidden = button.ariaExpanded === "false";
   });
   return { button, panel };

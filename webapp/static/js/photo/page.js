@@ -1,26 +1,29 @@
-// The photo page. Stepping through results replaces the history entry, so Back always leads to the grid.
+// The photo page. It moves between results and to similar photos without loading again.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, photoUrl, previewUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { get, newestOnly, photoUrl, previewUrl, thumbnailUrl, wasCancelled } from "../api.js";
 import { byId, fill, html, isPlainClick, shortcuts } from "../dom.js";
-import { capitalised, number } from "../format.js";
+import { capitalised, counted, number } from "../format.js";
 import { toast } from "../toast.js";
 import { Corrections } from "./corrections.js";
 import { explain } from "./fact.js";
 import { nameThings } from "./names.js";
 import { panel, section } from "./panel.js";
-import { boxes, picture } from "./picture.js";
+import { drawBoxes, picture } from "./picture.js";
+import { branchTo, leave, results, search, stepTo } from "./trail.js";
 
 const SWIPE_PX = 60;
+const LOOK_AGAIN_MS = 3000;
 
-const parameters = new URLSearchParams(location.search);
-const search = { q: parameters.get("q") ?? "", sort: parameters.get("sort") ?? "" };
-const results = searchUrl(search.q, search.sort);
 const freshSignal = newestOnly();
+const freshLocation = newestOnly();
 const similar = html("div", { class: "squares" });
 const similarSection = section("Similar photos", similar);
-let id = location.pathname.split("/").at(-1);
-let at = /^\d+$/.test(parameters.get("at")) ? Number(parameters.get("at")) : null;
+let id;
+/** The photo's position in the results, or null if it was not opened from them. */
+let at;
+let wasMatch;
+let lookAgain;
 let neighbours = Promise.resolve({});
 let drawn;
 let lastSection;
@@ -59,12 +62,19 @@ function refocus() {
   used?.querySelector("button")?.focus({ preventScroll: true });
 }
 
+/** Returns whether it was drawn anew, as it is when the file has come or gone, or the large picture failed. */
+function drawPicture(photo) {
+  const state = JSON.stringify([photo.id, photo.missing, photo.width, photo.height]);
+  if (document.querySelector(".picture:not(.failed)")?.dataset.state === state) return false;
+  fill(byId("easel"), picture(photo, fetchNextAhead)).firstChild.dataset.state = state;
+  return true;
+}
+
 function draw(photo, evidence) {
   const things = markEvidence(photo, evidence);
-  if (document.querySelector(".picture")?.dataset.id !== photo.id) fill(byId("easel"), picture(photo, fetchNextAhead));
-  fill(document.querySelector(".boxes"), boxes(photo.things, explain));
+  drawBoxes(photo.things, explain);
   showBoxes(sessionStorage.getItem("boxes") === "all");
-  fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, refresh)), similarSection);
+  fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, update)), similarSection);
   const dialog = document.querySelector("dialog[open]");
   if (dialog) dialog.addEventListener("close", refocus);
   else refocus();
@@ -74,6 +84,7 @@ function draw(photo, evidence) {
 
 async function refresh() {
   const signal = freshSignal();
+  clearTimeout(lookAgain);
   try {
     const answers = await Promise.all([
       get(`/api/photos/${id}`, {}, signal),
@@ -81,8 +92,10 @@ async function refresh() {
     ]);
     // An ingest changes the library all the time. Redrawing for nothing would close what the user has opened.
     const state = JSON.stringify(answers);
-    if (state !== drawn) draw(...answers);
+    if (drawPicture(answers[0]) || state !== drawn) draw(...answers);
     drawn = state;
+    // Plugging a drive in changes nothing in the library, so no event tells of it.
+    if (answers[0].missing) lookAgain = setTimeout(refresh, LOOK_AGAIN_MS);
   } catch (error) {
     if (wasCancelled(error)) return;
     drawn = null;
@@ -95,28 +108,60 @@ async function findSimilar(of) {
   if (of !== id) return;
   similarSection.hidden = !photos.length;
   fill(similar, photos.map((photo) =>
-    html("a", { href: photoUrl(photo.id) }, html("img", { src: thumbnailUrl(photo.id), loading: "lazy", alt: photo.description || photo.caption }))));
+    html("a", { href: photoUrl(photo.id, search), onclick: openSimilar }, html("img", { src: thumbnailUrl(photo.id), loading: "lazy", alt: photo.description || photo.caption }))));
 }
 
-/** Looks a little either way, since a correction or an ingest may have moved the photo in the list. */
-async function findNeighbours() {
+function openSimilar(event) {
+  if (!isPlainClick(event)) return;
+  event.preventDefault();
+  branchTo(event.currentTarget.href);
+  show();
+}
+
+/** Looks a little either way, since a correction or an ingest may have moved the photo in the list, or out of it. */
+async function findNeighbours(signal) {
   const offset = Math.max(0, at - 10);
-  const found = await get("/api/search", { ...search, offset, limit: 21 });
-  const index = found.results.findIndex((photo) => photo.id === id);
-  const entry = (position) => found.results[position] && { id: found.results[position].id, at: offset + position };
-  const here = index < 0 ? at - offset : index;
-  const around = { previous: entry(here - 1), next: entry(index < 0 ? here : here + 1) };
+  const { results: listed, total } = await get("/api/search", { ...search, offset, limit: 21 }, signal);
+  const index = listed.findIndex((photo) => photo.id === id);
+  wasMatch ||= listed[index]?.match;
+  const gone = index < 0 || (wasMatch && !listed[index].match);
+  if (!gone) at = offset + index;
+  const others = listed.map((photo, position) => ({ id: photo.id, at: offset + position })).filter((photo) => photo.id !== id);
+  const around = { previous: others[at - offset - 1], next: others[at - offset] };
   for (const [name, photo] of Object.entries(around)) Object.assign(byId(name), { hidden: false, disabled: !photo });
-  byId("position").textContent = offset + here < found.total ? `${number(offset + here + 1)} of ${number(found.total)}` : "Look-alike";
+  const position = at < total ? `${number(at + 1)} of ${number(total)}` : "Look-alike";
+  byId("position").textContent = gone ? counted(total, "match", "matches") : position;
+  sessionStorage.setItem("viewed", JSON.stringify({ search: results, at }));
   return around;
 }
 
+function locate() {
+  const signal = freshLocation();
+  const failed = (error) => {
+    if (!wasCancelled(error)) toast(error.message);
+    return {};
+  };
+  neighbours = at === null ? Promise.resolve({}) : findNeighbours(signal).catch(failed);
+  if (at !== null) return;
+  byId("previous").hidden = byId("next").hidden = true;
+  byId("position").textContent = "";
+}
+
+/** After a change to the library. */
+function update() {
+  locate();
+  return refresh();
+}
+
+/** Shows the photo that the address names. */
 function show() {
-  refresh();
+  const position = new URLSearchParams(location.search).get("at");
+  id = location.pathname.split("/").at(-1);
+  at = /^\d+$/.test(position) ? Number(position) : null;
+  wasMatch = lastSection = undefined;
+  window.scrollTo(0, 0);
+  update();
   findSimilar(id);
-  if (at === null) return;
-  sessionStorage.setItem("viewed", JSON.stringify({ search: results, at }));
-  neighbours = findNeighbours().catch((error) => toast(error.message) ?? {});
 }
 
 async function step(direction) {
@@ -124,18 +169,8 @@ async function step(direction) {
   const photo = (await asked)[direction];
   if (asked !== neighbours) return step(direction);
   if (!photo) return;
-  ({ id, at } = photo);
-  lastSection = undefined;
-  history.replaceState(null, "", photoUrl(id, { ...search, at }));
-  window.scrollTo(0, 0);
+  stepTo(photoUrl(photo.id, { ...search, at: photo.at }));
   show();
-}
-
-function leave() {
-  const { pathname, searchParams: before } = new URL(document.referrer || location);
-  const cameFromResults = pathname === "/" && searchUrl(before.get("q")?.trim(), before.get("sort")) === results;
-  if (cameFromResults && history.length > 1) history.back();
-  else location.assign(results);
 }
 
 const toggleBoxes = () => showBoxes(byId("show-boxes").ariaPressed !== "true");
@@ -157,5 +192,7 @@ byId("easel").addEventListener("touchend", ({ changedTouches: [end] }) => {
   if (!zoomed && Math.abs(across) > Math.max(SWIPE_PX, 2 * Math.abs(down))) step(across < 0 ? "next" : "previous");
 });
 shortcuts({ ArrowLeft: () => step("previous"), ArrowRight: () => step("next"), Escape: leave, b: toggleBoxes, B: toggleBoxes });
-document.addEventListener("librarychange", refresh);
+document.addEventListener("librarychange", update);
+window.addEventListener("focus", () => document.querySelector(".picture.failed") && refresh());
+window.addEventListener("popstate", show);
 watching.then(show);

@@ -1,18 +1,24 @@
 // The photo with its boxes. The thumbnail shows at once, and the large picture covers it when it arrives.
 
 import { previewUrl, thumbnailUrl } from "../api.js";
-import { html } from "../dom.js";
+import { fill, html } from "../dom.js";
+import { arrangeLabels } from "./labels.js";
 import { standsFor } from "./spotlight.js";
 
 const LINGER_MS = 80;
-const ROOM_FOR_TAG = 0.07;
+
+const resizes = new ResizeObserver(([{ target }]) => arrangeLabels(target));
 
 export function boxStyle([x, y, width, height]) {
   return { left: `${x * 100}%`, top: `${y * 100}%`, width: `${width * 100}%`, height: `${height * 100}%` };
 }
 
 export function picture(photo, onload) {
-  const large = !photo.missing && html("img", { alt: "", onload, onerror: () => large.remove() });
+  const onerror = () => {
+    large.parentElement.classList.add("failed");
+    large.remove();
+  };
+  const large = !photo.missing && html("img", { alt: "", onload, onerror });
   // Holding an arrow key down must not make the server decode every photo on the way.
   if (large) setTimeout(() => large.isConnected && (large.src = previewUrl(photo.id)), LINGER_MS);
   const style = { "--ratio": photo.width / photo.height, "--widest": `max(480px, ${2 * photo.width}px)` };
@@ -21,14 +27,18 @@ export function picture(photo, onload) {
 }
 
 /** Largest first, so that a small box inside a large one can be pointed at. */
-export function boxes(things, onChoose) {
+export function drawBoxes(things, onChoose) {
+  const element = document.querySelector(".boxes");
   const area = ({ box }) => box[2] * box[3];
-  return things.filter(({ box }) => box).sort((a, b) => area(b) - area(a)).map((thing) =>
+  fill(element, things.filter(({ box }) => box).sort((a, b) => area(b) - area(a)).map((thing) =>
     html("button", {
       type: "button", tabindex: -1, style: boxStyle(thing.box),
-      class: ["box", thing.matched && "matched", thing.box[1] > ROOM_FOR_TAG && "tag-above"].filter(Boolean).join(" "),
+      class: thing.matched ? "box matched" : "box",
       onclick: () => onChoose(thing.fact), ...standsFor(thing.fact),
-    }, html("span", {}, thing.shown)));
+    }, html("span", {}, thing.shown))));
+  arrangeLabels(element);
+  resizes.disconnect();
+  resizes.observe(element);
 }
 
 /** A round cut of the thumbnail around a thing's box. */

@@ -1,4 +1,4 @@
-// The search page. Its whole state is in the address; the history entry adds only the place in the grid.
+// The search page. Its whole state is in the address; the history entry adds only the place in the grid, and its length.
 
 import { watching } from "../activity.js";
 import { get, newestOnly, photoUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
@@ -92,8 +92,8 @@ function draw(found) {
 
 const lookAlikesAwaited = () => shown?.total > BLOCK && grid.length === shown.total && shown.total < shown.photos;
 
-async function returnTo(place, viewed) {
-  const furthest = Math.max(place?.index ?? 0, viewed ?? 0);
+async function returnTo({ place, length }, viewed) {
+  const furthest = Math.max(place?.index ?? 0, viewed ?? 0, (length ?? 0) - 1);
   while (furthest >= grid.length && (lookAlikesAwaited() || !byId("more").hidden)) if (!(await moreLookAlikes())) break;
   if (place) await grid.reveal(place.index, place.top);
   if (viewed != null) (await grid.reveal(viewed))?.focus({ preventScroll: true });
@@ -105,16 +105,24 @@ async function suggestionsFor(quietly, signal) {
   return (await get("/api/suggestions", {}, signal)).suggestions;
 }
 
-function refocus(former) {
-  if (former.isConnected) return;
+/** Call before a redraw. The function that it gives puts the keyboard back on the same link, or else nearest to where it was. */
+function holdFocus() {
+  const former = document.activeElement;
+  const region = former.closest("#library [aria-label]:not(a, button)");
+  const fallback = byId(byId("sidebar").contains(former) ? "sidebar" : "main");
   const same = (link) => (former.dataset.id ? link.dataset.id === former.dataset.id : link.href === former.href);
-  [...byId("library").querySelectorAll("a")].find(same)?.focus({ preventScroll: true });
+  return () => {
+    if (former.isConnected) return;
+    const links = [...byId("library").querySelectorAll("a")].filter((link) => link.checkVisibility());
+    const inRegion = (link) => link.tabIndex >= 0 && link.closest("[aria-label]:not(a)")?.ariaLabel === region?.ariaLabel;
+    (links.find(same) ?? links.find(inRegion) ?? fallback).focus({ preventScroll: true });
+  };
 }
 
 /** With `quietly`, the library changed under the same search, so the page is redrawn where it stands. */
 async function show({ quietly = false } = {}) {
   const [search, signal] = [asked(), freshSignal()];
-  const place = history.state?.place;
+  const former = history.state ?? {};
   if (!quietly) {
     byId("search").value = search.q;
     document.title = search.q ? `${search.q} · Triptych` : "Triptych";
@@ -125,13 +133,13 @@ async function show({ quietly = false } = {}) {
       get("/api/search", { ...search, limit: 2 * BLOCK, facets: true }, signal),
       search.q ? [] : suggestionsFor(quietly, signal),
     ]);
-    const [scrolled, focused] = [window.scrollY, document.activeElement];
+    const [scrolled, refocus] = [window.scrollY, holdFocus()];
     byId("problem").textContent = "";
     if (quietly && scrolled >= AT_TOP_PX) return void onLibraryChange();
     draw({ ...found, search, suggestions });
     window.scrollTo(0, quietly ? scrolled : 0);
-    if (quietly) refocus(focused);
-    else await returnTo(place, lastViewed());
+    refocus();
+    if (!quietly) await returnTo(former, lastViewed());
     if (!signal.aborted && lookAlikesAwaited()) moreLookAlikes();
   } catch (error) {
     if (wasCancelled(error)) return;
@@ -151,7 +159,7 @@ function lastViewed() {
 
 function rememberPlace() {
   const { index, top } = (window.scrollY > 0 && grid.place()) || {};
-  history.replaceState({ place: index === undefined ? null : { index, top } }, "");
+  history.replaceState({ place: index === undefined ? null : { index, top }, length: grid.length }, "");
 }
 
 function go(address) {
@@ -205,9 +213,9 @@ function onScroll() {
 }
 
 document.addEventListener("click", (event) => {
-  const anchor = event.target.closest("a[href]");
+  const anchor = event.target.closest("a[href]:not(.skip)");
   if (!anchor || !isPlainClick(event)) return;
-  if (anchor.pathname !== "/" || anchor.hash) return rememberPlace();
+  if (anchor.pathname !== "/") return rememberPlace();
   event.preventDefault();
   go(anchor.pathname + anchor.search);
 });
@@ -218,7 +226,7 @@ byId("search-form").addEventListener("submit", (event) => {
 });
 byId("sort").addEventListener("change", ({ target }) => go(searchUrl(asked().q, target.value === "relevance" ? "" : target.value)));
 byId("captions").addEventListener("click", () => showCaptions(byId("captions").ariaPressed !== "true"));
-byId("more").addEventListener("click", moreLookAlikes);
+byId("more").addEventListener("click", () => moreLookAlikes().then(rememberPlace));
 byId("fresh").addEventListener("click", () => go(location.pathname + location.search));
 grid.element.addEventListener("moved", onScroll);
 document.addEventListener("librarychange", onLibraryChange);
