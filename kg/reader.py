@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Self
 
 from kg.errors import LibraryBusy, RecordDamaged, StorageError
 from kg.layout import Layout
@@ -19,9 +19,10 @@ from kg.storage.serialisation import StoredPhoto
 from kg.storage.snapshots import is_graph_damage
 from kg.storage.sqlite_files import is_damage
 from kg.storage.view_pool import View, ViewPool
-from kg.views.photo_details import details_of
-from kg.views.provenance import explain
-from kg.views.status import list_corrections, status_of
+from kg.views.corrections import list_corrections
+from kg.views.photo_details import PhotoDetails, details_of
+from kg.views.provenance import Explanation, explain
+from kg.views.status import Status, status_of
 from kg.writer import Writer
 
 __all__ = ["Reader", "View"]
@@ -79,12 +80,12 @@ class Reader:
         finally:
             self._pool.end(view, damaged=damaged)
 
-    def photo(self, photo_id: str) -> dict[str, Any]:
+    def photo(self, photo_id: str) -> PhotoDetails:
         """Everything about one photo, ready for JSON."""
         with self.view() as view:
             return details_of(self.derive(view, view.stored(photo_id)), list_corrections(view, photo_id))
 
-    def why(self, photo_id: str, fact: str) -> dict[str, Any]:
+    def why(self, photo_id: str, fact: str) -> Explanation:
         """Where a fact comes from, down to what was observed. `fact` is an id from `photo`."""
         with self.view() as view:
             photo = view.stored(photo_id)
@@ -100,7 +101,7 @@ class Reader:
         with self.view() as view:
             return view.records.photos_at(path)
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         with self.view() as view:
             return status_of(self.layout, view)
 

@@ -73,8 +73,8 @@ def date_from(value: object) -> str:
         )
     parts = [int(part) for part in found.groups() if part]
     year, month, day, hour, minute, second = parts + [0, 1, 1, 0, 0, 0][len(parts) :]
-    # It is next year already in some time zone on New Year's Eve.
-    if not EARLIEST_YEAR <= year <= (latest := date.today().year + 1):
+    latest = date.today().year + 1  # On New Year's Eve it is next year already in some time zone.
+    if not EARLIEST_YEAR <= year <= latest:
         raise InvalidInput(f"No photo was taken in the year {year}. Give one from {EARLIEST_YEAR} to {latest}.")
     try:
         return datetime(year, month, day, hour, minute, second).isoformat()[: _DATE_LENGTHS.get(len(parts))]

@@ -37,6 +37,10 @@ if TYPE_CHECKING:
     from kg.sparql.answers import Answer
     from kg.sparql.console import Console
     from kg.storage.progress import Progress
+    from kg.views.corrections import CorrectionSummary
+    from kg.views.photo_details import PhotoDetails
+    from kg.views.provenance import Explanation
+    from kg.views.status import Status
     from webapp.services import Services
 
 Pathlike = str | os.PathLike[str]
@@ -164,25 +168,25 @@ class Library:
                 return photo_id
         raise NotFound(f"No photo in the library has the id or path {given}.")
 
-    def photo(self, photo: Pathlike) -> dict[str, Any]:
+    def photo(self, photo: Pathlike) -> PhotoDetails:
         """Everything that is known of one photo, as /api/photos/ID gives it."""
         return self._reader.photo(self.photo_id(photo))
 
-    def why(self, photo: Pathlike, fact: str) -> dict[str, Any]:
+    def why(self, photo: Pathlike, fact: str) -> Explanation:
         """Where a fact comes from. `fact` is one of the "fact" values in `photo()`."""
         return self._reader.why(self.photo_id(photo), fact)
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         return self._reader.status()
 
-    def correct(self, photo: Pathlike, action: str, **fields: Any) -> dict[str, Any]:
+    def correct(self, photo: Pathlike, action: str, **fields: Any) -> CorrectionSummary:
         """Such as `correct(photo, "reject-thing", thing="t0")`. The answer's "id" is for `undo`."""
         return self.editor.correct(self.photo_id(photo), {"action": action, **fields})
 
-    def undo(self, correction_id: str) -> dict[str, Any]:
+    def undo(self, correction_id: str) -> CorrectionSummary:
         return self.editor.undo(correction_id)
 
-    def corrections(self, photo: Pathlike | None = None) -> list[dict[str, Any]]:
+    def corrections(self, photo: Pathlike | None = None) -> list[CorrectionSummary]:
         return self.editor.corrections(None if photo is None else self.photo_id(photo))
 
     @cached_property

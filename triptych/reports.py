@@ -89,7 +89,7 @@ def photo(details: Mapping[str, Any]) -> None:
     say_table(rows)
     _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"])) for t in details["things"]])
     _section("Relations", map(_relation, details["relations"]))
-    _section("Corrections", [(correction["id"], correction["sentence"]) for correction in details["corrections"]])
+    _section("Corrections", map(_correction, details["corrections"]))
 
 
 def status(state: Mapping[str, Any], everything: bool) -> None:
@@ -170,6 +170,11 @@ def _relation(relation: Mapping[str, Any]) -> tuple[str, ...]:
     """With the ids, which tell two things of one kind apart."""
     ends, words = "{subject_id} {object_id}", "{subject} {predicate} {object}"
     return ends.format_map(relation), words.format_map(relation), f"{relation['score']:.2f}"
+
+
+def _correction(correction: Mapping[str, Any]) -> tuple[str, ...]:
+    why_not = correction["unapplied"]
+    return correction["id"], correction["sentence"], f"Not applied: {why_not}" if why_not else ""
 
 
 def _box(box: list[float] | None) -> str:

@@ -9,7 +9,7 @@ from kg.config.user_config import read_config
 from kg.editing.background_writer import BackgroundWriter
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
-from kg.views.status import config_state
+from kg.views.status import ConfigState, config_state
 from ontology.errors import SourceError
 
 
@@ -37,7 +37,7 @@ class BaseEditor:
         problem = self.state()["problem"]
         return {"applied": settled and not problem, "problem": problem}
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> ConfigState:
         with self._reader.view() as view:
             return config_state(self._layout, view)
 

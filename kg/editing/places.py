@@ -76,9 +76,7 @@ class PlaceEditor(BaseEditor):
         label = text_from(value, "the place's name", 60)
         if not any(map(str.isalnum, label)):
             raise InvalidInput("A place's name needs a letter or digit, so that it can be searched for.")
-        if any(
-            place["label"].casefold() == label.casefold() and place["name"] != place_name for place in self.places()
-        ):
+        if any(own.is_called(label) and own.name != place_name for own in own_places(self._as_written().ontology)):
             raise InvalidInput(f"You already have a place called “{label}”.")
         return label
 

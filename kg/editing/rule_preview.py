@@ -55,7 +55,7 @@ def preview_rule(view: View, rule: SourceFile, seconds: float) -> RulePreview:
             before, _ = current.derive_despite_faults(*photo)
             adds, removes = _facts_only_in(after, before), _facts_only_in(before, after)
             if adds or removes:
-                caption = after.graph.scene.analysis.caption
+                caption = after.scene.caption
                 changes.append({"id": photo.record.id, "caption": caption, "adds": adds, "removes": removes})
             matching += any(reason[:2] == ("rule", rule.file) for reason in after.facts.reasons.values())
             examined += 1

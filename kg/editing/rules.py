@@ -30,7 +30,7 @@ class RuleEditor(BaseEditor):
 
     def rules(self) -> list[dict[str, Any]]:
         """The built-in rules and the user's. `origin` is "built-in", "replaced" (by the user's file) or "own"."""
-        problem = self.state()["problem"] or {}
+        problem = self.state()["problem"]
         builtin = _builtin_texts()
         files = {file: file for file in builtin}
         own = [path.name for path in source_paths(self._layout.rules, ".rq")]
@@ -43,7 +43,7 @@ class RuleEditor(BaseEditor):
                 "text": text,
                 "version": _version(text),
                 "origin": "built-in" if file not in own else "replaced" if file.lower() in builtin else "own",
-                "problem": problem if problem.get("file") == file else None,
+                "problem": problem if problem and problem["file"] == file else None,
             }
             for file, text in texts.items()
         ]

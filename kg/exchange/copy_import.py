@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kg.config.settings import write_settings
+from kg.corrections.actions import AnyCorrection
 from kg.errors import InvalidInput
 from kg.exchange.config_files import write_config_files
 from kg.layout import refuse_newer
-from kg.model.correction import Correction
 from kg.storage.dated_copies import DatedCopy
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import convert
@@ -43,7 +43,7 @@ def import_copy(writer: Writer, path: Path) -> int:
     return len(matched)
 
 
-def _matched(copy: DatedCopy, records: RecordStore) -> Iterator[tuple[str, list[Correction]]]:
+def _matched(copy: DatedCopy, records: RecordStore) -> Iterator[tuple[str, list[AnyCorrection]]]:
     """By content before id, since an edited photo gets another id in a new library."""
     by_hash = {entry.file.sha256: entry.photo_id for entry in records.entries()}
     for photo in copy.photos:

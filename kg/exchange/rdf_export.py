@@ -71,7 +71,7 @@ def _graph(reader: Reader, view: View, unpublished: Sequence[str]) -> Iterator[Q
         made = [triple for correction in photo.corrections for triple in correction_triples(correction)]
         lines = as_lines(derivation.triples, derivation.photo) + as_lines(made, str(TR.corrections))
         yield from parse(lines, RdfFormat.N_QUADS, lenient=True)
-        chain = place_triples(view.knowledge, derivation.graph.scene.metadata.places)
+        chain = place_triples(view.knowledge, derivation.graph.metadata.places)
         places.update(parse(as_lines(chain, str(TR.places)), RdfFormat.N_QUADS, lenient=True))
     yield from (quad for quad in places if quad not in view.store)
 

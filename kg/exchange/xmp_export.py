@@ -83,12 +83,12 @@ def _write_new(path: Path, packet: bytes, report: SidecarReport) -> None:
 
 
 def _packet(derivation: Derivation) -> bytes:
-    graph, observation = derivation.graph, derivation.observation
-    metadata, caption = graph.scene.metadata, graph.scene.analysis.caption
-    kinds = [kind for thing in observation.things for kind in thing.classes]
-    keywords = [*metadata.keywords, *graph.values.get(TR.tag.value, ()), *map(observation.knowledge.label, kinds)]
+    graph, scene = derivation.graph, derivation.scene
+    metadata, caption = graph.metadata, graph.caption
+    kinds = [kind for thing in graph.things for kind in thing.stated]
+    keywords = [*metadata.keywords, *graph.values.get(TR.tag.value, ()), *map(scene.knowledge.label, kinds)]
     # What a person wrote is never displaced by what a model did.
-    description = caption if "caption" in observation.corrected else metadata.description or caption
+    description = caption if "caption" in scene.corrected else metadata.description or caption
 
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": TOOLKIT})
     about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", _NAMESPACES)

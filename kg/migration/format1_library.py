@@ -13,10 +13,10 @@ from typing import Any
 from pyoxigraph import Literal, Store
 
 from kg.config.user_config import UserConfig
+from kg.corrections.actions import AnyCorrection
 from kg.errors import StorageError
 from kg.layout import Layout
 from kg.migration.format1_records import config_in, correction_of, folders_of, photo_ids_in, photo_in
-from kg.model.correction import Correction
 from kg.storage.record_store import SkippedFile
 from kg.storage.serialisation import StoredPhoto
 from kg.storage.sqlite_files import connect
@@ -103,7 +103,7 @@ class Format1Library:
                 if isinstance(quad.object, Literal) and photo_in(working, quad.object.value):
                     self._stores[quad.object.value] = working
 
-    def _read_queue(self) -> dict[str, list[tuple[Correction, bool]]]:
+    def _read_queue(self) -> dict[str, list[tuple[AnyCorrection, bool]]]:
         """By photo, oldest first: each waiting correction, and whether it is to be undone."""
         queued = defaultdict(list)
         for path in sorted((self._layout.root / "inbox").glob("[0-9]" * 20 + "-*.json")):

@@ -12,13 +12,13 @@ from pyoxigraph import Literal, NamedNode, Store
 
 from kg.config.settings import Settings
 from kg.config.user_config import ClassProbe, SourceFile, UserConfig
+from kg.corrections.actions import AnyCorrection
 from kg.migration.format1_models import upgraded_models
 from kg.model.analysis import Analysis, Box, Relation, Thing, WeakDetection
-from kg.model.correction import Correction, ThingReference
 from kg.model.metadata import Metadata, Place
 from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
 from kg.model.photo_graph import PHOTO_PREFIX, photo_iri
-from kg.storage.serialisation import StoredPhoto
+from kg.storage.serialisation import StoredPhoto, convert
 from ontology.namespaces import TR
 
 PREDICATES = (TR.filesRecord, TR.metadataRecord, TR.analysisRecord, TR.correctionsRecord, TR.teachingsRecord)
@@ -62,9 +62,13 @@ def folders_of(text: str | bytes) -> set[str]:
         return set()
 
 
-def correction_of(fields: dict[str, Any]) -> Correction:
-    ends: dict[str, Any] = {end: _reference(fields[end]) for end in ("subject", "object")}
-    return replace(Correction(**fields | ends), places=_places(fields["places"]))
+def correction_of(fields: dict[str, Any]) -> AnyCorrection:
+    """Format 1 gave every action the same fields, a class or relation in "term", a date or caption in "text"."""
+    subject, term, text = fields["subject"], fields["term"], fields["text"]
+    renamed = {"thing": subject, "kind": term, "predicate": term, "taken": text, "caption": text}
+    if fields["action"] == "add-thing":
+        renamed = {"kind": subject["kind"], "box": subject["box"]}
+    return convert(fields | renamed, AnyCorrection)  # It takes the fields that the action's class has.
 
 
 def _parts(store: Store, subject: NamedNode) -> dict[NamedNode, Any]:
@@ -89,10 +93,6 @@ def _analysis(fields: dict[str, Any]) -> Analysis:
 
 def _places(rows: Iterable[dict[str, Any]]) -> tuple[Place, ...]:
     return tuple(Place(**_with_tuples(row)) for row in rows)
-
-
-def _reference(fields: dict[str, Any] | None) -> ThingReference | None:
-    return ThingReference(**_with_tuples(fields)) if fields else None
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

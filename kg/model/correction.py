@@ -1,68 +1,53 @@
-"""A correction is an instruction, applied each time that a photo's graph is built from what was observed."""
+"""What every correction has in common. kg.corrections holds one class for each action."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Self
+
+import msgspec
 
 from kg.model.analysis import Box
-from kg.model.metadata import Place
-
-Action = Literal[
-    "reject-thing",
-    "add-thing",
-    "reject-class",
-    "add-class",
-    "reject-relation",
-    "add-relation",
-    "set-date",
-    "set-place",
-    "set-caption",
-]
+from kg.model.framing import Framing
 
 
 @dataclass(frozen=True)
 class ThingReference:
-    """A thing by what and where it is. Its number would not outlast new weights."""
+    """A thing by what and where it is. Its id in the photo would not outlast new weights."""
 
     kind: str
     box: Box | None = None
     added_by: str | None = None
     """The id of the correction that added it, if one did."""
-    frame: tuple[int, int] | None = None
-    """The photo's width and height then. If they change, it has been turned or cropped, and the box has moved."""
     alone: bool = False
     """It was the only one of its kind."""
+    framing: Framing | None = None
+    """Of the picture that `box` was taken from."""
+    frame: tuple[int, int] | None = None
+    """That picture's width and height, for a reference from library format 1, which has no `framing`."""
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(msgspec.Struct, frozen=True, tag_field="action"):
+    """Something that the user said of a photo. It is applied each time that the photo's graph is built."""
+
     id: str
     photo: str
-    action: Action
     made: str
     """UTC, in ISO 8601."""
     sentence: str
-    subject: ThingReference | None = None
-    term: str | None = None
-    """The relation, or the class that the subject is said to have or to lack."""
-    object: ThingReference | None = None
-    count: int = 1
-    """Of a thing added with no box: how many of its kind the photo then has. New weights may find it themselves."""
-    text: str | None = None
-    """The caption or the date. None says that the date is unknown."""
-    latitude: float | None = None
-    longitude: float | None = None
-    places: tuple[Place, ...] = ()
 
-    def summary(self) -> dict[str, str]:
-        return {"id": self.id, "photo": self.photo, "action": self.action, "made": self.made, "sentence": self.sentence}
+    @classmethod
+    def action(cls) -> str:
+        return str(cls.__struct_config__.tag)
 
-    def copied(self, photo: str, new_ids: Mapping[str, str]) -> Correction:
-        """For another photo. `new_ids` renames it, and the corrections that it refers to."""
-        subject, target = (
-            replace(end, added_by=new_ids.get(end.added_by, end.added_by)) if end and end.added_by else end
-            for end in (self.subject, self.object)
-        )
-        return replace(self, id=new_ids[self.id], photo=photo, subject=subject, object=target)
+    def copied(self, photo: str, new_ids: Mapping[str, str]) -> Self:
+        """The same for another photo. `new_ids` renames it, and the corrections that it refers to."""
+
+        def renamed(value: Any) -> Any:
+            if isinstance(value, ThingReference) and value.added_by:
+                return replace(value, added_by=new_ids.get(value.added_by, value.added_by))
+            return tuple(map(renamed, value)) if isinstance(value, tuple) else value
+
+        fields = {name: renamed(value) for name, value in msgspec.structs.asdict(self).items()}
+        return type(self)(**fields | {"id": new_ids[self.id], "photo": photo})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kg.model.analysis import Analysis
+from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.picture import Picture
 
@@ -60,6 +61,11 @@ class PhotoRecord:
     @property
     def analysis(self) -> Analysis:
         return self.results[SCENE_GRAPH].value
+
+    @property
+    def framing(self) -> Framing:
+        """Where the current picture lies in the photo's first."""
+        return self.results[PICTURE].value.framing if PICTURE in self.results else Framing()
 
     @property
     def shown_file(self) -> File | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kg.model.analysis import Box
+from kg.model.analysis import Box, WeakDetection
 from kg.model.fields import Field
-from kg.model.photo import PhotoRecord
+from kg.model.metadata import Metadata
+from kg.model.photo import File
 
 PHOTO_PREFIX = "urn:triptych:photo:"
 
@@ -19,6 +20,8 @@ def photo_iri(photo_id: str) -> str:
 
 @dataclass(frozen=True)
 class GraphThing:
+    """One individual in a photo, with all that was inferred of it."""
+
     id: str
     """Unique within the photo, such as "t0". The same id as in the photo's details."""
     iri: str
@@ -26,10 +29,16 @@ class GraphThing:
     box: Box | None
     classes: Mapping[str, float]
     """Every class of the vocabulary that it belongs to, stated or inferred, by name, with its score."""
+    score: float = 1.0
+    """How sure the model was of its kind."""
+    stated: tuple[str, ...] = ()
+    """The classes that a model or the user gave it. None where a rule put it there."""
 
 
 @dataclass(frozen=True)
 class GraphPlace:
+    """A place that holds a photo."""
+
     iri: str
     label: str
     other_names: tuple[str, ...]
@@ -39,11 +48,15 @@ class GraphPlace:
 
 @dataclass(frozen=True)
 class PhotoGraph:
-    scene: PhotoRecord
-    """With the corrected date, place and caption, and without hints that the user rejected.
+    """All that searches and exports see of a photo. Every part of it is as the user has corrected it."""
 
-    Read things and relations from the fields below: those of `scene.analysis` are as the models gave them.
-    """
+    id: str
+    files: tuple[File, ...]
+    """The one to show comes first."""
+    metadata: Metadata
+    caption: str
+    embedding: bytes
+    hints: tuple[WeakDetection, ...]
     things: tuple[GraphThing, ...]
     relations: Mapping[tuple[str, str, str], float]
     """(Subject's id, relation's name, object's id), stated or inferred, with its score."""
@@ -58,4 +71,4 @@ class PhotoGraph:
         if field.many:
             return list(texts)
         # The photo's own value, which has its type, goes before what a rule adds.
-        return next(iter((*field.values_in(self.scene.metadata), *texts)), None)
+        return next(iter((*field.values_in(self.metadata), *texts)), None)

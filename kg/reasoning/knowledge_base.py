@@ -75,6 +75,14 @@ class KnowledgeBase:
         """Whether whatever is a `kind` is also a `wider`."""
         return named(wider) in self.ancestors(kind)
 
+    def depth(self, kind: str) -> int:
+        """Greater for a more particular class."""
+        return len(self.ancestors(kind))
+
+    def are_disjoint(self, kind: str, other: str) -> bool:
+        disjoint, others = self.ontology.schema.disjoint, self.ancestors(other)
+        return any(not others.isdisjoint(disjoint.get(wider, ())) for wider in self.ancestors(kind))
+
     def _ancestors(self, kind: str) -> frozenset[str]:
         """A class and every class that holds it, as terms."""
         return frozenset(self.ontology.ancestors(named(kind)))

@@ -11,7 +11,7 @@ from ontology.closure import Ontology
 from ontology.forward_chaining import Facts, Reason
 from ontology.namespaces import GEO, SKOS, TR
 from ontology.ntriples import LABEL, TYPE, Triple, literal, name, named, text_of
-from ontology.text import readable
+from ontology.text import fold, readable
 
 
 class OwnPlace(NamedTuple):
@@ -22,6 +22,9 @@ class OwnPlace(NamedTuple):
     latitude: float | None
     longitude: float | None
     radius: float | None
+
+    def is_called(self, text: str) -> bool:
+        return fold(text) == fold(self.label)
 
 
 def own_places(ontology: Ontology) -> list[OwnPlace]:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Self
 
-from kg.model.correction import Correction
-from kg.model.photo import PhotoRecord
+from kg.model.photo import PhotoRecord, in_order_shown
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph, photo_iri
-from kg.reasoning.corrected_scene import CorrectedScene
+from kg.reasoning.corrected_scene import CorrectedScene, SceneEdit
 from kg.reasoning.knowledge_base import KnowledgeBase
 from kg.reasoning.places import place_term
 from kg.reasoning.rule_runners import BuiltinRule, OwnRules, read_by
+from kg.reasoning.scene_builder import build_scene
 from kg.reasoning.to_triples import DEPICTS, SCORE, TAKEN_IN, decimal, statements
 from ontology.closure import worth_storing
 from ontology.errors import RuleError, SourceError
@@ -29,12 +29,14 @@ MAX_ROUNDS = 50
 
 @dataclass(frozen=True)
 class Derivation:
-    observation: CorrectedScene
+    """One photo after reasoning: its corrected scene, and every fact with its reason."""
+
+    scene: CorrectedScene
     facts: Facts
 
     @cached_property
     def photo(self) -> str:
-        return f"<{photo_iri(self.observation.scene.id)}>"
+        return f"<{photo_iri(self.scene.record.id)}>"
 
     @cached_property
     def triples(self) -> list[Triple]:
@@ -47,7 +49,8 @@ class Derivation:
 
     @cached_property
     def graph(self) -> PhotoGraph:
-        vocabulary, scores, photo = self.observation.knowledge.vocabulary, self.facts.scores, self.photo
+        scene, record = self.scene, self.scene.record
+        vocabulary, scores, photo = scene.knowledge.vocabulary, self.facts.scores, self.photo
         own: dict[str, list[str]] = defaultdict(list)
         for s, p, o in self.triples:
             if s == photo:
@@ -64,27 +67,46 @@ class Derivation:
             elif o in ids and (relation := name(p)) in vocabulary.relations:
                 relations[ids[s], relation, ids[o]] = scores[triple]
         return PhotoGraph(
-            self.observation.scene,
+            record.id,
+            tuple(in_order_shown(record.files)),
+            scene.metadata,
+            scene.caption,
+            record.analysis.embedding,
+            scene.hints,
             self._things(ids, classes),
             relations,
             self._places([term for term in own[TAKEN_IN] if not is_literal(term)]),
             {p[1:-1]: texts for p, found in own.items() if (texts := tuple(map(text_of, filter(is_literal, found))))},
         )
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each thing's name in a sentence, by its id. Rejected things keep their numbers, so no two ever share one."""
+        kinds = {thing.id: thing.kind for thing in self.scene.all_things}
+        kinds |= {thing.id: thing.kind for thing in self.graph.things}
+        total, seen, names = Counter(kinds.values()), Counter[str](), {}
+        for thing_id, kind in kinds.items():
+            seen[kind] += 1
+            names[thing_id] = self.scene.knowledge.label(kind) + (f" {seen[kind]}" if total[kind] > 1 else "")
+        return names
+
     def _things(self, ids: dict[str, str], classes: dict[str, dict[str, float]]) -> tuple[GraphThing, ...]:
-        knowledge = self.observation.knowledge
-        seen = {thing.term: thing for thing in self.observation.things}
-        things = [GraphThing(t.id, t.term[1:-1], t.kind, t.box, classes[t.term]) for t in seen.values()]
+        knowledge = self.scene.knowledge
+        seen = {thing.term: thing for thing in self.scene.things}
+        things = [
+            GraphThing(t.id, t.term[1:-1], t.kind, t.box, classes[t.term], t.score, tuple(t.classes))
+            for t in seen.values()
+        ]
         for term in (term for term in ids if term not in seen):  # A rule put it there.
             shared = map(name, knowledge.described(term, TYPE))
             kinds = dict.fromkeys((k for k in shared if k in knowledge.vocabulary.classes), 1.0) | classes[term]
-            kind = max(kinds, key=lambda kind: len(knowledge.ancestors(kind)), default="Thing")
+            kind = max(kinds, key=knowledge.depth, default="Thing")
             things.append(GraphThing(ids[term], term[1:-1], kind, None, kinds))
         return tuple(things)
 
     def _places(self, terms: list[str]) -> tuple[GraphPlace, ...]:
-        knowledge = self.observation.knowledge
-        known = {place_term(place): place for place in self.observation.scene.metadata.places}
+        knowledge = self.scene.knowledge
+        known = {place_term(place): place for place in self.scene.metadata.places}
         places = []
         for term in (term for term in terms if term not in known):
             labels = [o for s, p, o in self.triples if (s, p) == (term, LABEL)]
@@ -96,7 +118,7 @@ class Derivation:
 
 
 class Reasoner:
-    """For one thread at a time. Close it, to end the child that runs the user's rules."""
+    """Derives photos' graphs, for one thread at a time. Close it, to end the child that runs the user's rules."""
 
     def __init__(self, knowledge: KnowledgeBase) -> None:
         self.knowledge = knowledge
@@ -120,27 +142,27 @@ class Reasoner:
             self._own.run(rule)
 
     def derive_despite_faults(
-        self, scene: PhotoRecord, corrections: Sequence[Correction] = ()
+        self, record: PhotoRecord, corrections: Sequence[SceneEdit] = ()
     ) -> tuple[Derivation, list[RuleError]]:
         """Leaves out, for this photo alone, each of the user's rules that fails on it."""
         faults: list[RuleError] = []
         while True:
             try:
-                return self.derive(scene, corrections, without={fault.file for fault in faults}), faults
+                return self.derive(record, corrections, without={fault.file for fault in faults}), faults
             except RuleError as fault:
                 if any(fault.file == earlier.file for earlier in faults):
                     raise
                 faults.append(fault)
 
     def derive(
-        self, scene: PhotoRecord, corrections: Sequence[Correction] = (), without: Container[str] = ()
+        self, record: PhotoRecord, corrections: Sequence[SceneEdit] = (), without: Container[str] = ()
     ) -> Derivation:
         knowledge = self.knowledge
-        observation = CorrectedScene(scene, corrections, knowledge)
+        scene = build_scene(record, corrections, knowledge)
         try:
-            places = knowledge.place_facts(observation.scene.metadata.places)
-            derivation = Derivation(observation, Facts(knowledge.ontology.schema, places, observation.denied))
-            for statement in statements(observation):
+            places = knowledge.place_facts(scene.metadata.places)
+            derivation = Derivation(scene, Facts(knowledge.ontology.schema, places, scene.denied))
+            for statement in statements(scene):
                 derivation.facts.state(*statement)
             self._settle(derivation)
         except TooManyFacts as error:
@@ -194,7 +216,7 @@ class Reasoner:
     @staticmethod
     def _conclude(derivation: Derivation, rule: Rule, triples: list[Triple]) -> None:
         facts, reason = derivation.facts, Reason("rule", rule.file)
-        scores = {thing.term: thing.score for thing in derivation.observation.things}
+        scores = {thing.term: thing.score for thing in derivation.scene.things}
         for s, p, o in triples:
             facts.conclude((s, p, o), reason, min(scores.get(s, 1.0), scores.get(o, 1.0)))
             if p == DEPICTS and o not in scores:

@@ -1,4 +1,4 @@
-"""From an observation to the triples that it states, each with its origin and score."""
+"""From a corrected scene to the triples that it states, each with its origin and score."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from urllib.parse import quote
 from kg.model.correction import Correction
 from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
-from kg.reasoning.corrected_scene import CorrectedScene, score_of
+from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, score_of
 from kg.reasoning.places import place_term
 from ontology.forward_chaining import Reason
 from ontology.namespaces import DCTERMS, GEO, PROV, RDF, RDFS, SCHEMA, TR, XSD
-from ontology.ntriples import TYPE, Triple, literal, named
+from ontology.ntriples import SUBCLASS_OF, TYPE, Triple, literal, named
 
 Statement = tuple[Triple, Reason, float]
 
@@ -26,11 +26,11 @@ _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
 _DRIVE = re.compile(r"^[A-Za-z]:\\|^\\\\")
 
 
-def statements(observation: CorrectedScene) -> list[Statement]:
+def statements(scene: CorrectedScene) -> list[Statement]:
     """Best first, as `Facts` wants them."""
-    photo = f"<{photo_iri(observation.scene.id)}>"
-    of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(observation)]
-    return sorted([*of_photo, *_of_things(photo, observation), *_of_links(photo, observation)], key=lambda s: -s[2])
+    photo = f"<{photo_iri(scene.record.id)}>"
+    of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(scene)]
+    return sorted([*of_photo, *_of_things(photo, scene), *_of_relations(photo, scene)], key=lambda s: -s[2])
 
 
 def decimal(value: float, places: int = 4) -> str:
@@ -51,26 +51,25 @@ def correction_triples(correction: Correction) -> list[Triple]:
     ]
 
 
-def _of_photo(observation: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
-    scene = observation.scene
-    metadata = scene.metadata
+def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
+    record, metadata = scene.record, scene.metadata
 
     def source(field: str, otherwise: str = "metadata") -> Reason:
-        return observation.corrected.get(field) or Reason("file", metadata.sources.get(field, otherwise))
+        return scene.corrected.get(field) or Reason("file", metadata.sources.get(field, otherwise))
 
     content, location = Reason("file", "content"), Reason("file", "path")
     yield RDF.type, str(TR.Photo), content
-    yield DCTERMS.identifier, literal(scene.id), content
+    yield DCTERMS.identifier, literal(record.id), content
     yield SCHEMA.width, literal(metadata.width), content
     yield SCHEMA.height, literal(metadata.height), content
-    for file in scene.files:
+    for file in record.files:
         yield TR.path, literal(file.path), location
         # By the path's own form, not this computer's: the library may have come from another.
         for folder in file.path.split("\\" if _DRIVE.match(file.path) else "/")[1:-1]:
             if folder:
                 yield TR.folder, literal(unicodedata.normalize("NFC", folder)), location
-    captioner = Reason("model", scene.analysis.models.get("captioner", "captioner"))
-    yield SCHEMA.caption, literal(scene.analysis.caption), observation.corrected.get("caption", captioner)
+    captioner = Reason("model", record.analysis.models.get("captioner", "captioner"))
+    yield SCHEMA.caption, literal(scene.caption), scene.corrected.get("caption", captioner)
     for field in FIELDS.values():
         yield from ((field.predicate, literal(value), source(field.name)) for value in field.values_in(metadata))
     if taken := metadata.taken:
@@ -86,11 +85,13 @@ def _of_photo(observation: CorrectedScene) -> Iterator[tuple[object, str, Reason
         yield TR.takenIn, place_term(metadata.places[0]), source("places", metadata.sources.get("position", "position"))
 
 
-def _of_things(photo: str, observation: CorrectedScene) -> Iterator[Statement]:
-    for thing in observation.things:
+def _of_things(photo: str, scene: CorrectedScene) -> Iterator[Statement]:
+    for thing in scene.things:
         node, reason, score = thing.term, thing.classes[thing.kind], thing.score
         for kind, why in thing.classes.items():
             yield (node, TYPE, named(kind)), why, score_of(why)
+        if scene.denied:
+            yield from _past_denied_classes(scene, thing)
         yield (photo, DEPICTS, node), reason, score
         yield (node, SCORE, decimal(score)), reason, score
         if thing.box:
@@ -101,10 +102,20 @@ def _of_things(photo: str, observation: CorrectedScene) -> Iterator[Statement]:
             yield (node, _ATTRIBUTED_TO, _USER), reason, score
 
 
-def _of_links(photo: str, observation: CorrectedScene) -> Iterator[Statement]:
-    for link in observation.links:
-        node, reason, score = f"{photo[:-1]}:{link.id}>", link.reason, score_of(link.reason)
-        s, p, o = link.triple
+def _past_denied_classes(scene: CorrectedScene, thing: SceneThing) -> Iterator[Statement]:
+    """Inference stops at a denied class, but a cat that is no pet is still an animal."""
+    for kind, why in thing.classes.items():
+        inherited = [(thing.term, TYPE, wider) for wider in sorted(scene.knowledge.ancestors(kind) - {named(kind)})]
+        if not scene.denied.isdisjoint(inherited):
+            for fact in inherited:
+                axiom, premise = (named(kind), SUBCLASS_OF, fact[2]), (thing.term, TYPE, named(kind))
+                yield fact, Reason("axiom", "", axiom, (premise,)), score_of(why)
+
+
+def _of_relations(photo: str, scene: CorrectedScene) -> Iterator[Statement]:
+    for relation in scene.relations:
+        node, reason, score = f"{photo[:-1]}:{relation.id}>", relation.reason, score_of(relation.reason)
+        s, p, o = relation.triple
         author = _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
         yield (s, p, o), reason, score
         yield (node, TYPE, _RELATION), reason, score

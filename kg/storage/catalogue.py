@@ -12,7 +12,7 @@ from kg.search.index import writer as index
 from kg.storage.change_log import Checkpoint
 from kg.storage.sqlite_files import is_damage, keep_companion
 
-VERSION = f"3.{index.VERSION}"
+VERSION = f"4.{index.VERSION}"
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS library (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -28,7 +28,7 @@ DROP TABLE IF EXISTS catalogue_rejections;
 CREATE TABLE catalogue_rejections (photo TEXT, relation TEXT);
 CREATE INDEX catalogue_rejections_by_photo ON catalogue_rejections (photo);
 DROP TABLE IF EXISTS catalogue_corrections;
-CREATE TABLE catalogue_corrections (photo TEXT, id TEXT, applied INTEGER, UNIQUE (photo, id))
+CREATE TABLE catalogue_corrections (photo TEXT, id TEXT, unapplied TEXT, UNIQUE (photo, id))
 """
 
 # Two ranges, since != would walk the whole index.
@@ -127,14 +127,14 @@ class Catalogue:
         self.db.execute("DELETE FROM catalogue_rejections WHERE photo = ?", (photo_id,))
         self.db.executemany("INSERT INTO catalogue_rejections VALUES (?, ?)", ((photo_id, r) for r in rejections))
 
-    def corrections(self, photo_id: str) -> dict[str, bool]:
-        """The ids of the corrections that a photo's graph was built with, and whether each could be applied."""
-        rows = self.db.execute("SELECT id, applied FROM catalogue_corrections WHERE photo = ?", (photo_id,))
-        return {correction_id: bool(applied) for correction_id, applied in rows}
+    def corrections(self, photo_id: str) -> dict[str, str | None]:
+        """The ids of the corrections that a photo's graph was built with, each with why it could not be applied."""
+        rows = self.db.execute("SELECT id, unapplied FROM catalogue_corrections WHERE photo = ?", (photo_id,))
+        return dict(rows)
 
-    def put_corrections(self, photo_id: str, applied: Mapping[str, bool]) -> None:
+    def put_corrections(self, photo_id: str, unapplied: Mapping[str, str | None]) -> None:
         self.db.execute("DELETE FROM catalogue_corrections WHERE photo = ?", (photo_id,))
-        rows = [(photo_id, *pair) for pair in applied.items()]
+        rows = [(photo_id, *pair) for pair in unapplied.items()]
         self.db.executemany("INSERT INTO catalogue_corrections VALUES (?, ?, ?)", rows)
 
     def remove(self, photo_id: str) -> None:

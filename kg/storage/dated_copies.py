@@ -11,8 +11,8 @@ from pathlib import Path
 
 from kg.atomic_files import remove_partial_files, write_text
 from kg.config.user_config import UserConfig, read_config
+from kg.corrections.actions import AnyCorrection
 from kg.layout import FORMAT, Layout
-from kg.model.correction import Correction
 from kg.model.photo import File
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
@@ -31,7 +31,7 @@ class CorrectedPhoto:
     id: str
     paths: tuple[str, ...]
     hashes: tuple[str, ...]
-    corrections: tuple[Correction, ...]
+    corrections: tuple[AnyCorrection, ...]
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,6 @@ def _copy_of(layout: Layout, records: RecordStore) -> DatedCopy:
     return DatedCopy(FORMAT, written_config(layout, records), photos)
 
 
-def _corrected(photo_id: str, files: tuple[File, ...], corrections: list[Correction]) -> CorrectedPhoto:
+def _corrected(photo_id: str, files: tuple[File, ...], corrections: list[AnyCorrection]) -> CorrectedPhoto:
     paths, hashes = sorted({file.path for file in files}), sorted({file.sha256 for file in files})
     return CorrectedPhoto(photo_id, tuple(paths), tuple(hashes), tuple(corrections))

@@ -13,8 +13,8 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from kg.config.user_config import UserConfig
+from kg.corrections.actions import AnyCorrection
 from kg.errors import NotFound, RecordDamaged
-from kg.model.correction import Correction
 from kg.model.photo import File, PhotoRecord, in_order_shown
 from kg.storage.change_log import ChangeLog
 from kg.storage.record_database import RecordDatabase
@@ -163,16 +163,16 @@ class RecordStore:
             owners = {load(text, File): photo_id for photo_id, text in rows}
         return [owners[file] for file in in_order_shown(owners)]
 
-    def corrections(self, photo_id: str | None = None) -> tuple[Correction, ...]:
+    def corrections(self, photo_id: str | None = None) -> tuple[AnyCorrection, ...]:
         """A photo's, or all, oldest first."""
         where, values = ("WHERE photo = ?", [readable(photo_id)]) if photo_id else ("", [])
-        return tuple(self._values(Correction, f"SELECT value FROM corrections {where} ORDER BY rowid", *values))
+        return tuple(self._values(AnyCorrection, f"SELECT value FROM corrections {where} ORDER BY rowid", *values))
 
     def count_corrections(self) -> dict[str, int]:
         """For each photo that has any."""
         return dict(self._rows("SELECT photo, count(*) FROM corrections GROUP BY photo"))
 
-    def add_corrections(self, corrections: Sequence[Correction]) -> int:
+    def add_corrections(self, corrections: Sequence[AnyCorrection]) -> int:
         """All or none. Returns the number of the last change."""
         with self.database.writing() as db:
             for correction in corrections:
@@ -182,18 +182,18 @@ class RecordStore:
                 db.execute("INSERT OR IGNORE INTO corrections VALUES (?, ?, ?)", row)
             return self.log.add(correction.photo for correction in corrections).stop - 1
 
-    def put_corrections(self, photo_id: str, corrections: Sequence[Correction]) -> None:
+    def put_corrections(self, photo_id: str, corrections: Sequence[AnyCorrection]) -> None:
         """In place of those that the photo has."""
         with self.database.writing() as db:
             db.execute("DELETE FROM corrections WHERE photo = ?", (photo_id,))
             self.add_corrections(corrections)
             self.log.add([photo_id])
 
-    def remove_correction(self, correction_id: str) -> tuple[list[Correction], int]:
+    def remove_correction(self, correction_id: str) -> tuple[list[AnyCorrection], int]:
         """From every photo that has it. Returns what was removed, and the number of the last change."""
         with self.database.writing():
             delete = "DELETE FROM corrections WHERE id = ? RETURNING value"
-            if not (removed := self._values(Correction, delete, readable(correction_id))):
+            if not (removed := self._values(AnyCorrection, delete, readable(correction_id))):
                 raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
             return removed, self.log.add(correction.photo for correction in removed).stop - 1
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from kg.model.correction import Correction
+from kg.corrections.actions import AnyCorrection
 from kg.model.photo import RESULT_TYPES, File, PhotoRecord, StageResult
 
 
@@ -15,7 +15,7 @@ class StoredPhoto(NamedTuple):
     """All that the record holds of one photo."""
 
     record: PhotoRecord
-    corrections: tuple[Correction, ...]
+    corrections: tuple[AnyCorrection, ...]
     """Oldest first."""
 
 
@@ -48,4 +48,4 @@ def load_photo(text: str) -> StoredPhoto:
     fields = json.loads(text)
     results = {name: result_of(name, r["version"], r["value"], r["input"]) for name, r in fields["results"].items()}
     record = PhotoRecord(fields["id"], convert(fields["files"], tuple[File, ...]), results)
-    return StoredPhoto(record, convert(fields["corrections"], tuple[Correction, ...]))
+    return StoredPhoto(record, convert(fields["corrections"], tuple[AnyCorrection, ...]))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from kg.atomic_files import sync_folder
@@ -96,25 +96,23 @@ class WriteTransaction:
 
     def store(self, derivation: Derivation, corrections: Sequence[Correction], *, same_record: bool) -> bool:
         """Brings the graph and the index into line with a photo. Says whether its facts changed."""
-        observation, catalogue, graph = derivation.observation, self.catalogue, derivation.graph
-        scene, knowledge, photo = observation.scene, observation.knowledge, derivation.photo
-        old = catalogue.photo(scene.id)
+        scene, catalogue, graph = derivation.scene, self.catalogue, derivation.graph
+        knowledge, photo = scene.knowledge, derivation.photo
+        old = catalogue.photo(graph.id)
         places, new_places = catalogue.number_places(dump(scene.metadata.places))
         row = PhotoRow(
             knowledge.config.stamp,
             _digest_of([triple for triple in derivation.triples if triple[0] == photo]),
             _digest_of([triple for triple in derivation.triples if triple[0] != photo]),
-            _digest(
-                repr(([t.classes for t in graph.things], graph.relations, graph.places, len(scene.analysis.hints)))
-            ),
-            json.dumps(dict(scene.analysis.models)),
+            _digest(repr(([t.classes for t in graph.things], graph.relations, graph.places, len(graph.hints)))),
+            json.dumps(dict(scene.record.analysis.models)),
             places,
         )
         rejections = (
-            readable(" ".join(map(knowledge.label, (link.subject.kind, link.predicate, link.object.kind))))
-            for link, _ in observation.contradicted
+            readable(" ".join(map(knowledge.label, (relation.subject.kind, relation.predicate, relation.object.kind))))
+            for relation, _ in scene.contradicted
         )
-        catalogue.put_photo(scene.id, row, rejections)
+        catalogue.put_photo(graph.id, row, rejections)
         same_things = old is not None and old.things_digest == row.things_digest
         changed = not (old and same_things and old.photo_digest == row.photo_digest)
         if changed or not (old and same_record and old.index_digest == row.index_digest):
@@ -125,13 +123,13 @@ class WriteTransaction:
             self._graph.add(_PLACES, place_triples(knowledge, scene.metadata.places))
         if old and old.places != places and catalogue.drop_places_if_unused(old.places):
             self._stale_places = knowledge
-        self._store_corrections(scene.id, corrections)
+        self._store_corrections(graph.id, corrections, scene.unapplied)
         self.unpublished += 1
         return changed
 
     def remove(self, photo_id: str, knowledge: KnowledgeBase) -> None:
         if old := self.catalogue.photo(photo_id):
-            self._store_corrections(photo_id, ())
+            self._store_corrections(photo_id, (), {})
             self.catalogue.remove(photo_id)
             index.remove(self.catalogue.db, photo_id)
             self._graph.replace(f"<{photo_iri(photo_id)}>", [])
@@ -139,8 +137,10 @@ class WriteTransaction:
                 self._stale_places = knowledge
         self.unpublished += 1
 
-    def _store_corrections(self, photo_id: str, corrections: Sequence[Correction]) -> None:
-        old, new = self.catalogue.corrections(photo_id), {correction.id: True for correction in corrections}
+    def _store_corrections(
+        self, photo_id: str, corrections: Sequence[Correction], unapplied: Mapping[str, str]
+    ) -> None:
+        old, new = self.catalogue.corrections(photo_id), {c.id: unapplied.get(c.id) for c in corrections}
         if old != new:
             for correction_id in old:
                 self._graph.remove_subject(_CORRECTIONS, correction_term(correction_id))

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from kg.model.fields import DETAIL_FIELDS
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import DEPICTS, TAKEN_IN
 from ontology.contradictions import Clash
-from ontology.english import article
+from ontology.english import article, is_countable
 from ontology.forward_chaining import Reason
 from ontology.namespaces import GEO, OWL, RDFS, TR
 from ontology.ntriples import LABEL, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, is_blank, is_literal, prefixed, text_of
-from ontology.vocabulary import spelled_out
+from ontology.vocabulary import builtin_vocabulary, spelled_out
 
 SINGLE_VALUES = {field.name: str(field.predicate) for field in DETAIL_FIELDS if not field.many} | {
     "latitude": str(GEO.lat),
@@ -41,26 +39,19 @@ _CLASHES = {
 
 
 def origin_of(reason: Reason) -> str:
-    """ "model", "file", "user", "inferred", or "ontology" for what the shared graphs state."""
+    """One of "model", "file", "user", "inferred", or "ontology" for what the shared graphs state."""
     return "inferred" if reason.origin in ("axiom", "definition", "rule") else reason.origin
 
 
-def with_article(label: str) -> str:
-    return label if label.startswith("some") else f"{article(label)} {label}"
-
-
 class Wording:
+    """Names and sentences for the terms and facts of one photo."""
+
     def __init__(self, derivation: Derivation) -> None:
         self._derivation = derivation
-        self._knowledge = knowledge = derivation.observation.knowledge
-        things = derivation.graph.things
+        self._knowledge = derivation.scene.knowledge
         self._names = {f"<{place.iri}>": place.label for place in derivation.graph.places}
         self._names |= {derivation.photo: "the photo", str(TR.library): "the library"}
-        total, seen = Counter(thing.kind for thing in things), Counter[str]()
-        for thing in things:
-            seen[thing.kind] += 1
-            number = f" {seen[thing.kind]}" if total[thing.kind] > 1 else ""
-            self._names[f"<{thing.iri}>"] = knowledge.label(thing.kind) + number
+        self._names |= {f"<{thing.iri}>": derivation.names[thing.id] for thing in derivation.graph.things}
 
     def name(self, term: str) -> str:
         if is_literal(term):
@@ -86,17 +77,15 @@ class Wording:
         s, p, o = map(self.name, triple)
         if triple[1] == TYPE:
             term = self._knowledge.vocabulary.classes.get(self._derivation.id_of(triple[2]))
-            mass = term is not None and term.iri.startswith(TR.iri) and term.plural in (None, term.label)
-            kind = o if mass and not self._is_taught(triple[2]) else with_article(o)
+            # Only the built-in classes are sure to give a plural wherever they have one.
+            mass = term is not None and term.name in builtin_vocabulary().classes and not is_countable(term)
+            kind = o if mass or o.startswith("some") else f"{article(o)} {o}"
             return f"there is {kind}" if s == o else f"{s} is {kind}"
         if triple[1] in (TAKEN_IN, str(TR.partOf)):
             return f"{s} {'was' if triple[1] == TAKEN_IN else 'is'} {p} {o}"
         if is_literal(triple[2]) and triple[1] != DEPICTS:
             return f"{s}'s {p} is {o}"
         return f"{s} {p} {o}"
-
-    def _is_taught(self, kind: str) -> bool:
-        return any(detector.kind == self._derivation.id_of(kind) for detector in self._knowledge.config.detectors)
 
     def clash(self, clash: Clash) -> str:
         return _CLASHES[clash.axiom].format(actual=self.name(clash.actual), implied=self.name(clash.implied))

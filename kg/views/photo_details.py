@@ -2,32 +2,138 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypedDict, cast
 
 from kg.model.fields import DETAIL_FIELDS
-from kg.model.photo import in_order_shown
 from kg.model.photo_graph import GraphThing
 from kg.reasoning.reasoner import Derivation
+from kg.views.corrections import CorrectionSummary
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
 from ontology.namespaces import TR
 from ontology.ntriples import TYPE, Triple, named
 
 
-def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dict[str, Any]:
-    graph, observation, wording = derivation.graph, derivation.observation, Wording(derivation)
-    scene, metadata, label = graph.scene, graph.scene.metadata, observation.knowledge.label
-    files = in_order_shown(scene.files)
-    relations = _relations(derivation, wording)
+class FactDetails(TypedDict):
+    """What every item that answers "why?" has."""
 
-    return {
-        "id": scene.id,
-        "path": files[0].path if files else None,
-        "missing": all(file.missing for file in files),
-        "files": [{"path": file.path, "size": file.size, "missing": file.missing} for file in files],
+    fact: str
+    origin: str
+
+
+class Membership(FactDetails):
+    """One class of a thing."""
+
+    name: str
+    label: str
+    score: float
+
+
+class ThingDetails(FactDetails):
+    """One thing in the photo."""
+
+    id: str
+    iri: str
+    name: str
+    label: str
+    numbered: str
+    """The label, with a number where the photo has or had several of its kind."""
+    classes: list[str]
+    score: float
+    box: list[float] | None
+    memberships: list[Membership]
+
+
+class RelationDetails(FactDetails):
+    """One relation, by its labels and then by its ids."""
+
+    subject: str
+    predicate: str
+    object: str
+    score: float
+    subject_id: str
+    name: str
+    object_id: str
+    stated: bool
+    """False where it merely restates another, as "on" does "rides"."""
+
+
+class RejectedRelation(TypedDict):
+    """A predicted relation that the ontology rules out."""
+
+    subject: str
+    predicate: str
+    object: str
+    score: float | None
+    reason: str
+
+
+class PhotoFact(FactDetails):
+    """One value of the photo itself."""
+
+    field: str | None
+    """The key under which the details give it, where there is one."""
+    property: str
+    value: str
+
+
+class FileDetails(TypedDict):
+    """One of the photo's files."""
+
+    path: str
+    size: int
+    missing: bool
+
+
+class _Structure(TypedDict):
+    id: str
+    path: str | None
+    missing: bool
+    files: list[FileDetails]
+    width: int
+    height: int
+    caption_corrected: bool
+    latitude: float | None
+    longitude: float | None
+    country: str | None
+    places: list[str]
+    things: list[ThingDetails]
+    relations: list[RelationDetails]
+    inferred_relations: list[RelationDetails]
+    rejected_relations: list[RejectedRelation]
+    facts: list[PhotoFact]
+    sources: dict[str, str]
+    models: dict[str, str]
+    corrections: list[CorrectionSummary]
+
+
+class PhotoDetails(_Structure):
+    """A photo's details. They hold a key for each of `DETAIL_FIELDS`, whether or not it is declared here."""
+
+    caption: str
+    title: str | None
+    description: str | None
+    taken: str | None
+    season: str | None
+    time_of_day: str | None
+    people: list[str]
+    keywords: list[str]
+    tags: list[str]
+    camera: str | None
+    rating: int | None
+
+
+def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> PhotoDetails:
+    graph, scene, wording = derivation.graph, derivation.scene, Wording(derivation)
+    metadata, label = graph.metadata, scene.knowledge.label
+    relations = _relations(derivation, wording)
+    details: _Structure = {
+        "id": graph.id,
+        "path": graph.files[0].path if graph.files else None,
+        "missing": all(file.missing for file in graph.files),
+        "files": [{"path": file.path, "size": file.size, "missing": file.missing} for file in graph.files],
         "width": metadata.width,
         "height": metadata.height,
-        **{field.name: graph.value_of(field) for field in DETAIL_FIELDS},
-        "caption_corrected": "caption" in observation.corrected,
+        "caption_corrected": "caption" in scene.corrected,
         "latitude": metadata.latitude,
         "longitude": metadata.longitude,
         "country": next((place.label for place in graph.places if place.kind == "country"), None),
@@ -37,46 +143,51 @@ def details_of(derivation: Derivation, corrections: list[dict[str, Any]]) -> dic
         "inferred_relations": [relation for relation in relations if not relation["stated"]],
         "rejected_relations": [
             {
-                "subject": label(link.subject.kind),
-                "predicate": label(link.predicate),
-                "object": label(link.object.kind),
-                "score": link.reason.score,
+                "subject": label(relation.subject.kind),
+                "predicate": label(relation.predicate),
+                "object": label(relation.object.kind),
+                "score": relation.reason.score,
                 "reason": wording.clash(clash),
             }
-            for link, clash in observation.contradicted
+            for relation, clash in scene.contradicted
         ],
         "facts": _photo_facts(derivation, wording),
-        "sources": dict(metadata.sources) | dict.fromkeys(observation.corrected, "your correction"),
-        "models": dict(scene.analysis.models),
+        "sources": dict(metadata.sources) | dict.fromkeys(scene.corrected, "your correction"),
+        "models": dict(scene.record.analysis.models),
         "corrections": corrections,
     }
+    return cast(PhotoDetails, {"id": graph.id, **{f.name: graph.value_of(f) for f in DETAIL_FIELDS}, **details})
 
 
-def _fact(derivation: Derivation, wording: Wording, triple: Triple) -> dict[str, Any]:
+def _fact(derivation: Derivation, wording: Wording, triple: Triple) -> FactDetails:
     reason = derivation.facts.reason(triple)
     assert reason
     return {"fact": wording.id(triple), "origin": origin_of(reason)}
 
 
-def _thing(derivation: Derivation, wording: Wording, thing: GraphThing) -> dict[str, Any]:
-    knowledge, node = derivation.observation.knowledge, f"<{thing.iri}>"
-    seen = next((seen for seen in derivation.observation.things if seen.id == thing.id), None)
-    # Its own kind, then from the most particular to the most general.
-    kinds = sorted({thing.kind, *thing.classes}, key=lambda k: (k != thing.kind, -len(knowledge.ancestors(k)), k))
-    memberships = [
-        {"name": kind, "label": knowledge.label(kind), "score": round(thing.classes.get(kind, 1.0), 4)}
-        | _fact(derivation, wording, (node, TYPE, named(kind)))
-        for kind in kinds
+def _thing(derivation: Derivation, wording: Wording, thing: GraphThing) -> ThingDetails:
+    knowledge, node = derivation.scene.knowledge, f"<{thing.iri}>"
+    memberships: list[Membership] = [
+        {
+            "name": kind,
+            "label": knowledge.label(kind),
+            "score": round(thing.classes.get(kind, 1.0), 4),
+            **_fact(derivation, wording, (node, TYPE, named(kind))),
+        }
+        for kind in sorted({thing.kind, *thing.classes})
         if kind != "Thing" or kind == thing.kind
     ]
+    # Its own kind, what the user said, then from the most particular to the most general.
+    memberships.sort(key=lambda m: (m["name"] != thing.kind, m["origin"] != "user", -knowledge.depth(m["name"])))
     detector_labels = knowledge.described(named(thing.kind), str(TR.detectorLabel))
     return {
         "id": thing.id,
         "iri": thing.iri,
         "name": thing.kind,
         "label": knowledge.label(thing.kind),
+        "numbered": derivation.names[thing.id],
         "classes": list(dict.fromkeys([*(m["label"] for m in memberships), *map(wording.name, detector_labels)])),
-        "score": round(seen.score, 4) if seen else 1.0,
+        "score": round(thing.score, 4),
         "box": list(thing.box) if thing.box else None,
         "fact": thing.id,
         "origin": memberships[0]["origin"],
@@ -84,10 +195,9 @@ def _thing(derivation: Derivation, wording: Wording, thing: GraphThing) -> dict[
     }
 
 
-def _relations(derivation: Derivation, wording: Wording) -> list[dict[str, Any]]:
-    """One is `stated` unless it merely restates another, as "on" does "rides"."""
-    label, things = derivation.observation.knowledge.label, {thing.id: thing for thing in derivation.graph.things}
-    relations = []
+def _relations(derivation: Derivation, wording: Wording) -> list[RelationDetails]:
+    label, things = derivation.scene.knowledge.label, {thing.id: thing for thing in derivation.graph.things}
+    relations: list[RelationDetails] = []
     for (s, p, o), score in sorted(derivation.graph.relations.items(), key=lambda relation: -relation[1]):
         triple = (f"<{things[s].iri}>", named(p), f"<{things[o].iri}>")
         reason = derivation.facts.reasons[triple]
@@ -101,19 +211,22 @@ def _relations(derivation: Derivation, wording: Wording) -> list[dict[str, Any]]
                 "name": p,
                 "object_id": o,
                 "stated": reason.origin != "axiom" or len(reason.premises) > 1,
+                **_fact(derivation, wording, triple),
             }
-            | _fact(derivation, wording, triple)
         )
     return relations
 
 
-def _photo_facts(derivation: Derivation, wording: Wording) -> list[dict[str, Any]]:
-    """What holds of the photo itself. `field` is the key under which the details give it, where there is one."""
+def _photo_facts(derivation: Derivation, wording: Wording) -> list[PhotoFact]:
     fields = {predicate: field for field, predicate in SINGLE_VALUES.items()}
     fields |= {str(field.predicate): field.name for field in DETAIL_FIELDS}
     return [
-        {"field": fields.get(p), "property": wording.name(p), "value": wording.name(o)}
-        | _fact(derivation, wording, (s, p, o))
+        {
+            "field": fields.get(p),
+            "property": wording.name(p),
+            "value": wording.name(o),
+            **_fact(derivation, wording, (s, p, o)),
+        }
         for s, p, o in derivation.triples
         if s == derivation.photo and (p in fields or derivation.facts.reasons[s, p, o].origin == "rule")
     ]

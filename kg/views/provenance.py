@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Sequence
 from itertools import takewhile
-from typing import Any
+from typing import TypedDict
 
 from kg.errors import NotFound
 from kg.model.correction import Correction
@@ -21,7 +21,24 @@ _ANY = (str(OWL.NamedIndividual), str(OWL.Thing))
 _HOME = (str(TR.library), str(TR.homeHemisphere))
 
 
-def explain(derivation: Derivation, corrections: Sequence[Correction], fact: str) -> dict[str, Any]:
+class Explanation(TypedDict):
+    """Why one fact holds. Of `model`, `field`, `correction`, `rule` and `axiom`, that of its origin is set."""
+
+    fact: str
+    statement: str
+    triple: list[str]
+    origin: str
+    because: str
+    model: str | None
+    score: float | None
+    field: str | None
+    correction: str | None
+    rule: str | None
+    axiom: list[str] | None
+    premises: list[Explanation]
+
+
+def explain(derivation: Derivation, corrections: Sequence[Correction], fact: str) -> Explanation:
     explainer = _Explainer(derivation, corrections)
     with contextlib.closing(explainer.own_rules):
         return explainer.explain(explainer.find(fact))
@@ -44,7 +61,7 @@ def smallest(items: Sequence[Triple], suffice: Callable[[list[Triple]], bool]) -
 class _Explainer:
     def __init__(self, derivation: Derivation, corrections: Sequence[Correction]) -> None:
         self._derivation, self._facts = derivation, derivation.facts
-        self._knowledge = knowledge = derivation.observation.knowledge
+        self._knowledge = knowledge = derivation.scene.knowledge
         self._corrections = {correction.id: correction for correction in corrections}
         self._wording = Wording(derivation)
         self._explained: set[Triple] = set()
@@ -65,7 +82,7 @@ class _Explainer:
                 return triple
         raise NotFound(f"This photo has no fact {fact[:80]!r}.")
 
-    def explain(self, triple: Triple) -> dict[str, Any]:
+    def explain(self, triple: Triple) -> Explanation:
         reason = self._facts.reason(triple)
         assert reason
         # Each fact is unfolded once: one that serves many others would make the tree grow without bound.

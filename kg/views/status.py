@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 from kg.config.user_config import read_config
 from kg.layout import FORMAT, Layout
@@ -16,7 +16,66 @@ from ontology.errors import SourceError
 _COMMONEST_REJECTIONS = 20
 
 
-def status_of(layout: Layout, view: View) -> dict[str, Any]:
+class Problem(TypedDict):
+    """Why the user's rule, ontology or settings files were turned down."""
+
+    message: str
+    file: str | None
+    line: int | None
+    column: int | None
+
+
+class ConfigState(TypedDict):
+    """How far the library is from showing all that the user has said."""
+
+    outdated: int
+    needs_reason: bool
+    """Corrections, the user's files or a new release's have yet to reach some photo."""
+    problem: Problem | None
+
+
+class SkippedPath(TypedDict):
+    """A file that could not be ingested."""
+
+    path: str
+    reason: str
+
+
+class RejectionCount(TypedDict):
+    """How often the ontology ruled out one predicted relation."""
+
+    relation: str
+    count: int
+
+
+class ModelCount(TypedDict):
+    """How many photos one set of models analysed."""
+
+    models: dict[str, str]
+    photos: int
+
+
+class Status(ConfigState):
+    """What `triptych status` shows."""
+
+    library: str
+    format: int
+    photos: int
+    files: int
+    missing: list[str]
+    skipped: list[SkippedPath]
+    rejected_relations: int
+    rejections: list[RejectionCount]
+    corrections: int
+    models: list[ModelCount]
+    rules: list[str]
+    ontology: list[str]
+    taught_classes: list[str]
+    home_hemisphere: str
+    progress: dict[str, Any] | None
+
+
+def status_of(layout: Layout, view: View) -> Status:
     catalogue, records, config = view.catalogue, view.records, view.config
     db, progress = catalogue.db, read_progress(layout)
     rejections = Counter(dict(db.execute("SELECT relation, count(*) FROM catalogue_rejections GROUP BY relation")))
@@ -34,15 +93,14 @@ def status_of(layout: Layout, view: View) -> dict[str, Any]:
         "models": [{"models": json.loads(names), "photos": count} for names, count in models],
         "rules": [rule.file for rule in config.rules],
         "ontology": [source.file for source in config.ontology],
-        "taught_classes": [detector.label for detector in config.detectors],
+        "taught_classes": [probe.label for probe in config.detectors],
         "home_hemisphere": config.settings.home_hemisphere,
         **config_state(layout, view),
         "progress": asdict(progress) if progress else None,
     }
 
 
-def config_state(layout: Layout, view: View) -> dict[str, Any]:
-    """`needs_reason` is true while corrections, the user's files or a new release's have yet to reach some photo."""
+def config_state(layout: Layout, view: View) -> ConfigState:
     catalogue, config = view.catalogue, view.config
     problem = json.loads(catalogue.get("problem") or "null")
     outdated = catalogue.count_outdated(config.stamp)
@@ -59,11 +117,3 @@ def config_state(layout: Layout, view: View) -> dict[str, Any]:
         "needs_reason": edited or outdated > 0 or view.is_behind,
         "problem": problem,
     }
-
-
-def list_corrections(view: View, photo_id: str | None) -> list[dict[str, Any]]:
-    """A photo's, or all, oldest first. One is `applied` once searches show it."""
-    return [
-        correction.summary() | {"applied": view.catalogue.corrections(correction.photo).get(correction.id, False)}
-        for correction in view.records.corrections(photo_id)
-    ]

@@ -2,11 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
-from kg.model.correction import Action
+from kg.corrections.actions import ACTIONS
 from ontology.closure import builtin_ontology
 from ontology.namespaces import TR
 from ontology.ntriples import prefixed
@@ -88,4 +87,4 @@ def test_every_property_of_the_schema_and_every_correction_is_documented():
     properties = {term for term in structural if term.split(":")[1][0].islower()}
     text = (DOCS / "vocabulary.md").read_text("utf-8")
     assert {term for term in properties if term not in text} == set()
-    assert all(f"`{action}`" in (DOCS / "library.md").read_text("utf-8") for action in get_args(Action))
+    assert all(f"`{action}`" in (DOCS / "corrections.md").read_text("utf-8") for action in ACTIONS)

@@ -6,13 +6,14 @@ from typing import Any
 
 from flask import Blueprint
 
+from kg.views.status import Status
 from webapp.services import services
 
 routes = Blueprint("library", __name__, url_prefix="/api")
 
 
 @routes.get("/status")
-def status() -> dict[str, Any]:
+def status() -> Status:
     return services().reader.status()
 
 

@@ -7,6 +7,9 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
+from kg.views.corrections import CorrectionSummary
+from kg.views.photo_details import PhotoDetails
+from kg.views.provenance import Explanation
 from webapp.api.parameters import body, whole_number
 from webapp.api.search import MOST_RESULTS
 from webapp.images import is_present
@@ -16,7 +19,7 @@ routes = Blueprint("photos", __name__, url_prefix="/api")
 
 
 @routes.get("/photos/<photo_id>")
-def details(photo_id: str) -> dict[str, Any]:
+def details(photo_id: str) -> PhotoDetails:
     photo = services().reader.photo(photo_id)
     # The library knows what the last ingest found. A drive may have come or gone since.
     files = [file | {"missing": not is_present(file["path"])} for file in photo["files"]]
@@ -25,7 +28,7 @@ def details(photo_id: str) -> dict[str, Any]:
 
 
 @routes.get("/photos/<photo_id>/why")
-def why(photo_id: str) -> dict[str, Any]:
+def why(photo_id: str) -> Explanation:
     if not (fact := request.args.get("fact")):
         raise BadRequest("Name a fact, such as ?fact=season. The photo's details give each fact's id.")
     return services().reader.why(photo_id, fact)
@@ -48,7 +51,7 @@ def similar(photo_id: str) -> dict[str, Any]:
 
 
 @routes.post("/photos/<photo_id>/corrections")
-def correct(photo_id: str) -> tuple[dict[str, Any], int]:
+def correct(photo_id: str) -> tuple[CorrectionSummary, int]:
     return services().editor.correct(photo_id, body()), 201
 
 
@@ -58,5 +61,5 @@ def corrections() -> dict[str, Any]:
 
 
 @routes.delete("/corrections/<correction_id>")
-def undo(correction_id: str) -> dict[str, Any]:
+def undo(correction_id: str) -> CorrectionSummary:
     return services().editor.undo(correction_id)

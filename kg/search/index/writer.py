@@ -67,23 +67,22 @@ def create(db: Connection) -> None:
 
 
 def put(db: Connection, photo: PhotoGraph) -> None:
-    scene, values = photo.scene, photo.values
-    remove(db, scene.id)
+    values = photo.values
+    remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
     ids = _term_ids(db, facets | {term for entry in entries for term in entry[:2] if isinstance(term, tuple)})
-    shown = scene.shown_file
     number = db.execute(
         "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
-            scene.id,
+            photo.id,
             len(photo.things),
             _moment(photo),
-            os.fsencode(shown.path if shown else ""),
-            printable(scene.analysis.caption),
+            os.fsencode(photo.files[0].path if photo.files else ""),
+            printable(photo.caption),
             next(map(printable, values.get(DCTERMS.description.value, ())), None),
-            scene.metadata.taken,
-            scene.metadata.width,
-            scene.metadata.height,
+            photo.metadata.taken,
+            photo.metadata.width,
+            photo.metadata.height,
             np.array([ids[term] for term in facets], "<u4").tobytes(),
         ),
     ).fetchall()[0][0]
@@ -91,7 +90,7 @@ def put(db: Connection, photo: PhotoGraph) -> None:
         (ids[term], (number, ids[a] if isinstance(a, tuple) else a, b, _whole(score))) for term, a, b, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, LOOSE_POSTING).tobytes()))
-    db.execute("INSERT INTO search_embedding VALUES (?, ?)", (number, scene.analysis.embedding))
+    db.execute("INSERT INTO search_embedding VALUES (?, ?)", (number, photo.embedding))
     _count(db, number // BLOCK, +1)
     if (number + 1) % BLOCK == 0:
         _seal(db, number // BLOCK)
@@ -154,7 +153,7 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
         yield ("relation", name), slots[subject], slots[target], score
 
     verbs: dict[tuple[str, str], float] = defaultdict(float)
-    for hint in photo.scene.analysis.hints:
+    for hint in photo.hints:
         if hint.predicate is None:
             yield ("hinted-class", hint.subject), 0, 0, hint.score
         else:
@@ -230,4 +229,4 @@ def _centre(box: Box | None) -> int:
 
 def _moment(photo: PhotoGraph) -> int:
     """The digits of the local time, as 20190704101500, with zeros for what is unknown."""
-    return int(re.sub(r"\D", "", photo.scene.metadata.taken or "")[:14].ljust(14, "0"))
+    return int(re.sub(r"\D", "", photo.metadata.taken or "")[:14].ljust(14, "0"))

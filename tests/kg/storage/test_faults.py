@@ -137,7 +137,7 @@ def test_ctrl_c_in_the_middle_of_a_photo_keeps_the_ones_before(tmp_path, monkeyp
 
     def interrupted(transaction, derivation, *arguments, **options):
         changed = store(transaction, derivation, *arguments, **options)
-        if derivation.observation.scene == SCENES[2]:
+        if derivation.scene.record == SCENES[2]:
             raise KeyboardInterrupt
         return changed
 

@@ -1,6 +1,7 @@
 import pytest
 
-from kg.editing.correction_requests import correction_for
+from kg.corrections.actions import correction_for
+from kg.corrections.request import CorrectionRequest
 from kg.errors import NotFound
 from kg.model.metadata import Place
 from kg.views.fact_wording import Wording
@@ -45,7 +46,9 @@ def test_a_file_s_fact_names_the_field():
 
 def test_a_user_s_fact_names_the_correction():
     with reasoner_for() as reasoner:
-        correction = correction_for({"action": "set-date", "taken": "1999-01"}, reasoner.derive(SCENE), None)
+        correction = correction_for(
+            CorrectionRequest({"action": "set-date", "taken": "1999-01"}, reasoner.derive(SCENE))
+        )
     assert {leaf["correction"] for leaf in leaves(why("season", corrections=[correction]))} == {correction.id, None}
 
 

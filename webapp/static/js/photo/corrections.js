@@ -2,7 +2,7 @@
 
 import { send } from "../api.js";
 import { ask, field } from "../dialog.js";
-import { html } from "../dom.js";
+import { fill, html } from "../dom.js";
 import { termField } from "../term-field.js";
 import { toast } from "../toast.js";
 import { sketch } from "./sketch.js";
@@ -59,7 +59,7 @@ export class Corrections {
   addClass(thing) {
     ask({
       title: `Say more of the ${thing.numbered}`, action: "Add",
-      body: termField("It is also a", "classes", { name: "kind" }),
+      body: [termField("It is a", "classes", { name: "kind" }), html("p", { class: "faint" }, "What cannot also be true is withdrawn: a woman is no longer a man.")],
       submit: ({ kind }) => this.#save("add-class", { thing: thing.id, kind }),
     });
   }
@@ -97,12 +97,28 @@ export class Corrections {
 
   setPlace() {
     const { latitude, longitude, places } = this.photo;
-    const now = latitude == null ? places.slice(0, -1).join(", ") : `${latitude.toFixed(6)}, ${longitude.toFixed(6)}`;
-    const input = html("input", { name: "place", value: now, placeholder: "Paris, France" });
+    // The last of several names is the continent, which an address leaves out.
+    const now = latitude == null ? places.slice(0, Math.max(places.length - 1, 1)).join(", ") : `${latitude.toFixed(6)}, ${longitude.toFixed(6)}`;
+    const question = html("div");
+    const input = html("input", { name: "place", value: now, placeholder: "Paris, France", oninput: () => fill(question) });
     ask({
       title: "Correct the place", action: "Save",
-      body: field("Place", input, "A town, a country, a place of your own, or a position such as 48.858, 2.294. Empty means unknown."),
-      submit: ({ place }) => this.#save("set-place", { place: place.trim() || null }),
+      body: [field("Place", input, "A town, a country, a place of your own, or a position such as 48.858, 2.294. Empty means unknown."), question],
+      submit: async ({ place, position }) => {
+        if (place.trim() === now) return;
+        try {
+          await this.#save("set-place", { place: place.trim() || null, position: position ?? "ask" });
+        } catch (error) {
+          if (error.status === 409) fill(question, positionChoice(now)).querySelector("input").focus();
+          throw error;
+        }
+      },
     });
   }
+}
+
+function positionChoice(position) {
+  const choice = (value, label) => html("label", { class: "row" }, html("input", { type: "radio", name: "position", value, required: true }), label);
+  return html("div", { class: "stack", role: "radiogroup", "aria-label": "The position" },
+    choice("drop", `Drop the position ${position}`), choice("keep", "Keep the position, and change only the name"));
 }

@@ -102,7 +102,9 @@ function details(photo) {
 
 function history(photo, correct) {
   const line = (correction) => html("div", { class: "fact-line" },
-    html("span", { class: "fact-text" }, correction.sentence, !correction.applied && html("span", { class: "badge" }, "waiting")),
+    html("span", { class: "fact-text" }, correction.sentence,
+      !correction.applied && html("span", { class: "badge" }, correction.unapplied ? "not applied" : "waiting"),
+      correction.unapplied && html("span", { class: "faint" }, ` ${correction.unapplied}`)),
     html("button", { type: "button", class: "button quiet small", "aria-label": `Undo: ${correction.sentence}`, onclick: () => correct.undo(correction) }, "Undo"));
   return photo.corrections.length > 0 && section("Your corrections", html("div", {}, photo.corrections.toReversed().map(line)));
 }

@@ -1,0 +1,31 @@
+"""The list of all corrections, and making one from a request."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import get_args
+
+from kg.corrections.classes import AddClass, RejectClass
+from kg.corrections.fields import SetCaption, SetDate
+from kg.corrections.place import SetPlace
+from kg.corrections.relations import AddRelation, RejectRelation
+from kg.corrections.request import CorrectionRequest
+from kg.corrections.things import AddThing, RejectThing
+from kg.errors import InvalidInput
+
+AnyCorrection = (
+    RejectThing | AddThing | RejectClass | AddClass | RejectRelation | AddRelation | SetDate | SetPlace | SetCaption
+)
+"""The stored form: a union that msgspec tells apart by "action"."""
+
+ACTIONS: Mapping[str, type[AnyCorrection]] = {kind.action(): kind for kind in get_args(AnyCorrection)}
+
+
+def correction_for(request: CorrectionRequest) -> AnyCorrection:
+    action = request.fields.get("action")
+    if not isinstance(action, str) or action not in ACTIONS:
+        raise InvalidInput(f"A correction's action is one of {', '.join(ACTIONS)}.")
+    kind = ACTIONS[action]
+    if unknown := [key for key in request.fields if key not in ("action", *kind.FIELDS)]:
+        raise InvalidInput(f"{action} has no field {unknown[0][:40]!r}. Its fields are: {', '.join(kind.FIELDS)}.")
+    return kind.from_request(request)
