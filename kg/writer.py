@@ -150,7 +150,7 @@ class Writer:
     @property
     def outdated(self) -> int:
         """Photos that changed rules or ontology have yet to reach."""
-        return self.session.run(lambda indexer: indexer.catalogue.count_outdated(indexer.reloader.config.stamp))
+        return self.session.run(lambda indexer: indexer.catalogue.count_outdated(indexer.reloader.config.digest))
 
     @property
     def problem(self) -> str | None:

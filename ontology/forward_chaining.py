@@ -21,6 +21,8 @@ class TooManyFacts(TriptychError):
 
 
 class Reason(NamedTuple):
+    """Why a fact holds."""
+
     origin: Origin
     """"definition" is an OWL construct that owlrl applied. It, "axiom" and "rule" are inferences."""
     source: str = ""
@@ -32,7 +34,10 @@ class Reason(NamedTuple):
 
 
 class Facts:
-    """A fact's score is that of its weakest premise. State facts best first, and it is the best such score."""
+    """A set of triples that is kept closed under a schema, each with its reason and score.
+
+    A fact's score is that of its weakest premise. State facts best first, and it is the best such score.
+    """
 
     def __init__(self, schema: Schema, shared: Facts | None = None, denied: Set[Triple] = frozenset()) -> None:
         """`shared` facts take part in inference without being copied. `denied` ones are never concluded."""

@@ -6,6 +6,8 @@ from pyoxigraph import NamedNode
 
 
 class Namespace:
+    """An IRI prefix whose attributes are its terms, as in `TR.depicts`."""
+
     def __init__(self, iri: str) -> None:
         self.iri = iri
 

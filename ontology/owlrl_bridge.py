@@ -28,6 +28,8 @@ _RESTRICTING = (
 
 
 class Definitions:
+    """An ontology's axioms that need owlrl, such as intersections and restrictions."""
+
     def __init__(self, schema: Schema) -> None:
         axioms = [axiom for predicate in _RESTRICTING for axiom in schema.stating(predicate)]
         axioms += schema.typed(OWL.FunctionalProperty) + schema.typed(OWL.InverseFunctionalProperty)

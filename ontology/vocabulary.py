@@ -18,6 +18,8 @@ DATA = Path(__file__).parent / "data"
 
 @dataclass(frozen=True)
 class Term:
+    """A class or relation of the vocabulary, with its words and its place in the hierarchy."""
+
     iri: str
     label: str
     words: tuple[str, ...]
@@ -44,8 +46,9 @@ def name_of(iri: str) -> str:
 
 
 class Vocabulary:
-    """`classes` are the kinds of `tr:Thing` and `relations` the kinds of `tr:relatedTo`, both by name.
+    """The terms that photos are described and searched with.
 
+    `classes` are the kinds of `tr:Thing` and `relations` the kinds of `tr:relatedTo`, both by name.
     A class or object property that is declared outside Triptych's own schema belongs here too.
     """
 

@@ -92,7 +92,7 @@ def reasoner_for(rules=None, ontology="", hemisphere="north", encoder=None):
         (SourceFile("mine.ttl", ontology),) if ontology else (),
         Settings(hemisphere),
     )
-    return Reasoner(knowledge_of(knowledge_of(config).with_detectors(encoder, ())))
+    return Reasoner(knowledge_of(knowledge_of(config).with_probes(encoder, ())))
 
 
 def details(scene, corrections=(), **config):

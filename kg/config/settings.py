@@ -15,6 +15,8 @@ HEMISPHERES = ("north", "south")
 
 @dataclass(frozen=True)
 class Settings:
+    """What settings.json holds."""
+
     home_hemisphere: str = "north"
     time_zone: str | None = None
     """The computer's, when the library was made. None once the user has chosen."""

@@ -17,17 +17,19 @@ from ontology.vocabulary import DATA
 
 MAX_FILE_BYTES = 2_000_000
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raise it when the code builds other triples from the same records. Libraries then reason again."""
 
 
 class SourceFile(NamedTuple):
+    """The name and text of one of the user's rule, ontology or settings files."""
+
     file: str
     text: str
 
 
 class ClassProbe(NamedTuple):
-    """Finds a taught class in a photo's embedding. It is kept, so that reasoning needs no model."""
+    """A linear classifier that finds a taught class in an embedding. It is stored, so that reasoning needs no model."""
 
     kind: str
     label: str
@@ -38,19 +40,21 @@ class ClassProbe(NamedTuple):
 
 @dataclass(frozen=True)
 class UserConfig:
+    """All but the record that a photo's graph depends on: the user's files, and a probe for each taught class."""
+
     rules: tuple[SourceFile, ...] = ()
     ontology: tuple[SourceFile, ...] = ()
     settings: Settings = field(default_factory=Settings)
-    detectors: tuple[ClassProbe, ...] = ()
+    probes: tuple[ClassProbe, ...] = ()
 
     @cached_property
-    def stamp(self) -> str:
+    def digest(self) -> str:
         """Changes whenever a photo's graph might."""
         return hashlib.sha256((_builtin_digest() + json.dumps(asdict(self))).encode()).hexdigest()[:16]
 
     def as_written(self) -> UserConfig:
         """Just what the user's files say."""
-        return replace(self, detectors=())
+        return replace(self, probes=())
 
     def without_rule(self, file: str) -> UserConfig:
         return replace(self, rules=tuple(rule for rule in self.rules if rule.file != file))

@@ -21,6 +21,8 @@ _log = logging.getLogger(__name__)
 
 
 class BackgroundWriter:
+    """A thread that applies waiting edits, and ends when there are none."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._lock = threading.Lock()
@@ -34,7 +36,7 @@ class BackgroundWriter:
         with self._lock:
             self._asked, self._failure = True, None
             if self._thread is None:
-                self._thread = threading.Thread(target=self._run, name="triptych-applier", daemon=True)
+                self._thread = threading.Thread(target=self._run, name="triptych-writer", daemon=True)
                 self._thread.start()
                 atexit.register(self.close)
         deadline = time.monotonic() + patience

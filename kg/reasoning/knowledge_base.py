@@ -39,7 +39,7 @@ class KnowledgeBase:
         replaced = {rule.file.lower() for rule in config.rules}
         self.builtin_rules = tuple(rule for rule in builtin_rules() if rule.file not in replaced)
         self.place_facts = lru_cache(maxsize=1024)(partial(place_facts, self.ontology))
-        self.classifier = ProbeClassifier(config.detectors)
+        self.classifier = ProbeClassifier(config.probes)
         self.ancestors = lru_cache(maxsize=None)(self._ancestors)
         self.tag_for = lru_cache(maxsize=4096)(self._tag_for)
         self.implied_links = lru_cache(maxsize=None)(self._implied_links)
@@ -67,9 +67,9 @@ class KnowledgeBase:
     def taught_classes(self) -> list[Term]:
         return taught_classes(self.ontology, self.own_rules) if self.config.ontology else []
 
-    def with_detectors(self, encoder: TextEncoder | None, known: tuple[ClassProbe, ...]) -> UserConfig:
+    def with_probes(self, encoder: TextEncoder | None, known: tuple[ClassProbe, ...]) -> UserConfig:
         """The configuration, with a probe for each taught class."""
-        return replace(self.config, detectors=probes_for(self.taught_classes(), encoder, known))
+        return replace(self.config, probes=probes_for(self.taught_classes(), encoder, known))
 
     def implies(self, kind: str, wider: str) -> bool:
         """Whether whatever is a `kind` is also a `wider`."""

@@ -27,7 +27,10 @@ _ANY_PHOTO = "<urn:probe:photo>"
 
 
 class BuiltinRule:
-    """It is given only the triples whose property or class it names, so that photos alike in those share one answer."""
+    """A built-in rule, run in this process.
+
+    It is given only the triples whose property or class it names, so that photos alike in those share one answer.
+    """
 
     def __init__(self, rule: Rule, ontology: Iterable[Triple]) -> None:
         self.rule = rule
@@ -53,7 +56,7 @@ def read_by(named: set[str], triples: Iterable[Triple]) -> list[Triple]:
 
 
 class OwnRules:
-    """One child serves any number of photos. It starts with the first rule that runs."""
+    """The child process that runs the user's rules. It starts with the first rule, and serves any number of photos."""
 
     def __init__(self, ontology: Iterable[Triple]) -> None:
         self._ontology = ontology

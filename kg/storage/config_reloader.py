@@ -36,7 +36,7 @@ class ConfigReloader:
             self.config = transaction.records.config() or UserConfig(settings=initial_settings())
         if not transaction.layout.settings.exists():
             write_settings(transaction.layout, self.config.settings)
-        if self._catalogue.get("config_hash") != self.config.stamp:  # A new release changes the hash too.
+        if self._catalogue.get("config_hash") != self.config.digest:  # A new release changes the hash too.
             self._adopt(self.config)
 
     @property
@@ -59,7 +59,7 @@ class ConfigReloader:
         before, self._written = self._written, None
         try:
             self._written = written = read_config(self._transaction.layout)
-            if retry or (written != before and written.stamp != self._catalogue.get("refused")):
+            if retry or (written != before and written.digest != self._catalogue.get("refused")):
                 self._take_up(written)
                 self._report(None)
         except TriptychError as error:
@@ -70,7 +70,7 @@ class ConfigReloader:
         if written == self.config and not written.ontology:
             return
         check_places(written.ontology)
-        wanted = knowledge_of(written).with_detectors(self._encoder, self.config.detectors)
+        wanted = knowledge_of(written).with_probes(self._encoder, self.config.probes)
         if wanted != self.config:
             with Reasoner(knowledge_of(wanted)) as trial:
                 trial.check_rules()
@@ -96,7 +96,7 @@ class ConfigReloader:
                 self._roll_back(error)
 
     def next_outdated(self) -> str | None:
-        photo_id = self._catalogue.next_outdated(self.config.stamp)
+        photo_id = self._catalogue.next_outdated(self.config.digest)
         if photo_id is None and self._catalogue.get("fallback") is not None:
             self._catalogue.set("fallback", None)  # Every photo is built with the new config, so its trial is over.
         return photo_id
@@ -109,7 +109,7 @@ class ConfigReloader:
         elif isinstance(error, RuleError):
             safer = self.config.without_rule(error.file)
         elif self.config.ontology:
-            safer = replace(self.config, ontology=(), detectors=())
+            safer = replace(self.config, ontology=(), probes=())
         else:
             raise error
         self._adopt(safer)
@@ -124,7 +124,7 @@ class ConfigReloader:
         self.failure = error
         fields = {field: getattr(error, field, None) for field in ("file", "line", "column")}
         problem = json.dumps({"message": str(error), **fields}) if error else None
-        refused = self._written.stamp if error and self._written else None
+        refused = self._written.digest if error and self._written else None
         for key, value in (("problem", problem), ("refused", refused)):
             if self._catalogue.get(key) != value:
                 self._catalogue.set(key, value)

@@ -85,7 +85,7 @@ class WriteTransaction:
     def install(self, knowledge: KnowledgeBase) -> None:
         """Writes the shared graphs. Each photo is then outdated until it is stored again."""
         self.catalogue.set("config", dump(knowledge.config))
-        self.catalogue.set("config_hash", knowledge.config.stamp)
+        self.catalogue.set("config_hash", knowledge.config.digest)
         digest = _digest_of(knowledge.ontology.closure).hex()
         if digest != self.catalogue.get("ontology"):
             self.catalogue.set("ontology", digest)
@@ -101,7 +101,7 @@ class WriteTransaction:
         old = catalogue.photo(graph.id)
         places, new_places = catalogue.number_places(dump(scene.metadata.places))
         row = PhotoRow(
-            knowledge.config.stamp,
+            knowledge.config.digest,
             _digest_of([triple for triple in derivation.triples if triple[0] == photo]),
             _digest_of([triple for triple in derivation.triples if triple[0] != photo]),
             _digest(repr(([t.classes for t in graph.things], graph.relations, graph.places, len(graph.hints)))),

@@ -93,7 +93,7 @@ def status_of(layout: Layout, view: View) -> Status:
         "models": [{"models": json.loads(names), "photos": count} for names, count in models],
         "rules": [rule.file for rule in config.rules],
         "ontology": [source.file for source in config.ontology],
-        "taught_classes": [probe.label for probe in config.detectors],
+        "taught_classes": [probe.label for probe in config.probes],
         "home_hemisphere": config.settings.home_hemisphere,
         **config_state(layout, view),
         "progress": asdict(progress) if progress else None,
@@ -103,13 +103,13 @@ def status_of(layout: Layout, view: View) -> Status:
 def config_state(layout: Layout, view: View) -> ConfigState:
     catalogue, config = view.catalogue, view.config
     problem = json.loads(catalogue.get("problem") or "null")
-    outdated = catalogue.count_outdated(config.stamp)
+    outdated = catalogue.count_outdated(config.digest)
     try:
         written = read_config(layout)
     except SourceError as error:
         edited, problem = False, {"message": str(error), "file": error.file, "line": error.line, "column": error.column}
     else:
-        if written.stamp != catalogue.get("refused"):
+        if written.digest != catalogue.get("refused"):
             problem = None
         edited = written != config.as_written() and not problem
     return {
