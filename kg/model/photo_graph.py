@@ -43,7 +43,7 @@ class GraphPlace:
     label: str
     other_names: tuple[str, ...]
     kind: str
-    """"spot" (which a user's own place is), "town", "region", "country" or "continent"."""
+    """"spot" (which a user's own place is), "district", "town", "region", "country" or "continent"."""
 
 
 @dataclass(frozen=True)

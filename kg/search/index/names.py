@@ -12,7 +12,7 @@ from kg.search.evaluate.by_index import Matcher
 from kg.search.query import Condition, FieldIn, TakenIn, TextContains, any_of
 from kg.search.text import fold, key_of, split
 
-PLACE_KINDS = ("continent", "country", "region", "town", "spot")
+PLACE_KINDS = ("continent", "country", "region", "town", "district", "spot")
 NAMED_FIELDS = ("person", "keyword", "tag", "folder", "camera", "file")
 _WORDING = {
     "person": "with {}",

@@ -29,7 +29,7 @@ def names(places):
     ],
 )
 def test_a_point(latitude, longitude, expected):
-    assert names(Gazetteer().at(latitude, longitude)) == expected
+    assert names(place for place in Gazetteer().at(latitude, longitude) if place.kind != "district") == expected
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,56 @@ def test_written_places():
     assert names(Gazetteer().written("Cair Paravel", "Beruna", "Narnia")) == ["Cair Paravel", "Beruna", "Narnia"]
 
 
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "districts", "town"),
+    [
+        (40.7143, -73.9614, ["Williamsburg", "Brooklyn"], "New York City"),
+        (40.758, -73.985, ["Times Square", "Manhattan"], "New York City"),
+        (35.6595, 139.7005, ["Sakuragaokachō", "Shibuya"], "Tokyo"),
+        (-22.9711, -43.1822, ["Copacabana"], "Rio de Janeiro"),
+        (52.499, 13.403, ["Kreuzberg"], "Berlin"),
+        (42.3601, -71.0942, ["Cambridgeport"], "Cambridge"),
+        (40.745, -74.03, [], "Hoboken"),
+        (53.4875, -2.29, [], "Salford"),
+        (55.6786, 12.5329, [], "Frederiksberg"),
+    ],
+)
+def test_a_district_lies_in_its_city_and_a_neighbouring_town_does_not(latitude, longitude, districts, town):
+    places = Gazetteer().at(latitude, longitude)
+    assert [(place.kind, place.name) for place in places[: len(districts) + 1]] == [
+        *(("district", name) for name in districts),
+        ("town", town),
+    ]
+
+
+def test_a_town_has_its_other_names_but_no_nicknames():
+    assert {"Lisboa", "Lissabon", "リスボン"} <= set(Gazetteer().named("Lisbon")[0].other_names)
+    assert {"Big Apple", "The Big Apple"}.isdisjoint(Gazetteer().named("New York City")[0].other_names)
+
+
+@pytest.mark.parametrize(
+    ("town", "country", "expected"),
+    [
+        ("Toledo", "España", "Spain"),
+        ("Córdoba", "Espagne", "Spain"),
+        ("Birmingham", "Großbritannien", "United Kingdom"),
+        ("Perth", "Scotland", "United Kingdom"),
+        ("京都", "日本", "Japan"),
+    ],
+)
+def test_a_country_may_be_written_in_any_language(town, country, expected):
+    places = Gazetteer().written(town, "", country)
+    assert (places[0].id.startswith("town/"), places[-2].name) == (True, expected)
+
+
+def test_an_unknown_country_does_not_send_a_town_to_its_namesake():
+    assert names(Gazetteer().written("Toledo", "", "Espanya!?x")) == ["Toledo", "Espanya!?x"]
+
+
 @given(st.floats(-90, 90), st.floats(-180, 180))
 def test_anywhere_gives_places_from_small_to_large(latitude, longitude):
     kinds = [place.kind for place in Gazetteer().at(latitude, longitude)]
-    assert kinds == [kind for kind in ("town", "region", "country", "continent") if kind in kinds]
+    assert list(dict.fromkeys(kinds)) == [
+        kind for kind in ("district", "town", "region", "country", "continent") if kind in kinds
+    ]
     assert kinds[-1:] in ([], ["continent"])
