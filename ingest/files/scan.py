@@ -21,12 +21,20 @@ _SYSTEM_FOLDERS = frozenset(
     ("@eadir", "#recycle", "@recycle", "#snapshot", "@recently-snapshot", "$recycle.bin", "recycler", "recycled")
 ) | {"system volume information", "lost+found", "__macosx"}
 _LIBRARY_FILES = (Layout("").marker.name, Layout("").thumbnails.name, Layout("").ontology.name)
+"""What a library of any format has."""
 _PREVIEW_FOLDERS = (".lrdata",)
+_SEPARATOR = re.escape(os.sep)
+# A library of Apple Photos, iPhoto or Aperture keeps several previews of each original.
+_APPLE_PREVIEW = re.compile(
+    rf"\.(?:photos|photo|migratedphoto|ap)library{_SEPARATOR}(?!(?:originals|masters)(?:{_SEPARATOR}|$))", re.IGNORECASE
+)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "picasa.ini")
 _COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".pp3", ".dop", "_original", *_SYSTEM_FILES)
 
 
 class ScannedFile(NamedTuple):
+    """A file that a scan found, with what lies beside it."""
+
     path: str
     size: int
     modified_ns: int
@@ -38,8 +46,10 @@ class ScannedFile(NamedTuple):
 
 
 class Scanner:
+    """One walk over the folders. It notes those that it could not read."""
+
     def __init__(self, exclude: Sequence[str], heartbeat: Callable[[], None]) -> None:
-        """`pulse` is called often, however slow the disk."""
+        """`heartbeat` is called often, however slow the disk."""
         self.unreadable: dict[str, OSError] = {}
         self._heartbeat = heartbeat
         self._visited: set[object] = set()
@@ -105,7 +115,7 @@ class Scanner:
             yield from self._files(folder, names, Sidecars(entry.name for entry in entries))
 
     def _wanted(self, entry: os.DirEntry[str]) -> bool:
-        return not (self._excluded and self._excluded(entry.path))
+        return not (is_preview(entry.path) or (self._excluded and self._excluded(entry.path)))
 
     def _files(self, folder: str, names: list[str], beside: Sidecars) -> Iterator[ScannedFile]:
         prefix = os.path.join(folder, "")
@@ -122,6 +132,11 @@ class Scanner:
                 paths, stamp = _stamped(prefix + sidecar for sidecar in beside.of(name))
                 partner = prefix + partners[name] if name in partners else None
                 yield ScannedFile(prefix + name, status.st_size, status.st_mtime_ns, paths, stamp, partner)
+
+
+def is_preview(path: str) -> bool:
+    """Whether it lies in one of Apple's photo libraries, and outside its originals."""
+    return bool(_APPLE_PREVIEW.search(path))
 
 
 def _identity(folder: str) -> tuple[int, int] | str:

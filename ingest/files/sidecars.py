@@ -1,4 +1,4 @@
-"""Finds the XMP and Google Takeout files that belong to a photo, by name alone."""
+"""Finds the XMP and JSON files that belong to a photo, by name alone."""
 
 from __future__ import annotations
 
@@ -11,9 +11,25 @@ EXTENSIONS = (".xmp", ".json")
 
 _TAKEOUT_STEM = 46
 """Takeout clips a name to 51 characters, ".json" included."""
-# Takeout marks an edited copy in the account's language, and gives it no JSON of its own.
-_EDITED = "edited|bearbeitet|modifié|ha editado|editado|modificato|bewerkt|edytowane|redigerad|redigert|編集済み"
-_TAKEOUT_COPY = re.compile(rf"(?P<stem>.*?)(?:-(?:{_EDITED}))?(?P<number>\(\d+\))?(?:-(?:{_EDITED}))?", re.DOTALL)
+# Takeout marks an edited copy in the account's language, and gives it no JSON of its own. Nor has a Google "creation".
+_COPY_MARKS = (
+    *("edited", "bearbeitet", "modifié", "ha editado", "editado", "editat", "modificato", "bewerkt", "edytowane"),
+    *(
+        "redigerad",
+        "redigert",
+        "redigeret",
+        "muokattu",
+        "upraveno",
+        "szerkesztve",
+        "измененный",
+        "編集済み",
+        "编辑",
+        "已修改",
+    ),
+    *("effects", "smile", "mix"),
+)
+_MARK = f"(?:-(?:{'|'.join(_COPY_MARKS)}))*"
+_TAKEOUT_COPY = re.compile(rf"(?P<stem>.*?){_MARK}(?P<number>\(\d+\))?{_MARK}", re.DOTALL)
 
 
 def _key(name: str) -> str:
@@ -21,7 +37,7 @@ def _key(name: str) -> str:
 
 
 class Sidecars:
-    """Those of one folder. Each look-up costs the same however many there are."""
+    """The sidecars of one folder. Each look-up costs the same however many there are."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = {_key(name): name for name in names if name.lower().endswith(EXTENSIONS)}
@@ -39,18 +55,25 @@ class Sidecars:
 
 
 def _takeout_names(stem: str, suffix: str) -> Iterator[str]:
-    """The likeliest first. The JSON of a duplicate, IMG(1).jpg, is IMG.jpg(1).json."""
-    copy = _TAKEOUT_COPY.fullmatch(stem) if "(" in stem or "-" in stem else None
-    readings = [(stem, "")]
-    if copy and copy["number"]:
-        # The number may also be the user's own. Then it stays in the name, unless clipping would have cut it off.
-        own = [*readings, (copy["stem"] + copy["number"], "")] if len(copy["stem"]) < _TAKEOUT_STEM else []
-        readings = [(copy["stem"], copy["number"]), *own]
-    elif copy:
-        readings.append((copy["stem"], ""))
-    for original, number in dict.fromkeys(readings):
+    for original, number in dict.fromkeys(_originals(stem)):
         for whole in (f"{original}{suffix}.supplemental-metadata", f"{original}{suffix}", original):
             yield f"{whole[:_TAKEOUT_STEM]}{number}.json"
             if len(whole) + len(number) > _TAKEOUT_STEM:
                 yield f"{whole}{number}.json"
                 yield f"{whole[: _TAKEOUT_STEM - len(number)]}{number}.json"
+
+
+def _originals(stem: str) -> Iterator[tuple[str, str]]:
+    """The stems and numbers that a photo's JSON may go by, likeliest first. That of IMG(1).jpg is IMG.jpg(1).json."""
+    copy = _TAKEOUT_COPY.fullmatch(stem) if "(" in stem or "-" in stem else None
+    if copy is None:
+        yield stem, ""
+    elif copy["number"]:
+        yield copy["stem"], copy["number"]
+        # The number may be the user's own. After a clipped name it may also stand for an "-edited" that was cut off.
+        yield from ((stem, ""), (copy["stem"] + copy["number"], ""))
+    else:
+        yield from ((stem, ""), (copy["stem"], ""))
+        original, _, clipped = stem.rpartition("-")
+        if len(stem) >= _TAKEOUT_STEM and any(mark.startswith(clipped) for mark in _COPY_MARKS):
+            yield original, ""
