@@ -120,6 +120,8 @@ def status(state: Mapping[str, Any], everything: bool) -> None:
 
 def sidecars(report: SidecarReport) -> None:
     say(f"Wrote {count(report.written, 'XMP sidecar')}.")
+    if report.up_to_date:
+        say(f"Found {count(report.up_to_date, 'sidecar')} up to date.")
     if report.existing:
         say(f"Left {count(len(report.existing), 'existing file')} unchanged.")
     for path in report.too_long:

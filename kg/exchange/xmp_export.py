@@ -4,42 +4,40 @@ from __future__ import annotations
 
 import errno
 import os
-import re
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from kg.atomic_files import replacing
 from kg.errors import InvalidInput, StorageError
-from kg.model.fields import FIELDS
+from kg.exchange.xmp_format import is_unchanged_export
+from kg.exchange.xmp_packet import packet_of
+from kg.model.raw_formats import RAW_EXTENSIONS
 from kg.reader import Reader
-from kg.reasoning.reasoner import Derivation
-from ontology.namespaces import RDF, TR
 
-_NAMESPACES = {
-    "xmlns:dc": "http://purl.org/dc/elements/1.1/",
-    "xmlns:xmp": "http://ns.adobe.com/xap/1.0/",
-    "xmlns:exif": "http://ns.adobe.com/exif/1.0/",
-    "xmlns:Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
-    "xmlns:Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
-}
-TOOLKIT = "Triptych"
-"""By this, ingest knows not to take our own guesses for the user's words. An app that saves the file replaces it."""
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_OWNER_ONLY = 0o600
+_LONGEST_EXPORT = 1 << 22
+# Lightroom keeps the metadata of every other format, DNG included, inside the file.
+_LIGHTROOM_SIDECAR_FORMATS = RAW_EXTENSIONS - {".dng"}
 
 
 @dataclass
 class SidecarReport:
+    """What an export of sidecars did."""
+
     written: int = 0
+    """New ones, and earlier exports that were brought up to date."""
+    up_to_date: int = 0
     existing: list[str] = field(default_factory=list)
-    """Files that were there already, and were left as they were."""
+    """Files that another program wrote or has changed. They were left as they were."""
     too_long: list[str] = field(default_factory=list)
     """Sidecars whose names the file system cannot hold."""
 
 
 def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarReport:
-    """Writes `photo.jpg.xmp` for each file, in the same tree of folders as the photos."""
+    """Writes `a.jpg.xmp` for each file, and `a.xmp` too for a RAW file, in the same tree of folders as the photos."""
     report, folder = SidecarReport(), Path(folder).expanduser()
     if folder.is_file():
         raise InvalidInput(f"{folder} is a file. Name a folder for the sidecars.")
@@ -49,12 +47,12 @@ def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarRe
         trees = {tuple(_parts(file.path)[:-1]) for file in files}
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*trees, strict=False))))
         for photo in view.records.photos():
-            packet = _packet(reader.derive(view, photo))
+            packet = packet_of(reader.derive(view, photo))
             for file in photo.record.files:
                 if file.missing and file.path in present:  # Another photo has that name now.
                     continue
-                *folders, name = _parts(file.path)[shared:]
-                _write_new(folder.joinpath(*folders, f"{name}.xmp"), packet, report)
+                for name in _names(Path(file.path), report):
+                    _write(folder.joinpath(*_parts(file.path)[shared:-1], name), packet, report)
     return report
 
 
@@ -63,11 +61,44 @@ def _parts(path: str) -> list[str]:
     return [part.strip(":\\") if part == whole.anchor else part for part in whole.parts if part not in ("/", "..")]
 
 
+def _names(photo: Path, report: SidecarReport) -> list[str]:
+    """Lightroom's sidecar holds the edits of a RAW file, so none is made that could be copied over one."""
+    names = [f"{photo.name}.xmp"]
+    if photo.suffix.lower() in _LIGHTROOM_SIDECAR_FORMATS:
+        theirs = photo.with_suffix(".xmp")
+        if os.path.lexists(theirs) and _own_export(theirs) is None:
+            report.existing.append(str(theirs))
+        else:
+            names.append(theirs.name)
+    return names
+
+
+def _own_export(path: Path) -> bytes | None:
+    """The file's content, if Triptych wrote it and nobody has changed it since."""
+    with suppress(OSError):
+        if path.is_file() and not path.is_symlink() and path.stat().st_size <= _LONGEST_EXPORT:
+            content = path.read_bytes()
+            return content if is_unchanged_export(content) else None
+    return None
+
+
+def _write(path: Path, packet: bytes, report: SidecarReport) -> None:
+    earlier = _own_export(path)
+    if earlier is None:
+        _write_new(path, packet, report)
+    elif earlier == packet:
+        report.up_to_date += 1
+    else:
+        with replacing(path, sync=False) as file:
+            file.write(packet)
+        report.written += 1
+
+
 def _write_new(path: Path, packet: bytes, report: SidecarReport) -> None:
     created = False
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
+        with open(path, "xb", opener=partial(os.open, mode=_OWNER_ONLY)) as file:
             created = True
             file.write(packet)
         report.written += 1
@@ -80,45 +111,3 @@ def _write_new(path: Path, packet: bytes, report: SidecarReport) -> None:
             report.existing.append(str(path))
         else:
             raise StorageError(f"Could not write {path}: {error.strerror}.") from error
-
-
-def _packet(derivation: Derivation) -> bytes:
-    graph, scene = derivation.graph, derivation.scene
-    metadata, caption = graph.metadata, graph.caption
-    kinds = [kind for thing in graph.things for kind in thing.stated]
-    keywords = [*metadata.keywords, *graph.values.get(TR.tag.value, ()), *map(scene.knowledge.label, kinds)]
-    # What a person wrote is never displaced by what a model did.
-    description = caption if "caption" in scene.corrected else metadata.description or caption
-
-    root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": TOOLKIT})
-    about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", _NAMESPACES)
-    about.set("rdf:about", "")
-    values = {field.name: field.values_in(metadata) for field in FIELDS.values()}
-    values |= {"keywords": tuple(dict.fromkeys(keywords)), "description": (description,)}
-    for name, its in values.items():
-        if xmp := FIELDS[name].xmp:
-            _add(about, xmp.name, xmp.container, map(str, its))
-    _add(about, "Iptc4xmpCore:AltTextAccessibility", "rdf:Alt", [caption])
-    if metadata.taken:
-        SubElement(about, "exif:DateTimeOriginal").text = metadata.taken
-    if metadata.latitude is not None and metadata.longitude is not None:
-        SubElement(about, "exif:GPSLatitude").text = _coordinate(metadata.latitude, "NS")
-        SubElement(about, "exif:GPSLongitude").text = _coordinate(metadata.longitude, "EW")
-    indent(root)
-    return tostring(root, "utf-8", xml_declaration=True) + b"\n"
-
-
-def _add(parent: Element, name: str, container: str | None, values: Iterable[str]) -> None:
-    texts = [_NOT_XML.sub("", value) for value in values if value]
-    if texts and container:
-        holder = SubElement(SubElement(parent, name), container)
-        for text in texts:
-            SubElement(holder, "rdf:li", {"xml:lang": "x-default"} if container == "rdf:Alt" else {}).text = text
-    elif texts:
-        SubElement(parent, name).text = texts[0]
-
-
-def _coordinate(degrees: float, directions: str) -> str:
-    """XMP's form: whole degrees, decimal minutes, then the direction."""
-    whole, minutes = divmod(round(abs(degrees) * 60, 6), 60)
-    return f"{whole:.0f},{minutes:.6f}{directions[degrees < 0]}"

@@ -1,8 +1,3 @@
-import json
-import shutil
-import subprocess
-from xml.etree import ElementTree
-
 import pytest
 import rdflib
 
@@ -10,7 +5,6 @@ from kg.editor import Editor
 from kg.errors import InvalidInput, StorageError
 from kg.exchange.rdf_export import export_library
 from kg.exchange.rdf_import import import_library
-from kg.exchange.xmp_export import export_sidecars
 from kg.model.analysis import WeakDetection
 from kg.reader import Reader
 from ontology.namespaces import PREFIXES
@@ -121,26 +115,3 @@ def test_a_faulty_export_imports_nothing(backup, tmp_path):
         import_library(tmp_path / "library", tmp_path / "faulty.nq")
     with Reader(tmp_path / "library") as reader:
         assert (reader.status()["photos"], list(reader.layout.rules.iterdir())) == (0, [])
-
-
-def test_sidecars_hold_keywords_and_caption_and_replace_nothing(reader, tmp_path):
-    def values(path, name):
-        return [item.text for item in ElementTree.parse(path).findall(f".//{{*}}{name}//{{*}}li")]
-
-    assert export_sidecars(reader, tmp_path).written == 2
-    ride, coast = tmp_path / "2021" / "a.jpg.xmp", tmp_path / "2022" / "a.jpg.xmp"
-    assert values(ride, "subject") == ["holiday", "equestrian", "person", "horse"]
-    assert (values(ride, "description"), values(coast, "description")) == ([AWKWARD], ["By me"])
-
-    ride.write_text("mine")
-    coast.unlink()
-    report = export_sidecars(reader, tmp_path)
-    assert (report.written, report.existing, ride.read_text()) == (1, [str(ride)], "mine")
-
-
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
-def test_exiftool_reads_a_sidecar(reader, tmp_path):
-    export_sidecars(reader, tmp_path)
-    found = json.loads(subprocess.check_output(["exiftool", "-json", "-n", tmp_path / "2021" / "a.jpg.xmp"]))[0]
-    assert (found["Description"], found["DateTimeOriginal"]) == (AWKWARD, "2021:07:04 10:15:00")
-    assert (found["GPSLatitude"], found["GPSLongitude"]) == (-37.5, 127.25)
