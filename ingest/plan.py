@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 
-from ingest.decode.formats import is_raw
 from ingest.files.photo_files import Photo, best_first
 from ingest.files.reading import is_readable
 from ingest.files.scan import ScannedFile, Scanner
-from ingest.metadata.merge import sidecars_changed
+from ingest.metadata.merge import sources_changed
 from ingest.stages.stage import Stage
 from ingest.workers.job import Job
 from kg.model.photo import METADATA, PICTURE, File
@@ -45,7 +44,7 @@ class Planner:
         if names or photo.changed:
             if photo.content != photo.read_content:
                 names.update((METADATA, PICTURE))
-            elif _sources_changed(photo.stored, list(photo.files.values())):
+            elif sources_changed(photo.stored, list(photo.files.values())):
                 names.add(METADATA)
         if not names:
             return ()
@@ -74,9 +73,3 @@ class Planner:
             self._found[path].sidecars if path in self._found else self._scanner.sidecars_of(path) for path in paths
         )
         return tuple(dict.fromkeys(chain.from_iterable(each)))
-
-
-def _sources_changed(before: Sequence[File], now: Sequence[File]) -> bool:
-    """A pair's RAW file is a source of metadata, as a sidecar is."""
-    known = {file.sha256 for file in before}
-    return sidecars_changed(before, now) or any(is_raw(file.path) and file.sha256 not in known for file in now)

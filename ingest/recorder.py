@@ -9,15 +9,15 @@ from typing import Any
 
 from ingest.files.photo_files import Photo, PhotoFileMap, best_first
 from ingest.files.scan import ScannedFile
-from ingest.metadata.merge import renamed, sidecars_changed
-from ingest.pictures.edits import Likeness, edit_between
-from ingest.stages.metadata import merged
+from ingest.metadata.merge import carried_over, sidecars_changed
+from ingest.pictures.edits import Edit, Likeness, edit_between, is_same_picture
 from ingest.stages.stage import Stage
 from ingest.stages.versions import decoders_version
 from ingest.summary import Summary
 from ingest.threads import uninterrupted
 from ingest.workers.job import Outcome
 from kg.atomic_files import replacing
+from kg.model.framing import Framing
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
 from kg.storage.record_store import SkippedFile, StageState
 from kg.writer import Writer
@@ -61,7 +61,12 @@ class Recorder:
         files, values, stored = job.files, dict(outcome.values), self._writer.get(photo.id)
         if stored and not job.stored:  # It was taken for a new photo until the models had seen it.
             files = tuple(best_first(photo.files.values()))
-            values[METADATA] = merged(values[METADATA], stored, files, job.sidecars)
+            values[METADATA] = carried_over(values[METADATA], stored.metadata, stored.files, files)
+        if stored and METADATA in values:
+            pictured = outcome.values[METADATA] if PICTURE in values else stored.metadata
+            if values[METADATA].turn != pictured.turn:
+                photo.edited = True  # A sidecar has turned it, so every stage must see it again.
+                return
         kept = {name: result for name, result in stored.results.items() if name not in job.stages} if stored else {}
         earlier = stored or (self._writer.get(original.id) if original else None)
         if earlier and PICTURE in values and self._follow_picture(earlier, values, outcome, photo):
@@ -87,13 +92,8 @@ class Recorder:
         files = tuple(best_first(photo.files.values()))
         if sidecars_changed(photo.stored, files):
             return  # It could not be read. Unrecorded, the change is found again by the next run.
-        old = self._writer.get(photo.id) if photo.files.keys() != {file.path for file in photo.stored} else None
         with uninterrupted():
-            if old:
-                metadata = renamed(old.metadata, [file.path for file in files])
-                self._writer.put([replace(old.with_value(METADATA, metadata), files=files)])
-            else:
-                self._writer.put_files({photo.id: files})
+            self._writer.put_files({photo.id: files})
         if _any_new(photo.stored, files):
             self._updated.add(photo.id)
         photo.stored = files
@@ -119,7 +119,12 @@ class Recorder:
     def _follow_picture(self, earlier: PhotoRecord, values: dict[str, Any], outcome: Outcome, photo: Photo) -> bool:
         """Places the fresh picture in the photo's first one. Returns whether it has changed."""
         before, now = Likeness.stored(earlier, self._writer.layout), Likeness(values[PICTURE], outcome.thumbnail)
-        edit = edit_between(before, now, same_file=outcome.job.readable[0].sha256 == photo.read_content)
+        same_file = outcome.job.readable[0].sha256 == photo.read_content
+        turns = earlier.metadata.turn, values.get(METADATA, earlier.metadata).turn
+        if turns[0] != turns[1] and (same_file or is_same_picture(before, now)):
+            edit: Edit | None = Edit(Framing.between(*turns))
+        else:
+            edit = edit_between(before, now, same_file=same_file)
         framing = edit.after(before.picture.framing, now.picture) if edit else before.picture.framing
         values[PICTURE] = replace(now.picture, framing=framing)
         return edit is not None

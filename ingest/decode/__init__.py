@@ -8,19 +8,21 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
-from typing import BinaryIO
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from typing import BinaryIO, NamedTuple
 
 import pillow_heif
 from PIL import Image, ImageFile, TiffImagePlugin
 from PIL.ExifTags import IFD, Base, Interop
 
 from ingest.decode import heif
-from ingest.decode.colour import reduced_srgb
+from ingest.decode.colour import ColourCodes, reduced_srgb
 from ingest.decode.embedded import Embedded, embedded_in
 from ingest.decode.formats import HEAD_BYTES, Container, UnreadablePhoto, container
 from ingest.decode.jpeg import TolerantJpeg
+from ingest.decode.jxl import JxlFile
+from ingest.decode.psd import PsdFile
 from ingest.decode.raw import RawFile
 
 ANALYSIS_SHORT_SIDE = 544
@@ -32,6 +34,14 @@ MAX_PROGRESSIVE_MEGAPIXELS = 210
 _MOST_DECODED_PIXELS = 8_000_000
 _LARGE_PIXELS = 40_000_000
 _THUMBNAIL_BOX = (900, 300)
+_MOST_PAGES = 1000
+_REDUCED_OR_MASK = 0b101
+_OWN_READERS: dict[Container, Callable[[BinaryIO], ImageFile.ImageFile | RawFile]] = {
+    "jpeg": TolerantJpeg,
+    "jxl": JxlFile,
+    "psd": PsdFile,
+    "raw": RawFile,
+}
 _FORMATS = {"tiff": ("TIFF",), "heif": ("AVIF", "HEIF"), "other": ("PNG", "WEBP", "GIF", "BMP")}
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -54,6 +64,8 @@ Scale = Callable[[int, int], float]
 
 @dataclass(frozen=True)
 class Decoded:
+    """A photo file's picture and metadata."""
+
     image: Image.Image
     """Upright sRGB, usually smaller than the original."""
     width: int
@@ -61,15 +73,22 @@ class Decoded:
     """Of the upright original."""
     embedded: Embedded
 
+    def turned(self, turn: int) -> Decoded:
+        """After the further turn that a sidecar asks for: see `Metadata.turn`."""
+        if turn not in _TO_UPRIGHT:
+            return self
+        size = turned_size((self.width, self.height), turn)
+        return Decoded(self.image.transpose(_TO_UPRIGHT[turn]), *size, self.embedded)
+
 
 def decode(path: str, short_side: int = ANALYSIS_SHORT_SIDE) -> Decoded:
     """By default, large enough for the networks."""
     return _decode(path, lambda w, h: min(short_side / min(w, h), math.sqrt(_MOST_DECODED_PIXELS / w / h)))
 
 
-def render_jpeg(path: str, longest_side: int) -> bytes:
+def render_jpeg(path: str, longest_side: int, turn: int = 1) -> bytes:
     """Any photo as a JPEG that every browser shows the same way, with none of the original's metadata."""
-    image = _decode(path, lambda width, height: longest_side / max(width, height)).image
+    image = _decode(path, lambda width, height: longest_side / max(width, height)).turned(turn).image
     image.thumbnail((longest_side, longest_side), Image.Resampling.BICUBIC, reducing_gap=None)
     output = io.BytesIO()
     image.save(output, "JPEG", quality=88)
@@ -85,9 +104,15 @@ def thumbnail_webp(image: Image.Image) -> bytes:
 
 
 def read_embedded(path: str) -> Embedded:
-    """The metadata alone, without decoding pixels."""
+    """The metadata alone. No pixels are decoded, except of a PNG or JPEG XL, which may keep it after them."""
     with _opened(path) as source:
-        return source.embedded(source.preview()) if isinstance(source, RawFile) else embedded_in(source)
+        if isinstance(source, RawFile):
+            return _raw_header(source, source.preview()).embedded
+        return _header(source, path).embedded
+
+
+def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
+    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
 
 
 @contextmanager
@@ -112,10 +137,8 @@ def _opened(path: str) -> Iterator[ImageFile.ImageFile | RawFile]:
 
 
 def _open(file: BinaryIO, kind: Container) -> ImageFile.ImageFile | RawFile:
-    if kind == "jpeg":
-        return TolerantJpeg(file)
-    if kind == "raw":
-        return RawFile(file)
+    if kind in _OWN_READERS:
+        return _OWN_READERS[kind](file)
     # Most RAW formats are TIFFs, in which Pillow would find only a tiny preview.
     if kind == "tiff" and _names_a_camera(file) and (raw := RawFile.if_recognised(file)):
         return raw
@@ -134,30 +157,66 @@ def _names_a_camera(file: BinaryIO) -> bool:
     return (Base.Make in tags and not grey_scan) or Base.DNGVersion in tags
 
 
+class _Header(NamedTuple):
+    embedded: Embedded
+    turn: int
+    """What is left to do to the decoder's pixels."""
+    colour: ColourCodes | None = None
+
+
+def _raw_header(raw: RawFile, preview: TolerantJpeg | None) -> _Header:
+    size = turned_size(raw.size, raw.orientation)
+    return _Header(replace(raw.embedded(preview), size=size, orientation=raw.orientation), raw.orientation)
+
+
+def _header(source: ImageFile.ImageFile, path: str) -> _Header:
+    """To be called before the pixels are loaded, which closes a TIFF and may shrink a JPEG."""
+    if source.format in ("PNG", "JXL"):
+        with _memory_for(source):
+            source.load()
+    container = heif.properties_of(path) if source.format in _FORMATS["heif"] else heif.HeifProperties()
+    embedded = embedded_in(source)
+    stated = turn = embedded.exif.get(Base.Orientation)
+    if source.format == "HEIF" and container.states_orientation:
+        stated, turn = source.info.get("original_orientation"), 1
+    elif source.format == "HEIF":
+        stated = turn = heif.exif_orientation(source, embedded)
+    elif source.format in ("TIFF", "JXL", "PSD"):  # Their pixels come upright.
+        turn = 1
+    stated, turn = (int(number) if number in _TO_UPRIGHT else 1 for number in (stated or 1, turn or 1))
+    embedded = replace(
+        embedded,
+        size=turned_size(source.size, turn),
+        orientation=stated,
+        turned_by_container=container.states_orientation,
+        pages=_pages(path) if source.format == "TIFF" and source.is_animated else 1,  # type: ignore[attr-defined]
+    )
+    return _Header(embedded, turn, container.colour)
+
+
+def _pages(path: str) -> int:
+    """Of a TIFF. Its thumbnails, masks and smaller copies are no pages."""
+    pages = 0
+    with suppress(Exception), TiffImagePlugin.TiffImageFile(path) as tiff:  # A damaged later page costs only itself.
+        for frame in range(_MOST_PAGES):
+            tiff.seek(frame)
+            pages += not tiff.tag_v2.get(Base.NewSubfileType, 0) & _REDUCED_OR_MASK
+    return max(pages, 1)
+
+
 def _decode(path: str, scale: Scale) -> Decoded:
     with _opened(path) as source:
         if isinstance(source, RawFile):
             preview = source.preview()
-            embedded, size, orientation = source.embedded(preview), source.size, source.orientation
+            header = _raw_header(source, preview)
             image = _raw_pixels(source, preview, scale)
         else:
-            size = source.size
-            # Loading a TIFF closes it, whereas a PNG may keep its tags after its pixels.
-            early = embedded_in(source) if source.format == "TIFF" else None
-            heif_turns = source.format == "HEIF" and heif.has_own_orientation(path)
-            image = _pixels(source, scale)
-            embedded = early or embedded_in(source)
-            if source.format == "TIFF" or heif_turns:  # Their decoders have made them upright.
-                orientation = 1
-            elif source.format == "HEIF":
-                orientation = heif.exif_orientation(source, embedded)
-            else:
-                orientation = embedded.exif.get(Base.Orientation, 1)
-        if orientation in _TO_UPRIGHT:
-            image = image.transpose(_TO_UPRIGHT[orientation])
+            header = _header(source, path)
+            image = _pixels(source, scale, header.colour)
+        if header.turn in _TO_UPRIGHT:
+            image = image.transpose(_TO_UPRIGHT[header.turn])
         image.info.clear()
-        width, height = size[::-1] if orientation in (5, 6, 7, 8) else size
-        return Decoded(image, width, height, embedded)
+        return Decoded(image, *header.embedded.size, header.embedded)
 
 
 def _raw_pixels(raw: RawFile, preview: TolerantJpeg | None, scale: Scale) -> Image.Image:
@@ -170,7 +229,20 @@ def _raw_pixels(raw: RawFile, preview: TolerantJpeg | None, scale: Scale) -> Ima
         return developed.reduce(max(1, int(1 / scale(*developed.size))))
 
 
-def _pixels(source: ImageFile.ImageFile, scale: Scale) -> Image.Image:
+def _pixels(source: ImageFile.ImageFile, scale: Scale, colour: ColourCodes | None = None) -> Image.Image:
+    with _memory_for(source):
+        fraction = min(1, scale(*source.size))
+        source.draft(None, (max(1, round(source.width * fraction)), max(1, round(source.height * fraction))))
+        if isinstance(source, TolerantJpeg):
+            source.load_if_mostly_whole()
+        else:
+            source.load()
+        factor = max(1, int(1 / scale(*source.size)))
+        return reduced_srgb(source, factor, codes=colour, adobe_rgb=_says_adobe_rgb(source))
+
+
+def _memory_for(source: ImageFile.ImageFile) -> AbstractContextManager[object]:
+    """Refuses a picture that is too large, and lets only one thread at a time hold a large one whole."""
     pixels = source.width * source.height
     streams = isinstance(source, TolerantJpeg) and not source.info.get("progressive")
     limit = (
@@ -178,14 +250,7 @@ def _pixels(source: ImageFile.ImageFile, scale: Scale) -> Image.Image:
     )
     if pixels > limit * 1e6:
         raise _too_large(limit)
-    fraction = min(1, scale(*source.size))
-    source.draft(None, (max(1, round(source.width * fraction)), max(1, round(source.height * fraction))))
-    with _one_large_image if pixels > _LARGE_PIXELS and not streams else nullcontext():
-        if isinstance(source, TolerantJpeg):
-            source.load_if_mostly_whole()
-        else:
-            source.load()
-        return reduced_srgb(source, max(1, int(1 / scale(*source.size))), adobe_rgb=_says_adobe_rgb(source))
+    return _one_large_image if pixels > _LARGE_PIXELS and not streams else nullcontext()
 
 
 def _says_adobe_rgb(source: ImageFile.ImageFile) -> bool:

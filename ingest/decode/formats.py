@@ -6,9 +6,10 @@ import os
 import re
 from typing import Literal
 
+from kg.model.raw_formats import RAW_EXTENSIONS
 from ontology.errors import TriptychError
 
-Container = Literal["jpeg", "tiff", "raw", "heif", "other"]
+Container = Literal["jpeg", "tiff", "raw", "heif", "jxl", "psd", "other"]
 
 HEAD_BYTES = 64
 MAX_FILE_BYTES = 1 << 30
@@ -20,20 +21,19 @@ def _extensions(words: str) -> frozenset[str]:
     return frozenset(f".{word}" for word in words.split())
 
 
-RAW_EXTENSIONS = _extensions(
-    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f"
-)
 CAMERA_EXTENSIONS = _extensions("jpg jpeg jpe heic heif hif")
 """What a camera writes beside a RAW file."""
-_PHOTO_EXTENSIONS = RAW_EXTENSIONS | CAMERA_EXTENSIONS | _extensions("avif bmp gif jfif png tif tiff webp")
+_PHOTO_EXTENSIONS = RAW_EXTENSIONS | CAMERA_EXTENSIONS | _extensions("avif bmp gif jfif jxl png psb psd tif tiff webp")
 _VIDEO_EXTENSIONS = _extensions("3g2 3gp asf avi flv lrv m2ts m4v mkv mod mov mp mp4 mpeg mpg mts ogv vob webm wmv")
-_UNSUPPORTED_EXTENSIONS = _extensions("jxl jp2 psd xcf svg")
+_UNSUPPORTED_EXTENSIONS = _extensions("jp2 xcf svg")
 
 _SIGNATURES: dict[Container, re.Pattern[bytes]] = {
     "jpeg": re.compile(rb"\xff\xd8\xff"),
     "tiff": re.compile(rb"II[*+]\0|MM\0[*+]"),
     "raw": re.compile(rb"IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II.{4}HEAPCCDR|.{4}ftypcrx ", re.S),
     "heif": re.compile(rb".{4}ftyp(?:hei[cxms]|hev[cx]|m[is]f1|avi[fs])", re.S),
+    "jxl": re.compile(rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
+    "psd": re.compile(rb"8BPS\0[\x01\x02]"),
     "other": re.compile(rb"\x89PNG\r\n|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", re.S),
 }
 _VIDEO_SIGNATURE = re.compile(rb".{4}(?:ftyp(?!M4[AB] )|moov|mdat)|RIFF.{4}AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba", re.S)

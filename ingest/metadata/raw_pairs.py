@@ -19,6 +19,5 @@ def completed(embedded: Embedded, path: str, files: Iterable[File]) -> Embedded:
         for file in files:
             if is_raw(file.path) and not file.missing:
                 with suppress(UnreadablePhoto):
-                    raw = read_embedded(file.path)
-                    return replace(embedded, exif={**raw.exif, **embedded.exif}, gps=embedded.gps or raw.gps)
+                    return replace(embedded, raw=read_embedded(file.path))
     return embedded

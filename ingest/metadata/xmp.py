@@ -2,38 +2,38 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from ingest.metadata import claims, dates
-from ingest.metadata.claims import Claim
-from kg.exchange.xmp_export import TOOLKIT
+from ingest.decode import turned_size
+from ingest.decode.embedded import Embedded
+from ingest.decode.formats import is_raw
+from ingest.metadata import boilerplate, dates, keywords, values
+from kg.exchange import xmp_format
+from kg.model.framing import Framing
+from kg.model.sources import Claim, Source, SourceKind
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_NAMESPACES = {
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "digiKam": "http://www.digikam.org/ns/1.0/",
-    "exif": "http://ns.adobe.com/exif/1.0/",
-    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
-    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
-    "lr": "http://ns.adobe.com/lightroom/1.0/",
-    "MP": "http://ns.microsoft.com/photo/1.2/",
-    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
-    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
-    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
-    "tiff": "http://ns.adobe.com/tiff/1.0/",
-    "xmp": "http://ns.adobe.com/xap/1.0/",
-}
+_TEXTS = (
+    ("sublocation", "Iptc4xmpCore:Location"),
+    ("credit", "photoshop:Credit"),
+    ("identifier", "dc:identifier"),
+    ("identifier", "xmp:Identifier"),
+    ("identifier", "photoshop:TransmissionReference"),
+)
+
+Values = Iterator[tuple[str, Any, str]]
 
 
 def _qualified(name: str) -> str:
     prefix, local = name.split(":")
-    return f"{{{_NAMESPACES[prefix]}}}{local}"
+    return f"{{{xmp_format.NAMESPACES[prefix]}}}{local}"
 
 
 class _Properties:
@@ -63,40 +63,77 @@ class _Properties:
         return [_Properties(item) for element in self._elements[_qualified(name)] for item in element.iter(f"{_RDF}li")]
 
 
-def xmp_claims(packet: bytes, origin: str) -> list[Claim]:
-    """Raises ValueError where the packet is not XML."""
+def xmp_claims(packets: Iterable[bytes]) -> list[Claim]:
+    """Of the packets inside a photo. A damaged one says nothing."""
+    roots = []
+    for packet in packets:
+        with suppress(ValueError):
+            roots.append(_parsed(packet.strip(b"\0 \t\r\n")))
+    found = _values(_properties(roots), in_sidecar=False) if roots else ()
+    return [Claim(field, value, Source(SourceKind.XMP, tag)) for field, value, tag in found]
+
+
+def sidecar_claims(data: bytes, embedded: Embedded, paths: Sequence[str]) -> list[Claim]:
+    """Empty for Triptych's own export, if nobody has changed it. Raises ValueError where the data is not XML."""
+    root = _parsed(data)
+    xmp = _properties([root])
+    unsigned_export = root.get("{adobe:ns:meta/}xmptk") == xmp_format.TOOLKIT and not xmp.first(xmp_format.DIGEST)
+    if unsigned_export or xmp_format.is_unchanged_export(data):
+        return []
+    found = (*_values(xmp, in_sidecar=True), ("turn", _turn(xmp, embedded, paths), "tiff:Orientation"))
+    return [Claim(field, value, Source(SourceKind.XMP_SIDECAR, tag)) for field, value, tag in found]
+
+
+def _parsed(packet: bytes) -> Element:
     try:
-        root = fromstring(packet)
+        return fromstring(packet)
     except (ParseError, LookupError) as error:
         raise ValueError(f"it is not well-formed XML: {error}") from error
-    if root.get("{adobe:ns:meta/}xmptk") == TOOLKIT:
-        return []
-    properties = _Properties(*root.iter(f"{_RDF}RDF"))
-    return [claim._replace(source=f"{origin} {claim.source}") for claim in _claims(properties)]
 
 
-def _claims(xmp: _Properties) -> Iterator[Claim]:
+def _properties(roots: list[Element]) -> _Properties:
+    return _Properties(*(node for root in roots for node in root.iter(f"{_RDF}RDF")))
+
+
+def _values(xmp: _Properties, in_sidecar: bool) -> Values:
+    # Servers that write sidecars give the time in UTC. Inside a photo, +00:00 is a clock in London or Lisbon.
     for name in ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"):
-        yield Claim("taken", dates.written(xmp.first(name)), name)
-    yield Claim("position", _position(xmp), "exif:GPSLatitude")
+        yield "taken", dates.written(xmp.first(name), zero_offset=dates.ZERO_OFFSET if in_sidecar else ""), name
+    make, model = xmp.first("tiff:Make"), xmp.first("tiff:Model")
+    # A program that gives a sidecar a position leaves the camera's status in it.
+    if in_sidecar or not values.is_void_fix(xmp.first("exif:GPSStatus"), make):
+        names = ("exif:GPSLatitude", "exif:GPSLongitude")
+        position = (values.coordinate(xmp.first(name), xmp.first(f"{name}Ref")) for name in names)
+        yield "position", values.position(*position), "exif:GPSLatitude"
+    yield from ((field, values.text(xmp.first(name)), name) for field, name in _TEXTS)
+    yield from _places(xmp)
+    yield "camera", values.camera(make, model), "tiff:Model"
+    yield "title", boilerplate.prose(xmp.first("dc:title"), make, model), "dc:title"
+    yield "headline", boilerplate.prose(xmp.first("photoshop:Headline"), make, model), "photoshop:Headline"
+    if (description := xmp.first("dc:description")) != xmp.first(xmp_format.CAPTION):
+        yield "description", boilerplate.prose(description, make, model), "dc:description"
+    yield "description", boilerplate.comment(xmp.first("exif:UserComment"), make, model), "exif:UserComment"
+    yield "screenshot", 1 if boilerplate.is_screenshot(xmp.first("exif:UserComment")) else None, "exif:UserComment"
+    yield "rating", values.rating(xmp.first("xmp:Rating")), "xmp:Rating"
+    lists = {name: xmp.every(name) for name in ("dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList")}
+    yield "keywords", keywords.users_own(*lists.values()), next(filter(lists.get, lists), "dc:subject")
+    yield "people", values.names(_people(xmp)), "PersonInImage and face regions"
+    yield "creators", values.names(map(boilerplate.credit, xmp.every("dc:creator"))), "dc:creator"
+    yield "rights", boilerplate.credit(xmp.first("dc:rights")), "dc:rights"
+
+
+def _places(xmp: _Properties) -> Values:
     country = xmp.first("photoshop:Country") or xmp.first("Iptc4xmpCore:CountryCode")
-    written = claims.place_names(xmp.first("photoshop:City"), xmp.first("photoshop:State"), country)
-    yield Claim("places", written, "photoshop:City and Country")
+    written = values.place_names(xmp.first("photoshop:City"), xmp.first("photoshop:State"), country)
+    yield "written_place", written, "photoshop:City and Country"
     for name in ("Iptc4xmpExt:LocationCreated", "Iptc4xmpExt:LocationShown"):
         for location in xmp.structures(name):
-            town, region, country, code = (
+            spot, town, region, country, code = (
                 location.first(f"Iptc4xmpExt:{part}")
-                for part in ("City", "ProvinceState", "CountryName", "CountryCode")
+                for part in ("Sublocation", "City", "ProvinceState", "CountryName", "CountryCode")
             )
-            yield Claim("places", claims.place_names(town, region, country or code), name)
-    yield Claim("camera", claims.camera(xmp.first("tiff:Make"), xmp.first("tiff:Model")), "tiff:Model")
-    yield Claim("title", claims.prose(xmp.first("dc:title")), "dc:title")
-    yield Claim("description", claims.prose(xmp.first("dc:description")), "dc:description")
-    yield Claim("rating", claims.rating(xmp.first("xmp:Rating")), "xmp:Rating")
-    yield Claim("keywords", claims.names(xmp.every("dc:subject")), "dc:subject")
-    for name, separator in (("lr:hierarchicalSubject", "|"), ("digiKam:TagsList", "/")):
-        yield Claim("keywords", claims.names(path.rpartition(separator)[2] for path in xmp.every(name)), name)
-    yield Claim("people", claims.names(_people(xmp)), "PersonInImage and face regions")
+            yield "written_place", values.place_names(town, region, country or code), name
+            yield "sublocation", values.text(spot), name
 
 
 def _people(xmp: _Properties) -> Iterator[str]:
@@ -108,14 +145,17 @@ def _people(xmp: _Properties) -> Iterator[str]:
         yield region.first("MPReg:PersonDisplayName")
 
 
-def _position(xmp: _Properties) -> tuple[float, float] | None:
-    def coordinate(name: str) -> float:
-        """Written as "51,15.29N" or "51,15,17N", or by some programs as a signed decimal."""
-        value = xmp.first(name).upper()
-        hemisphere = re.search("[NSEW]$", value)
-        parts = value.rstrip("NSEW ").split(",")
-        return claims.degrees(parts, hemisphere[0] if hemisphere else xmp.first(f"{name}Ref"))
-
-    if xmp.first("exif:GPSStatus") == "V":
+def _turn(xmp: _Properties, embedded: Embedded, paths: Sequence[str]) -> int | None:
+    """What the sidecar's orientation, which replaces the file's own, does to the picture as the file has it."""
+    wanted = values.number(xmp.first("tiff:Orientation"))
+    if wanted not in range(1, 9) or (wanted == 1 and embedded.turned_by_container):
         return None
-    return claims.position(coordinate("exif:GPSLatitude"), coordinate("exif:GPSLongitude"))
+    # A copy whose pixels were turned may lie beside the sidecar of its original. Cameras store pictures lying down.
+    width, height = turned_size(embedded.size, embedded.orientation)
+    sides = [
+        values.number(xmp.first(name) or xmp.first(other))
+        for name, other in (("tiff:ImageWidth", "exif:PixelXDimension"), ("tiff:ImageLength", "exif:PixelYDimension"))
+    ]
+    if (sides[0] - sides[1]) * (width - height) < 0 or (width < height and any(map(is_raw, paths))):
+        return None
+    return Framing.between(embedded.orientation, int(wanted)).orientation

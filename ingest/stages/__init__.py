@@ -11,7 +11,7 @@ from ingest.stages.stage import Stage
 def all_stages(captioner: str | None = None) -> list[Stage]:
     """In the order that they run, so each comes after those that it needs."""
     return [
-        PictureStage(),
         MetadataStage(),
+        PictureStage(),
         SceneGraphStage(captioner),
     ]

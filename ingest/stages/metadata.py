@@ -11,14 +11,13 @@ from ingest.models.options import ModelOptions
 from ingest.stages import versions
 from ingest.stages.stage import Stage, StageInput
 from kg.model.metadata import Metadata
-from kg.model.photo import METADATA, PICTURE, File, PhotoRecord
+from kg.model.photo import METADATA
 
 
 class MetadataStage(Stage):
-    """Reads tags and sidecars, and decodes no pixels."""
+    """Reads tags and sidecars. It runs first, since a sidecar may say which way up the picture is."""
 
     name = METADATA
-    needs = (PICTURE,)
     required = True
 
     @property
@@ -30,13 +29,7 @@ class MetadataStage(Stage):
 
 
 def _read(photo: StageInput) -> Metadata:
-    picture, paths = photo.results[PICTURE], [file.path for file in photo.files]
-    embedded = completed(photo.embedded(), photo.file.path, photo.files)
-    metadata, warnings = read_metadata((picture.width, picture.height), embedded, paths, photo.sidecars)
+    embedded, stored = completed(photo.embedded(), photo.file.path, photo.files), photo.stored
+    metadata, warnings = read_metadata(embedded, [file.path for file in photo.files], photo.sidecars)
     photo.warnings += warnings
-    return merged(metadata, photo.stored, photo.files, photo.sidecars) if photo.stored else metadata
-
-
-def merged(fresh: Metadata, stored: PhotoRecord, files: Sequence[File], sidecars: Sequence[str]) -> Metadata:
-    """`fresh`, with what the stored photo had from sources that are out of reach now."""
-    return carried_over(fresh, stored.metadata, stored.files, files, sidecars)
+    return carried_over(metadata, stored.metadata, stored.files, photo.files) if stored else metadata

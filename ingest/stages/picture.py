@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ingest.decode import ANALYSIS_SHORT_SIDE, thumbnail_webp
 from ingest.decode.formats import UnreadablePhoto
@@ -18,7 +19,7 @@ from kg.model.picture import Picture
 
 
 class PictureStage(Stage):
-    """The root of the stages. The others run again only if it finds another picture than before."""
+    """The stages that look at the picture run again only if it finds another picture than before."""
 
     name = PICTURE
     picture_size = ANALYSIS_SHORT_SIDE
@@ -31,7 +32,13 @@ class PictureStage(Stage):
     def run(self, photos: Sequence[StageInput], models: ModelOptions) -> list[Picture]:
         for photo in photos:
             photo.thumbnail = thumbnail_webp(photo.picture().image)
-        return [picture_of(photo.picture()) for photo in photos]
+        return [_picture(photo) for photo in photos]
+
+
+def _picture(photo: StageInput) -> Picture:
+    """Its digest is of the file alone, so that the file is known again wherever its sidecar is."""
+    upright = photo.picture()
+    return replace(picture_of(photo.as_in_file()), width=upright.width, height=upright.height)
 
 
 def thumbnail_of(record: PhotoRecord) -> bytes | None:

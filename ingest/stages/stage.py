@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ingest.decode import ANALYSIS_SHORT_SIDE, Decoded, decode, read_embedded
 from ingest.decode.embedded import Embedded
 from ingest.models.options import ModelOptions
-from kg.model.photo import File, PhotoRecord
+from kg.model.photo import METADATA, File, PhotoRecord
 
 
 @dataclass
@@ -36,6 +36,11 @@ class StageInput:
 
     def picture(self, size: int = ANALYSIS_SHORT_SIDE) -> Decoded:
         """The upright picture, with a short side of at least `size` pixels if the original has that many."""
+        metadata = self.results.get(METADATA)
+        return self.as_in_file(size).turned(metadata.turn if metadata else 1)
+
+    def as_in_file(self, size: int = ANALYSIS_SHORT_SIDE) -> Decoded:
+        """The picture without the turn that a sidecar asks for."""
         if size not in self.decoded:
             self.decoded[size] = decode(self.file.path, size)
         return self.decoded[size]

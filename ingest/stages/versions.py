@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from importlib.metadata import version
 
-METADATA_READER = 1
+METADATA_READER = 2
 """Raise it when a file or sidecar would now give other metadata. Each photo is read again, and no model runs."""
-DECODER = 1
+DECODER = 2
 """Raise it when a file would now give other pixels, or a refused one would be read. Thumbnails are made again."""
 
-_DECODING_PACKAGES = ("pillow", "pillow-heif", "rawpy")
+_DECODING_PACKAGES = ("pillow", "pillow-heif", "pylibjxl", "rawpy")
 
 
 @cache

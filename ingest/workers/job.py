@@ -80,7 +80,7 @@ def _open(job: Job, stages: Sequence[Stage], outcome: Outcome) -> StageInput | N
         photo = StageInput(file, job.files, job.sidecars, job.stored, current, decoded)
         try:
             for size in sizes:
-                photo.picture(size)
+                photo.as_in_file(size)
             if not sizes:
                 photo.embedded()
         except UnreadablePhoto as error:

@@ -18,10 +18,25 @@ from kg.model.analysis import Analysis, Box, Relation, Thing, WeakDetection
 from kg.model.metadata import Metadata, Place
 from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
 from kg.model.photo_graph import PHOTO_PREFIX, photo_iri
+from kg.model.sources import Source, SourceKind, Zone
 from kg.storage.serialisation import StoredPhoto, convert
 from ontology.namespaces import TR
 
 PREDICATES = (TR.filesRecord, TR.metadataRecord, TR.analysisRecord, TR.correctionsRecord, TR.teachingsRecord)
+
+_SOURCE_KINDS = {
+    "XMP sidecar": SourceKind.XMP_SIDECAR,
+    "XMP": SourceKind.XMP,
+    "IPTC": SourceKind.IPTC,
+    "Takeout": SourceKind.TAKEOUT,
+    "file name": SourceKind.FILE_NAME,
+    "EXIF": SourceKind.EXIF,
+    "": SourceKind.EXIF,
+}
+_ZONES: dict[str, Zone] = {
+    "made local by position": "from position",
+    "the day only since the zone is unknown": "unknown",
+}
 
 
 def photo_ids_in(store: Store) -> list[str]:
@@ -77,7 +92,15 @@ def _parts(store: Store, subject: NamedNode) -> dict[NamedNode, Any]:
 
 
 def _metadata(fields: dict[str, Any]) -> Metadata:
-    return replace(Metadata(**_with_tuples(fields)), places=_places(fields["places"]))
+    sources = {field: _source(label) for field, label in fields["sources"].items()}
+    return replace(Metadata(**_with_tuples(fields)), places=_places(fields["places"]), sources=sources)
+
+
+def _source(label: str) -> Source:
+    """Format 1 kept a source as the words that were shown for it."""
+    label, _, note = label.partition(", ")
+    start = next((start for start in _SOURCE_KINDS if label.startswith(start)), "")
+    return Source(_SOURCE_KINDS[start], label.removeprefix(start).strip(), _ZONES.get(note, "as written"))
 
 
 def _analysis(fields: dict[str, Any]) -> Analysis:

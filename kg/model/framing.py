@@ -19,6 +19,7 @@ _STEPS = {
     8: (True, False, True),
 }
 """What each orientation does, in order: swap the axes, mirror left to right, mirror top to bottom."""
+_OPPOSITES = {6: 8, 8: 6}
 _ORIENTATIONS = {steps: orientation for orientation, steps in _STEPS.items()}
 
 
@@ -43,6 +44,11 @@ class Framing:
             across, down = down, across
         orientation = _ORIENTATIONS[swapped != swap, across != mirror, down != flip]
         return Framing(orientation, self.to_base(edit.crop), self.base)
+
+    @classmethod
+    def between(cls, before: int, after: int) -> Framing:
+        """The edit from a picture in one orientation to the same picture in another."""
+        return cls(_OPPOSITES.get(before, before)).then(cls(after))
 
     def from_base(self, box: Box) -> Box:
         """Where a box of the base lies in this picture, which may be partly or wholly outside it."""

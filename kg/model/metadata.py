@@ -6,14 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from kg.model.sources import Claim, Sidecar, Source
+
 Hemisphere = Literal["north", "south"]
 
 
 @dataclass(frozen=True)
 class Place:
+    """A named area that holds a photo."""
+
     id: str
     """Stable and unique across the world. Any text: it is escaped where it becomes an IRI."""
-    kind: Literal["spot", "town", "region", "country", "continent"]
+    kind: Literal["spot", "district", "town", "region", "country", "continent"]
     name: str
     other_names: tuple[str, ...] = ()
     hemisphere: Hemisphere | None = None
@@ -39,5 +43,27 @@ class Metadata:
     rating: int | None = None
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
-    sources: Mapping[str, str] = field(default_factory=dict)
-    """Field name ("position" for both coordinates) to where it was read, such as "EXIF DateTimeOriginal"."""
+    keyword_paths: tuple[str, ...] = ()
+    """The keywords as the user filed them, such as "Family|Smith|Anna". `keywords` has each name on these paths."""
+    headline: str | None = None
+    creators: tuple[str, ...] = ()
+    credit: str | None = None
+    rights: str | None = None
+    identifier: str | None = None
+    sublocation: str | None = None
+    written_place: tuple[str, ...] = ()
+    """The town, region and country as the file spells them, if it names any."""
+    pages: int = 1
+    turn: int = 1
+    """What a sidecar's orientation does to the picture beyond the file's own, numbered as in EXIF."""
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    """By the name of a field, with "position" for both coordinates."""
+    claims: tuple[Claim, ...] = ()
+    """All that the file and its names said. The values above are chosen from these and the sidecars'."""
+    sidecars: tuple[Sidecar, ...] = ()
+
+    @property
+    def place_names(self) -> tuple[str, str, str]:
+        """The town, region and country among `places`. Any may be empty."""
+        names = {place.kind: place.name for place in self.places}
+        return names.get("town", ""), names.get("region", ""), names.get("country", "")

@@ -55,7 +55,8 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     record, metadata = scene.record, scene.metadata
 
     def source(field: str, otherwise: str = "metadata") -> Reason:
-        return scene.corrected.get(field) or Reason("file", metadata.sources.get(field, otherwise))
+        read_in = metadata.sources.get(field)
+        return scene.corrected.get(field) or Reason("file", read_in.label if read_in else otherwise)
 
     content, location = Reason("file", "content"), Reason("file", "path")
     yield RDF.type, str(TR.Photo), content
@@ -82,7 +83,7 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     elif hemisphere := next((place.hemisphere for place in metadata.places if place.hemisphere), None):
         yield TR.hemisphere, literal(hemisphere), source("places")
     if metadata.places:
-        yield TR.takenIn, place_term(metadata.places[0]), source("places", metadata.sources.get("position", "position"))
+        yield TR.takenIn, place_term(metadata.places[0]), source("places", "position")
 
 
 def _of_things(photo: str, scene: CorrectedScene) -> Iterator[Statement]:

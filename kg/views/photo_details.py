@@ -126,6 +126,7 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
     graph, scene, wording = derivation.graph, derivation.scene, Wording(derivation)
     metadata, label = graph.metadata, scene.knowledge.label
     relations = _relations(derivation, wording)
+    sources = {field: source.label for field, source in metadata.sources.items()}
     details: _Structure = {
         "id": graph.id,
         "path": graph.files[0].path if graph.files else None,
@@ -152,7 +153,7 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
             for relation, clash in scene.contradicted
         ],
         "facts": _photo_facts(derivation, wording),
-        "sources": dict(metadata.sources) | dict.fromkeys(scene.corrected, "your correction"),
+        "sources": sources | dict.fromkeys(scene.corrected, "your correction"),
         "models": dict(scene.record.analysis.models),
         "corrections": corrections,
     }

@@ -77,7 +77,7 @@ def test_raw_is_developed_upright(decoded, orientation):
     )
     assert (photo.width, photo.height) == (192, 128)
     assert close(np.array(corners(photo.image)) > 128, np.array(UPRIGHT) > 128, 0)
-    assert read_metadata((1, 1), photo.embedded, [], [])[0].taken == "2021-07-04T10:15:00"
+    assert read_metadata(photo.embedded, [], [])[0].taken == "2021-07-04T10:15:00"
 
 
 @pytest.mark.parametrize("turned_by_a_converter", [False, True])
@@ -222,4 +222,4 @@ def test_damage_gives_a_photo_or_a_reason(tmp_path_factory, intact, changes):
         assert refusal.reason.startswith(("broken", "too large"))
     else:
         assert photo.image.mode == "RGB"
-        assert read_metadata((photo.width, photo.height), photo.embedded, [], [])[0].width > 0
+        assert read_metadata(photo.embedded, [], [])[0].width > 0

@@ -21,9 +21,8 @@ def make(folder, names):
 
 def test_clutter_is_passed_over(folder):
     make(folder, "a.jpg ._a.jpg .DS_Store .git/b.jpg @eaDir/a.jpg/t.jpg $RECYCLE.BIN/c.jpg #recycle/d.jpg Thumbs.db")
-    make(
-        folder, "a.xmp a.jpg.json a.AAE Previews.lrdata/e.jpg lib/library.json lib/ontology/x lib/thumbnails/f.webp sub/g"
-    )
+    make(folder, "a.xmp a.jpg.json a.AAE Previews.lrdata/e.jpg sub/g")
+    make(folder, "lib/library.json lib/ontology/x lib/thumbnails/f.webp")
     assert scan(folder) == ["a.jpg", "sub/g"]
 
 

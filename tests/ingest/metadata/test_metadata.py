@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 from hypothesis import given
@@ -10,33 +10,12 @@ from PIL.TiffImagePlugin import IFDRational
 
 from ingest.decode import decode
 from ingest.files.sidecars import Sidecars
-from ingest.metadata import dates, read_metadata
+from ingest.metadata import dates, path_dates
+from tests.ingest.metadata.reading import read
 from tests.ingest.pictures import bag, exif, gps, jpeg, write, xmp
 
 SEOUL = {"latitude": 37.57, "longitude": 126.98}
 NOON_UTC = {"timestamp": "1625400000"}
-
-
-def read(path):
-    photo = decode(str(path))
-    sidecars = [str(path.parent / name) for name in Sidecars(p.name for p in path.parent.iterdir()).of(path.name)]
-    return read_metadata((photo.width, photo.height), photo.embedded, [str(path)], sidecars)
-
-
-@pytest.fixture
-def metadata(tmp_path):
-    def of(name="photo.jpg", sidecar=None, takeout=None, **options):
-        for old in tmp_path.iterdir():
-            old.unlink()
-        if sidecar:
-            write(tmp_path / f"{name}.xmp", sidecar)
-        if takeout:
-            write(tmp_path / f"{name}.json", json.dumps(takeout))
-        result, warnings = read(write(tmp_path / name, jpeg(**options)))
-        assert warnings == []
-        return result
-
-    return of
 
 
 def test_sources_in_their_documented_order(metadata):
@@ -51,7 +30,7 @@ def test_sources_in_their_documented_order(metadata):
     for rank, (_, _, source) in enumerate(sources):
         found = metadata(**{key: value for key, value, _ in sources[rank:]})
         assert found.taken.startswith(f"{2001 + rank}-01-01")
-        assert found.sources["taken"].startswith(source)
+        assert found.sources["taken"].label.startswith(source)
     assert metadata(exif=exif(DateTime="2020:01:01 10:00:00")).taken is None
 
 
@@ -93,7 +72,7 @@ def test_written_dates(text, taken):
         ("IMG-20210704-WA0001.jpg", "2021-07-04"),
         ("20210704_12345.jpg", "2021-07-04"),
         ("2021-07-04_0042.jpg", "2021-07-04"),
-        ("PXL_20231006_063000139.jpg", datetime(2023, 10, 6, 6, 30, tzinfo=UTC)),
+        ("PXL_20231006_063000139.jpg", "2023-10-06T06:30:00Z"),
         ("2012031456_a1b2c3d4e5.jpg", None),
         ("20120314569912.jpg", None),
         ("received_20120314101500123.jpg", None),
@@ -107,14 +86,14 @@ def test_written_dates(text, taken):
     ],
 )
 def test_dates_in_names(name, taken):
-    assert dates.in_name(name) == taken
+    assert path_dates.in_name(name) == taken
 
 
 @given(st.datetimes(datetime(1981, 1, 1), datetime(2025, 1, 1)), st.sampled_from(["", "+02:00", "-0700", "+02"]))
 def test_any_clock_time_comes_back_as_written(moment, offset):
     clock = moment.isoformat(timespec="seconds")
     assert dates.written(f"{moment:%Y:%m:%d %H:%M:%S}") == dates.written(moment.isoformat() + offset) == clock
-    assert dates.in_name(f"IMG_{moment:%Y%m%d_%H%M%S}.jpg") == clock
+    assert path_dates.in_name(f"IMG_{moment:%Y%m%d_%H%M%S}.jpg") == clock
 
 
 def test_utc_becomes_local_through_the_position(metadata):
@@ -195,8 +174,8 @@ def test_the_users_words(metadata):
     found = metadata(sidecar=xmp('xmp:Rating="4"', elements), exif=exif(Make="NIKON CORPORATION", Model="NIKON D80"))
     assert (found.title, found.description, found.rating) == ("Harbour & boats", "At last", 4)
     assert (found.keywords, found.people, found.camera) == (("café", "sea"), ("Ann", "Bo"), "NIKON D80")
-    assert found.sources["keywords"] == "XMP sidecar dc:subject"
-    assert metadata(sidecar=xmp("", bag("lr:hierarchicalSubject", "Trips|Rome"))).keywords == ("Rome",)
+    assert found.sources["keywords"].label == "XMP sidecar dc:subject"
+    assert metadata(sidecar=xmp("", bag("lr:hierarchicalSubject", "Trips|Rome"))).keywords == ("Trips", "Rome")
     assert metadata(sidecar=xmp('xmp:Rating="0"'), exif=exif(Rating=5)).rating is None
     assert metadata(exif=exif(XPKeywords="Köln; 서울\0".encode("utf-16-le"))).keywords == ("Köln", "서울")
     assert metadata(exif=exif(ImageDescription="Grüße".encode())).description == "Grüße"
@@ -256,6 +235,11 @@ LONG = "Screenshot_20190704-101500_Some Very Long App Name"
         ("IMG_1(2).jpg", "IMG_1.jpg.supplemental-metadata(2).json"),
         ("scan (2).jpg", "scan (2).jpg.json"),
         ("IMG_1-edited.jpg", "IMG_1.jpg.supplemental-metadata.json"),
+        (f"{LONG[:47]}(1).jpg", f"{LONG[:46]}.json"),
+        (f"{LONG[:43]}-edi.jpg", f"{LONG[:43]}.jp.json"),
+        ("IMG_1-EFFECTS.jpg", "IMG_1.jpg.json"),
+        ("IMG_1-EFFECTS-edited.jpg", "IMG_1.jpg.json"),
+        ("IMG_1-编辑.jpg", "IMG_1.jpg.json"),
         ("IMG_1-edited(1).jpg", "IMG_1.jpg(1).json"),
         ("IMG_1(1)-modifie\u0301.jpg", "IMG_1.jpg(1).json"),
     ],
@@ -266,7 +250,6 @@ def test_takeout_names(photo, sidecar):
 
 def test_a_numbered_duplicate_never_takes_the_originals_json():
     assert Sidecars(["IMG_1.jpg.json"]).of("IMG_1(1).jpg") == []
-    assert Sidecars([f"{LONG[:46]}.json"]).of(f"{LONG[:47]}(1).jpg") == []
 
 
 def test_real_camera_files(shared_data):
@@ -277,7 +260,7 @@ def test_real_camera_files(shared_data):
         for key in expected.keys() - {"season"}:
             assert actual[key] == pytest.approx(expected[key], abs=1e-4), name
     found, _ = read(shared_data / "camera/takeout/PXL_20231006_063029647.jpg")
-    assert (found.taken, found.places[0].name) == ("2023-10-06T08:30:29", "Paris")
+    assert (found.taken, found.place_names[0]) == ("2023-10-06T08:30:29", "Paris")
 
 
 def test_keywords_of_all_sidecars_or_else_of_all_embedded_sources_count(metadata, tmp_path):

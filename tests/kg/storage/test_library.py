@@ -14,6 +14,7 @@ from kg.errors import LibraryBusy, NoLibrary, NotFound, StorageError
 from kg.model.analysis import Thing, WeakDetection
 from kg.model.metadata import Place
 from kg.model.photo import File
+from kg.model.sources import Source, SourceKind
 from kg.reader import Reader
 from kg.storage.progress import Progress
 from kg.storage.record_database import create_database
@@ -72,7 +73,7 @@ def test_any_scene_comes_back_whole_and_makes_valid_rdf(records, text, score, la
         latitude=latitude,
         longitude=-latitude,
         places=(Place(text, "town", text, tuple(keywords)),),
-        sources={"title": text},
+        sources={"title": Source(SourceKind.XMP, text)},
     )
     records.put([replace(scene, files=()), scene])
     assert records.get(scene.id).record == scene

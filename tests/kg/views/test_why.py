@@ -4,6 +4,7 @@ from kg.corrections.actions import correction_for
 from kg.corrections.request import CorrectionRequest
 from kg.errors import NotFound
 from kg.model.metadata import Place
+from kg.model.sources import Source, SourceKind
 from kg.views.fact_wording import Wording
 from kg.views.photo_details import details_of
 from kg.views.provenance import explain
@@ -18,7 +19,7 @@ SCENE = make_scene(
     longitude=25.76,
     places=ADDO,
     keywords=("holiday",),
-    sources={"taken": "EXIF DateTimeOriginal", "position": "EXIF GPS"},
+    sources={"taken": Source(SourceKind.EXIF, "DateTimeOriginal"), "position": Source(SourceKind.EXIF, "GPS")},
 )
 
 
