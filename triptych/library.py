@@ -310,7 +310,7 @@ def _thumbnail_of(record: PhotoRecord) -> bytes | None:
     return thumbnail_of(record)
 
 
-def _render_photo(path: str, longest_side: int) -> bytes:
+def _render_photo(path: str, longest_side: int, turn: int) -> bytes:
     from ingest.decode import render_jpeg
 
-    return render_jpeg(path, longest_side)
+    return render_jpeg(path, longest_side, turn)

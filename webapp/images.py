@@ -37,7 +37,7 @@ def thumbnail(photo_id: str) -> AnyResponse:
     try:
         response = Response(services().reader.layout.thumbnail(scene.id).read_bytes(), mimetype="image/webp")
     except FileNotFoundError:
-        response = Response(_rendered(_file_of(scene), THUMBNAIL_SIDE), mimetype="image/jpeg")
+        response = Response(_rendered(_file_of(scene), THUMBNAIL_SIDE, scene.metadata.turn), mimetype="image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=300"
     response.add_etag()
     return response.make_conditional(request)
@@ -45,10 +45,13 @@ def thumbnail(photo_id: str) -> AnyResponse:
 
 @routes.get("/preview")
 def preview(photo_id: str) -> AnyResponse:
-    file = _file_of(_scene(photo_id))
-    version = "-".join(map(str, _size_and_time(file)))
-    unchanged = version in request.if_none_match
-    response = Response(status=304) if unchanged else Response(_rendered(file, PREVIEW_SIDE), mimetype="image/jpeg")
+    scene = _scene(photo_id)
+    file, turn = _file_of(scene), scene.metadata.turn
+    version = "-".join(map(str, (*_size_and_time(file), turn)))
+    if version in request.if_none_match:
+        response = Response(status=304)
+    else:
+        response = Response(_rendered(file, PREVIEW_SIDE, turn), mimetype="image/jpeg")
     response.headers["Cache-Control"] = "private, no-cache"
     response.set_etag(version)
     return response
@@ -96,9 +99,9 @@ def _size_and_time(file: File) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _rendered(file: File, longest_side: int) -> bytes:
+def _rendered(file: File, longest_side: int, turn: int = 1) -> bytes:
     try:
         with _decoders:
-            return services().render_photo(file.path, longest_side)
+            return services().render_photo(file.path, longest_side, turn)
     except TriptychError as error:
         raise NotFound(str(error)) from None

@@ -12,8 +12,8 @@ from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
 
-RenderPhoto = Callable[[str, int], bytes]
-"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels."""
+RenderPhoto = Callable[[str, int, int], bytes]
+"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels, after its `Metadata.turn`."""
 
 
 @dataclass(frozen=True)
