@@ -40,7 +40,6 @@ class Reader:
         encoder: TextEncoder | None = None,
         gazetteer: Gazetteer | None = None,
         *,
-        create: bool = False,
         on_repair: Callable[[Progress], None] | None = None,
     ) -> None:
         """`on_repair` is told how a migration or a rebuild is getting on."""
@@ -50,9 +49,6 @@ class Reader:
         self._repairing, self._reasoning = threading.Lock(), threading.Lock()
         self._reasoner: Reasoner | None = None
         self._opened = False
-        if create and not self.layout.exists():
-            with Writer(root, encoder):
-                pass
         self.layout.check()
 
     def __enter__(self) -> Self:

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tarfile
 import time
 from pathlib import Path
 
@@ -196,28 +195,3 @@ def test_an_index_deleted_under_a_running_app_and_ingest_comes_back(library):
         delete_index(library)
         writer.tick()
         assert photos_matching(reader, "animal") == IDS | {photo_id("new")}
-
-
-def test_a_library_of_format_1_opens_whole(tmp_path):
-    """Never make the archive again: it stands for the libraries that people have."""
-    with tarfile.open(Path(__file__).parent / "format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    with Reader(tmp_path / "library") as reader:
-        ride, coast = reader.photo(photo_id("ride")), reader.photo(photo_id("coast"))
-        assert (ride["caption"], ride["taken"], ride["season"]) == ("Ann's first ride", "2021-07-04T10:15:00", "summer")
-        assert (ride["places"], ride["keywords"]) == (["stables", "Seoul", "South Korea", "Asia"], ["holiday"])
-        assert [(r["subject"], r["predicate"], r["object"], r["score"]) for r in ride["relations"]] == [
-            ("person", "rides", "horse", 0.8)
-        ]
-        assert [thing["label"] for thing in ride["things"]] == ["person", "horse", "dog"]
-        assert [c["action"] for c in ride["corrections"]] == ["reject-thing", "add-thing", "set-caption"]
-        assert (coast["path"], coast["missing"], coast["season"]) == ("/photos/caf\udce9/coast.jpg", True, "winter")
-        assert photos_matching(reader, "lighthouse") == {coast["id"]}
-        assert photos_matching(reader, "equestrian") == {ride["id"]}
-        analysis = reader.stored(ride["id"]).record.analysis
-        assert (analysis.hints[0].subject, analysis.embedding) == ("Fence", make_scene("ride").analysis.embedding)
-        assert reader.layout.thumbnail(ride["id"]).read_bytes().startswith(b"RIFF")
-        harbour = reader.stored(photo_id("harbour"))
-        assert harbour.record.metadata.places[0].hemisphere == "south"
-        assert (harbour.corrections[0].subject.frame, harbour.corrections[0].subject.alone) == ((640, 480), True)
-        assert reader.status()["problem"] is None

@@ -213,7 +213,7 @@ def test_no_library_is_made_unless_asked(tmp_path):
     with pytest.raises(NoLibrary):
         Reader(tmp_path / "none")
     assert not (tmp_path / "none").exists()
-    with Reader(tmp_path / "new", create=True) as reader:
+    with Reader(write_library(tmp_path / "new", [])) as reader:
         assert reader.status()["photos"] == 0
 
 
