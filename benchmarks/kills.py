@@ -1,186 +1,155 @@
-"""Breaks real ingests at random moments, and checks the library after each.
+"""Breaks every command that writes to a library at random moments, and checks the library after each.
 
     python -m benchmarks.kills
 
-Half of the rounds make a new library. The others bring one up to date after an edit, a move, a new sidecar and a new
-photo. Each ingest and each check is a process forked from this one, which has the models loaded, so that every fault
-lands in the ingest and none in seconds of imports. It needs Linux or macOS.
+The rounds take turns among: a first ingest; an ingest after an edit, a move, a new sidecar and a new photo;
+corrections; reason; import; prune; and the upgrade from format 1.
 """
 
 from __future__ import annotations
 
 import argparse
-import multiprocessing
-import os
 import random
-import resource
 import shutil
-import signal
 import sys
+import tarfile
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
-import psutil
 import torch
 from PIL import Image
 from skimage import data
 
+from benchmarks.fault_injection import EXIT_CODES, Graphs, Scenario, Trial, forked, graphs_in
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.options import ModelOptions
 from ingest.models.pretrained import ModelStore
-from kg.reader import Reader
-from kg.search.searcher import Searcher
-from kg.writer import Writer
-from triptych import Library
+from kg.config.settings import initial_settings
+from kg.config.user_config import UserConfig
+from kg.reasoning.knowledge_base import knowledge_of
+from triptych import Library, TriptychError
 from triptych.cli import main as triptych
 
-Graphs = dict[str, frozenset[str]]
-
-_FORK = multiprocessing.get_context("fork")
-_PHOTO = "urn:triptych:photo:"
-_SIGNALS = {"kill": signal.SIGKILL, "ctrl-c": signal.SIGINT}
-_ENDINGS = {"kill": {-signal.SIGKILL}, "ctrl-c": {130}, "full-disk": {1}}
-
-
-def forked(function: Callable[..., Any], *arguments: Any) -> Any:
-    """The store's threads do not survive a fork, so this process must never open a library itself."""
-    with _FORK.Pool(1) as pool:
-        return pool.apply(function, arguments)
+_FORMAT_1 = Path(__file__).parents[1] / "tests" / "kg" / "migration" / "format-1.tar.xz"
+_RULE = 'CONSTRUCT { ?photo tr:tag "seen" } WHERE { ?photo a tr:Photo }'
+_PRIVATE = "qzxjvkwprivate"
+_MOST_TRIES = 20
+"""A round in which the command ends before the fault comes does not count."""
 
 
-def _children_cpu_seconds() -> float:
-    return os.times().children_user + os.times().children_system
+def command(*arguments: object) -> Callable[[Path], None]:
+    return partial(_run_command, list(map(str, arguments)))
 
 
-def ingest(photos: Path, library: Path, most_bytes: int | None = None) -> None:
-    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if most_bytes:  # Writes past this size fail, as they do on a full disk.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    triptych(["ingest", str(photos), "--library", str(library), "--device", "cpu"])
+def _run_command(arguments: list[str], library: Path) -> None:
+    triptych([*arguments, "--library", str(library)])
 
 
-def graphs_in(library: Path) -> Graphs:
-    """Each photo's graph, having checked that the store, the records, both indexes and the thumbnails agree."""
-    with Reader(library) as reader:
-        quads = defaultdict(set)
-        with reader.view() as view:
-            for quad in view.store:
-                if (name := getattr(quad.graph_name, "value", "")).startswith(_PHOTO):
-                    quads[name.removeprefix(_PHOTO)].add(str(quad.triple))
-            assert set(view.catalogue.ids()) == set(quads), "the catalogue and the store differ"
-        found = Searcher(reader).search("").results
-        assert {hit.id for hit in found} == set(quads), "the search index and the store differ"
-        for hit in found:
-            details = reader.photo(hit.id)
-            assert (details["path"], details["caption"]) == (hit.path, hit.caption), "a record and the index differ"
-            Image.open(reader.layout.thumbnail(hit.id)).load()
-        return {photo: frozenset(triples) for photo, triples in quads.items()}
+def correct(photos: list[Path], library: Path) -> None:
+    """Notes each acknowledged correction in a file beside the library's own."""
+    try:
+        with Library(library) as opened:
+            for photo in photos:
+                opened.correct(photo, "set-caption", caption=f"{_PRIVATE} caption" if photo == photos[0] else "Mine")
+                (library / f"acknowledged-{opened.photo_id(photo)}").touch()
+    except TriptychError:
+        sys.exit(1)
 
 
-def graphs_after_recovery(library: Path) -> Graphs:
-    with Writer(library):
-        pass
-    return graphs_in(library)
+def check_acknowledged(library: Path, graphs: Graphs, fault: str) -> None:
+    acknowledged = {path.name.removeprefix("acknowledged-") for path in library.glob("acknowledged-*")}
+    corrected = {photo for photo, graph in graphs.items() if any('"Mine"' in t or _PRIVATE in t for t in graph)}
+    assert acknowledged <= corrected, "an acknowledged correction was lost"
+    assert fault != "full-disk" or acknowledged == corrected, "a refused correction was applied"
 
 
-def correct(library: Path, photo: Path) -> None:
+def import_once(backup: Path, library: Path) -> None:
+    if not graphs_in(library):
+        command("import", backup)(library)
+
+
+def check_all_or_nothing(total: int, library: Path, graphs: Graphs, fault: str) -> None:
+    assert len(graphs) in (0, total), "a part was imported"
+
+
+def check_erased(total: int, library: Path, graphs: Graphs, fault: str) -> None:
+    if len(graphs) < total:
+        files = [path for path in library.rglob("*") if path.is_file()]
+        assert not [path for path in files if _PRIVATE.encode() in path.read_bytes()], "a pruned caption remains"
+        assert len([path for path in files if path.suffix == ".webp"]) == len(graphs), "a pruned thumbnail remains"
+
+
+def export(library: Path, backup: Path) -> None:
     with Library(library) as opened:
-        opened.correct(photo, "set-caption", caption="Corrected")
-    assert "Corrected" in str(graphs_after_recovery(library))
+        opened.export(backup)
 
 
-class Scenario:
-    def __init__(self, photos: Path, start: Path | None, work: Path) -> None:
-        self._photos, self._start, self.library = photos, start, work
-        self.before: Graphs = forked(graphs_in, start) if start else {}
-        self._reset()
-        started = _children_cpu_seconds()
-        self._finish()
-        self._cpu_seconds = _children_cpu_seconds() - started
-        self.after: Graphs = forked(graphs_in, work)
-        self._largest_file = max(path.stat().st_size for path in work.rglob("*"))
-
-    def suffer(self, fault: str, chance: random.Random) -> int | None:
-        """How many photos' changes outlived the fault, or None if the ingest was done before it came."""
-        self._reset()
-        most_bytes = int(self._largest_file ** chance.uniform(0.6, 1)) if fault == "full-disk" else None
-        process = _FORK.Process(target=ingest, args=(self._photos, self.library, most_bytes))
-        process.start()
-        if fault in _SIGNALS:
-            # By CPU time, so that a busy machine does not push every fault to the start. Most writes are late.
-            child, moment = psutil.Process(process.pid), chance.triangular(0.05, 1.1, 1) * self._cpu_seconds
-            while process.is_alive():
-                if sum(child.cpu_times()[:2]) >= moment:
-                    child.send_signal(_SIGNALS[fault])
-                    break
-                process.join(0.01)
-        process.join()
-        if process.exitcode == 0:
-            return None
-        kept = 0
-        if (self.library / "library.json").exists():
-            for look in (graphs_in, graphs_after_recovery):
-                graphs = forked(look, self.library)
-                assert self.before.keys() <= graphs.keys(), "a photo was lost"
-                for photo, graph in graphs.items():
-                    assert graph in (self.before.get(photo), self.after[photo]), f"{photo} is not whole"
-            kept = sum(graph != self.before.get(photo) for photo, graph in graphs.items())
-        self._finish()
-        assert forked(graphs_in, self.library) == self.after, "the next run did not finish the job"
-        assert process.exitcode in _ENDINGS[fault], f"{fault} ended with status {process.exitcode}"
-        return kept
-
-    def _reset(self) -> None:
-        shutil.rmtree(self.library, ignore_errors=True)
-        if self._start:
-            shutil.copytree(self._start, self.library)
-
-    def _finish(self) -> None:
-        process = _FORK.Process(target=ingest, args=(self._photos, self.library))
-        process.start()
-        process.join()
-        assert process.exitcode == 0, "an ingest failed"
-
-
-def scenarios(scratch: Path) -> list[Scenario]:
+def scenarios(scratch: Path) -> Iterator[Scenario]:
     pictures = [Image.fromarray(load()).resize((320, 240)) for load in (data.chelsea, data.coffee, data.astronaut)]
     torch.set_num_threads(1)  # Nor do torch's threads survive a fork.
     ModelOptions(ModelStore(), "cpu").load().analyse([network_inputs(pictures[0])])
 
-    fresh, changing = scratch / "fresh", scratch / "changing"
-    for folder in (fresh, changing):
-        folder.mkdir()
-        for number, picture in enumerate(pictures):
-            picture.save(folder / f"{number}.jpg")
-    start = Scenario(changing, None, scratch / "start").library
-    forked(correct, start, changing / "0.jpg")
-    pictures[0].rotate(10).save(changing / "0.jpg")
-    (changing / "1.jpg").rename(changing / "moved.jpg")
-    (changing / "2.jpg.json").write_text('{"geoData": {}, "description": "A new sidecar"}')
-    pictures[2].rotate(10).save(changing / "new.jpg")
-    return [Scenario(fresh, None, scratch / "new"), Scenario(changing, start, scratch / "updated")]
+    _ = knowledge_of(UserConfig(settings=initial_settings())).ontology.closure  # Once here, and not in every round.
+
+    def ingested(name: str, *, corrected: int) -> tuple[list[Path], Path]:
+        """A folder's photos, and a library of them in which the first few are corrected."""
+        photos = [scratch / name / f"{number}.jpg" for number in range(len(pictures))]
+        photos[0].parent.mkdir()
+        for picture, path in zip(pictures, photos, strict=True):
+            picture.save(path)
+        first = Scenario(name, None, command("ingest", scratch / name, "--device", "cpu"))
+        library = Trial(first, scratch / f"{name}-library").library
+        forked(correct, photos[:corrected], library)
+        return photos, library
+
+    photos, library = ingested("steady", corrected=0)
+    yield Scenario("first ingest", None, command("ingest", photos[0].parent, "--device", "cpu"))
+    yield Scenario("corrections", library, partial(correct, photos), check_acknowledged)
+    with_rule = Path(shutil.copytree(library, scratch / "with-rule"))
+    (with_rule / "rules" / "seen.rq").write_text(_RULE)
+    yield Scenario("reason", with_rule, command("reason"))
+
+    photos, library = ingested("changing", corrected=1)
+    pictures[0].crop((16, 12, 304, 228)).save(photos[0])
+    photos[1].rename(photos[1].with_name("moved.jpg"))
+    photos[2].with_name("2.jpg.json").write_text('{"geoData": {}, "description": "A new sidecar"}')
+    Image.fromarray(data.rocket()).resize((320, 240)).save(photos[0].with_name("new.jpg"))
+    yield Scenario("later ingest", library, command("ingest", photos[0].parent, "--device", "cpu"))
+
+    photos, library = ingested("shrinking", corrected=2)
+    forked(export, library, scratch / "backup.nq")
+    total = len(photos)
+    yield Scenario("import", None, partial(import_once, scratch / "backup.nq"), partial(check_all_or_nothing, total))
+    photos[0].unlink()
+    yield Scenario("prune", library, command("prune", "--yes"), partial(check_erased, total))
+
+    with tarfile.open(_FORMAT_1) as archive:
+        archive.extractall(scratch / "format-1", filter="data")
+    yield Scenario("upgrade", scratch / "format-1" / "library", command("status"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for fault, times in (("kill", 50), ("ctrl-c", 5), ("full-disk", 5)):
+    for fault, times in (("kill", 210), ("ctrl-c", 42), ("full-disk", 49)):
         parser.add_argument(f"--{fault}", dest=fault, type=int, default=times, metavar="TIMES")
     parser.add_argument("--seed", type=int, default=0)
     options = vars(parser.parse_args())
     chance = random.Random(options["seed"])
     with tempfile.TemporaryDirectory() as scratch:
-        both = scenarios(Path(scratch))
-        for fault in _ENDINGS:
-            kept: Counter[int] = Counter()
-            while kept.total() < options[fault]:
-                if (photos := both[kept.total() % 2].suffer(fault, chance)) is not None:
-                    kept[photos] += 1
-            spread = ", ".join(f"{photos} in {times}" for photos, times in sorted(kept.items()))
-            print(f"{fault}: {kept.total()} rounds, all sound. Photos already saved: {spread}.", flush=True)
+        trials = {s.name: Trial(s, Path(scratch, f"trial {s.name}")) for s in scenarios(Path(scratch))}
+        for fault in EXIT_CODES:
+            kept: dict[str, Counter[int]] = {name: Counter() for name in trials}
+            for name in islice(cycle(trials), options[fault]):
+                outcomes = (trials[name].suffer(fault, chance) for _ in range(_MOST_TRIES))
+                kept[name][next(photos for photos in outcomes if photos is not None)] += 1
+            print(f"{fault}: {options[fault]} rounds, all sound.")
+            for name, counts in kept.items():
+                spread = ", ".join(f"{photos} in {times}" for photos, times in sorted(counts.items()))
+                print(f"  {name}: photos already changed: {spread}", flush=True)
 
 
 if __name__ == "__main__":

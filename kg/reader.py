@@ -12,6 +12,7 @@ from typing import Self
 
 from kg.errors import LibraryBusy, RecordDamaged, StorageError
 from kg.layout import Layout
+from kg.migration.format1_library import format1_leftovers
 from kg.protocols import Gazetteer, TextEncoder
 from kg.reasoning.reasoner import Derivation, Reasoner
 from kg.storage.progress import Progress, read_progress
@@ -137,7 +138,7 @@ class Reader:
         finally:
             self._pool.end(view)
         try:
-            if behind:
+            if behind or format1_leftovers(self.layout):
                 self._run_writer(wait=0)
         except RecordDamaged:
             raise

@@ -23,9 +23,10 @@ from kg.storage.sqlite_files import connect
 from ontology.namespaces import TR
 
 
-def format1_paths(layout: Layout) -> list[Path]:
-    """The files and folders that format 2 has no use for."""
-    return [layout.root / "inbox", layout.root / "folders.json", layout.root / "folders.tmp", layout.format1_store]
+def format1_leftovers(layout: Layout) -> list[Path]:
+    """The files and folders in a library that only format 1 had a use for."""
+    paths = [layout.root / "inbox", layout.root / "folders.json", layout.root / "folders.tmp", layout.format1_store]
+    return [path for path in paths if path.exists()]
 
 
 class Format1Library:

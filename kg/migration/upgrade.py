@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from kg.atomic_files import sync_folder
 from kg.errors import StorageError
 from kg.layout import FORMAT, Layout
-from kg.migration.format1_library import Format1Library, format1_paths
+from kg.migration.format1_library import Format1Library, format1_leftovers
 from kg.storage.progress import Progress
 from kg.storage.record_database import create_database, journal_of
 from kg.storage.record_store import RecordStore
@@ -35,7 +35,7 @@ def prepare_record(layout: Layout, report: Callable[[Progress], None]) -> None:
 
 def remove_format1_files(layout: Layout, records: RecordStore) -> None:
     """Call it once a graph has been built from the record."""
-    if paths := [path for path in format1_paths(layout) if path.exists()]:
+    if paths := format1_leftovers(layout):
         records.database.verify()
     for path in paths:
         if path.is_dir():

@@ -208,7 +208,7 @@ def test_on_a_full_disk_a_correction_is_either_refused_or_kept_and_exported(orig
     said = in_own_mounts(ON_A_FULL_DISK, original, tmp_path / "disk", tmp_path / "backup.nq", SCENES[0].id).split()
     # A correction's sentence is in the photo's record, and in the graph of corrections.
     assert said[:4] == ["refused", "0/0", "False", "2/1"]
-    assert said[5] == "3/2"
+    assert said[4:] == ["True", "4/2"]
 
 
 def test_a_library_works_where_there_are_no_hard_links(tmp_path, monkeypatch):
