@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import logging
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,7 +11,8 @@ from dataclasses import replace
 import torch
 
 from captioner.thresholds import THUMBNAIL_PIXELS
-from ingest.models.backbones.backend_choice import choose_backend
+from ingest.models.backbones.backend import Backend
+from ingest.models.backbones.backend_choice import load_on_fastest
 from ingest.models.backbones.inputs import NetworkInputs
 from ingest.models.backbones.networks import FeatureMaps, Networks
 from ingest.models.caption.captioner import Captioner
@@ -20,26 +22,28 @@ from ingest.models.scene_graph.result import SceneGraph
 from ingest.models.versions import model_versions
 from kg.model.analysis import Analysis
 
+_CORES = torch.get_num_threads()
 _MOST_WORKERS = 8
+_CAPTION_BATCH = 4
+_log = logging.getLogger(__name__)
 
 
 class Analyser:
-    """Call `analyse` from `workers` threads at once, with `batch_size` photos each time."""
+    """The scene graph stage's models. Call `analyse` from `workers` threads, in batches of `batch_size`."""
 
     def __init__(
         self, models: ModelStore, device: str = "auto", captioner: str | None = None, precision: str = "auto"
     ) -> None:
-        self.backend = choose_backend(device, precision)
+        def load(backend: Backend) -> tuple[Networks, SceneGraphGenerator, Captioner]:
+            return Networks(models, backend), SceneGraphGenerator(models, backend), Captioner(captioner, backend)
+
+        self._networks, self._generate, self._caption = load_on_fastest(load, device, precision)
+        self.backend = self._networks.backend
         self._versions = model_versions(captioner)
-        self._networks = Networks(models, self.backend)
-        self._generate = SceneGraphGenerator(models, self.backend)
-        self._caption = Captioner(captioner, self.backend)
-        self._on_cpu = self.backend.device.type == "cpu"
-        # One photo on each core is faster than all cores on one batch.
-        self.workers = min(_CORES, _MOST_WORKERS) if self.backend.device.type != "mps" else 1
+        self.workers = min(_CORES, _MOST_WORKERS)
         self._threads = max(1, _CORES // self.workers)
-        self.batch_size = 4 if self._on_cpu else 16
-        self._network_batch = 1 if self._on_cpu else self.batch_size
+        self.batch_size = max(self._networks.batch_size, _CAPTION_BATCH)
+        _log.debug("Loaded %s on %s, for %d threads", self._versions, self.backend, self.workers)
         _keep_freed_memory()
 
     def analyse(
@@ -47,18 +51,10 @@ class Analyser:
     ) -> list[Analysis]:
         """`on_features` is given each photo's position and what the backbones made of it."""
         torch.set_num_threads(self._threads)
-        scene_graphs: list[SceneGraph] = []
-        while len(scene_graphs) < len(photos):
-            batch = photos[len(scene_graphs) : len(scene_graphs) + self._network_batch]
-            try:
-                features = self._networks(batch)
-                for index, maps in enumerate(features, len(scene_graphs)):
-                    on_features(index, maps)
-                scene_graphs.extend([self._generate(maps) for maps in features])
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                self._network_batch = len(batch) // 2
+        scene_graphs = []
+        for index, maps in enumerate(self._networks(photos)):
+            on_features(index, maps)
+            scene_graphs.append(self._generate(maps))
         captions = self._caption([_hedged(*pair) for pair in zip(scene_graphs, photos, strict=True)])
         return [
             Analysis(
@@ -75,11 +71,7 @@ class Analyser:
     def patch_tokens(self, photos: Sequence[NetworkInputs]) -> list[torch.Tensor]:
         """SigLIP 2's alone, as `analyse` would compute them."""
         torch.set_num_threads(self._threads)
-        size = self._network_batch
-        return [t for i in range(0, len(photos), size) for t in self._networks.patch_tokens(photos[i : i + size])]
-
-
-_CORES = torch.get_num_threads()
+        return self._networks.patch_tokens(photos)
 
 
 def _hedged(scene_graph: SceneGraph, photo: NetworkInputs) -> SceneGraph:

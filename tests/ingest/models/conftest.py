@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import pytest
 import torch
 from PIL import Image
@@ -13,11 +15,23 @@ def inputs(sample_photos):
     return {path.stem: network_inputs(Image.open(path).convert("RGB")) for path in sorted(sample_photos.iterdir())}
 
 
-@pytest.fixture(scope="session")
-def exact_maps(inputs):
-    """Both networks' output under `--precision fp32`, by photo name. It must need no private operator."""
+@contextmanager
+def no_private_operators():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch.ops, "mkldnn", None)
         patch.setattr(torch.ops, "onednn", None)
-        networks = Networks(ModelStore(), choose_backend("cpu", "fp32"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def networks():
+    """As `--precision fp32` loads them."""
+    with no_private_operators():
+        return Networks(ModelStore(), choose_backend("cpu", "fp32"))
+
+
+@pytest.fixture(scope="session")
+def exact_maps(networks, inputs):
+    """Both networks' output in fp32, by photo name."""
+    with no_private_operators():
         return dict(zip(inputs, networks(list(inputs.values())), strict=True))

@@ -62,3 +62,24 @@ def test_one_nan_from_a_faulty_device_is_an_error_and_not_an_empty_photo(exact_m
     spoilt.view(-1)[7] = torch.nan
     with pytest.raises(FloatingPointError):
         detect(exact_maps["cat"]._replace(**{output: spoilt}))
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS backend out of memory (MPS allocated")]
+)
+def test_batches_halve_when_memory_runs_out(networks, inputs, exact_maps, monkeypatch, error):
+    real, sizes = networks.patches, []
+
+    def short_of_memory(pixels):
+        sizes.append(len(pixels))
+        if len(pixels) > 1:
+            raise error
+        return real(pixels)
+
+    monkeypatch.setattr(networks, "patches", short_of_memory)
+    monkeypatch.setattr(networks, "batch_size", 16)
+    cat, coffee = networks.patch_tokens([inputs["cat"], inputs["coffee"]])
+    assert sizes == [2, 1, 1]
+    torch.testing.assert_close(
+        [cat, coffee], [exact_maps["cat"].tokens, exact_maps["coffee"].tokens], atol=1e-3, rtol=0
+    )
