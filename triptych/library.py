@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from kg.editor import Editor
     from kg.exchange.xmp_export import SidecarReport
     from kg.model.photo import PhotoRecord
-    from kg.search.results import Hit, Results, Sort
+    from kg.search.results import Hit, Results, Sort, Tree
     from kg.search.searcher import Searcher
     from kg.sparql.answers import Answer
     from kg.sparql.console import Console
@@ -130,7 +130,8 @@ class Library:
         with self._writer() as writer:
             return Run(writer, options).ingest(roots)
 
-    def search(self, text: str, *, limit: int = 100, offset: int = 0, sort: Sort = "relevance") -> Results:
+    def search(self, text: str | Tree, *, limit: int = 100, offset: int = 0, sort: Sort = "relevance") -> Results:
+        """`text` is a sentence, or a query tree such as the `tree` of an earlier result."""
         return self._searcher.search(text, limit=limit, offset=offset, sort=sort)
 
     def similar(self, photo: Pathlike, *, limit: int = 24) -> list[Hit]:

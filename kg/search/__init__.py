@@ -1,1 +1,1 @@
-"""Plain-English search: a sentence becomes a query tree, which both the index and SPARQL can answer."""
+"""Search: a query tree, from English or from JSON, which both the index and SPARQL can answer."""

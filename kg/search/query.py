@@ -1,49 +1,36 @@
-"""The query tree: conditions on a photo, each of which can describe itself in English."""
+"""The query tree, which is search's interface: conditions on a photo, and words that rank it.
+
+Whatever reads a tree ends its `match` with `assert_never`, so mypy names each place that a new node needs.
+"""
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, assert_never
 
-from ontology.namespaces import DCTERMS, SCHEMA, TR
 from ontology.vocabulary import Term
 
 SIDE_MARGIN = 0.1
 """How far apart two centres must be, as a share of the photo's width, for one to be left of the other."""
-
-FIELDS = {
-    "season": TR.season,
-    "time": TR.timeOfDay,
-    "weekday": TR.dayOfWeek,
-    "daytype": TR.dayType,
-    "month": TR.month,
-    "day": TR.day,
-    "keyword": SCHEMA.keywords,
-    "tag": TR.tag,
-    "person": TR.personName,
-    "camera": TR.camera,
-    "folder": TR.folder,
-    "file": TR.path,
-    "rating": SCHEMA.ratingValue,
-}
-TEXTS = (SCHEMA.caption, DCTERMS.title, DCTERMS.description, SCHEMA.keywords, TR.personName, TR.tag)
+EARLIEST, LATEST = 1_01_01, 9999_12_31
+"""The ends of a `Dated` that is open on that side."""
 
 
 @dataclass(frozen=True)
 class Entity:
-    """An individual in the photo, of any one of `kinds`, or of any kind where there are none."""
+    """An individual in the photo, of any one of `kinds`, or of any kind where there are none.
+
+    Derive one from another by `with_links` or `dataclasses.replace`, which keep every other field.
+    """
 
     kinds: tuple[Term, ...] = ()
     links: tuple[Link | Side, ...] = ()
 
-    def noun(self, plural: bool = False) -> str:
-        names = [kind.plural if plural and kind.plural else kind.label for kind in self.kinds]
-        return " or ".join(names) or ("things" if plural else "something")
-
-    def describe(self, plural: bool = False, nested: bool = False) -> str:
-        links = " and ".join(link.describe(finite=not plural and not nested) for link in self.links)
-        return f"{self.noun(plural)} {links}".strip()
+    def with_links(self, *links: Link | Side) -> Entity:
+        """The same individual with these links in place of its own."""
+        return self if links == self.links else replace(self, links=links)
 
 
 @dataclass(frozen=True)
@@ -58,50 +45,30 @@ class Link:
     assumed: bool = False
     """The target is the whole scene, such as a kitchen, so whatever is in the photo is in it."""
 
-    def describe(self, finite: bool = True) -> str:
-        target = self.target.describe(nested=True)
-        predicates = self.predicates[:1] if self.assumed else self.predicates
-        if self.inverse:
-            verbs = [p.passives[0] if p.passives else f"with, {p.participle or p.label} it," for p in predicates]
-        else:
-            verbs = [p.label if finite and not self.negated else p.participle or p.label for p in predicates]
-        return f"{'not ' * self.negated}{' or '.join(verbs)} {target}"
-
 
 @dataclass(frozen=True)
 class Side:
+    """The individual is to the left or the right of a `target`, as the viewer sees them."""
+
     side: Literal["left", "right"]
     target: Entity
     negated: bool = False
 
-    def describe(self, finite: bool = True) -> str:
-        return f"{'not ' * self.negated}to the {self.side} of {self.target.describe(nested=True)}"
-
 
 @dataclass(frozen=True)
 class Shows:
-    entity: Entity
+    """The photo shows such an individual."""
 
-    def describe(self) -> str:
-        return self.entity.describe()
+    entity: Entity
 
 
 @dataclass(frozen=True)
 class Count:
-    """Only individuals with boxes are counted."""
+    """The photo shows so many such individuals. Only those with boxes are counted."""
 
     entity: Entity
     least: int
     most: int | None
-
-    def describe(self) -> str:
-        if self.most is None:
-            amount = f"at least {self.least}"
-        elif self.least == self.most:
-            amount = f"exactly {self.least}"
-        else:
-            amount = f"{self.least} to {self.most}" if self.least else f"at most {self.most}"
-        return f"{amount} {self.entity.describe(plural=(self.most or self.least) != 1)}"
 
 
 @dataclass(frozen=True)
@@ -110,26 +77,30 @@ class Filter:
 
     label: str = field(compare=False)
 
-    def describe(self) -> str:
-        return self.label
-
 
 @dataclass(frozen=True)
 class FieldIn(Filter):
-    """The photo has any one of `values` in a field, which is a key of `FIELDS`."""
+    """The photo has any one of `values` in a field, which is a key of `kg.model.fields.SEARCH_FIELDS`."""
 
     field: str
     values: tuple[str, ...]
+    name: str = dataclasses.field(default="", compare=False)
+    """The words that picked the values, as "Ann" picks Ann Lee and Ann Ray."""
 
 
 @dataclass(frozen=True)
 class TakenIn(Filter):
+    """The photo was taken in the place with this IRI."""
+
     place: str
 
 
 @dataclass(frozen=True)
 class Dated(Filter):
-    """All that the photo's date could mean lies between two days, both included, written as 20190704."""
+    """All that the photo's date could mean lies between two days, both included, written as 20190704.
+
+    A whole month ends on day 31, however long it is.
+    """
 
     first: int
     last: int
@@ -137,40 +108,70 @@ class Dated(Filter):
 
 @dataclass(frozen=True)
 class TextContains(Filter):
-    """One of the photo's `TEXTS` holds these words in a row. Each is given as all its spellings in the library."""
+    """One of the photo's texts holds these words in a row. Each is given as all its spellings in the library."""
 
     words: tuple[tuple[str, ...], ...]
     in_caption: bool = True
     """Else only what the user wrote counts."""
+    text: str = field(default="", compare=False)
+    """The words as they were asked for."""
+    exact: bool = field(default=False, compare=False)
+    """Else `words` has each one's singular and plural."""
 
 
 @dataclass(frozen=True)
 class Not:
-    part: Condition
+    """The photo fails a condition."""
 
-    def describe(self) -> str:
-        if isinstance(self.part, Shows):
-            return f"without {self.part.entity.describe(nested=True)}"
-        return f"not {self.part.describe()}"
+    part: Condition
 
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple[Condition, ...]
+    """The photo meets all the conditions. Every photo meets none."""
 
-    def describe(self) -> str:
-        return ", ".join(part.describe() for part in self.parts) or "every photo"
+    parts: tuple[Condition, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple[Condition, ...]
+    """The photo meets any one of the conditions."""
 
-    def describe(self) -> str:
-        return " or ".join(f"({part.describe()})" if isinstance(part, And) else part.describe() for part in self.parts)
+    parts: tuple[Condition, ...]
+    name: str = field(default="", compare=False)
+    """Set where the parts are the senses of one name, such as the thing "dog" and the keyword. They are one chip."""
 
 
 Condition = Shows | Count | FieldIn | TakenIn | Dated | TextContains | Not | And | Or
+EVERY_PHOTO = And(())
+
+
+@dataclass(frozen=True)
+class LooseWord:
+    """A word that the graph has no fact for. It ranks the photos by their look and by their text."""
+
+    text: str = field(compare=False)
+    in_text: TextContains
+    """Where the query's condition has this too, the word also decides which photos match."""
+    of: tuple[Term, ...] = ()
+    """The kinds of the entity that it describes, if it describes one."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """A whole search."""
+
+    condition: Condition = EVERY_PHOTO
+    words: tuple[LooseWord, ...] = ()
+    verbatim: TextContains | None = None
+    """The whole sentence as text. A photo that holds it matches too, whatever the words mean one by one."""
+    look: str | None = field(default=None, compare=False)
+    """The text that is compared with each photo's embedding. None has it written from the tree."""
+
+    @property
+    def matching(self) -> Condition:
+        """What a photo must meet to be a match."""
+        return any_of([self.condition, self.verbatim]) if self.verbatim else self.condition
 
 
 def all_of(parts: Iterable[Condition]) -> Condition:
@@ -178,24 +179,35 @@ def all_of(parts: Iterable[Condition]) -> Condition:
     return flat[0] if len(flat) == 1 else And(flat)
 
 
-def any_of(parts: Iterable[Condition]) -> Condition:
-    flat = tuple(dict.fromkeys(inner for part in parts for inner in (part.parts if isinstance(part, Or) else [part])))
-    return flat[0] if len(flat) == 1 else Or(flat)
+def any_of(parts: Iterable[Condition], name: str = "") -> Condition:
+    """An `Or` with a name stays whole inside one that has none."""
+    each = (part.parts if isinstance(part, Or) and (name or not part.name) else [part] for part in parts)
+    flat = tuple(dict.fromkeys(inner for inners in each for inner in inners))
+    return flat[0] if len(flat) == 1 else Or(flat, name)
 
 
 def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     return condition.parts if isinstance(condition, And) else (condition,)
 
 
-def leaves(condition: Condition) -> Iterator[Condition]:
-    if isinstance(condition, And | Or):
-        for part in condition.parts:
+def leaves(condition: Condition) -> Iterator[Shows | Count | FieldIn | TakenIn | Dated | TextContains]:
+    match condition:
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from leaves(part)
+        case Not(part):
             yield from leaves(part)
-    elif isinstance(condition, Not):
-        yield from leaves(condition.part)
-    else:
-        yield condition
+        case Shows() | Count() | FieldIn() | TakenIn() | Dated() | TextContains():
+            yield condition
+        case _:
+            assert_never(condition)
 
 
 def is_visual(condition: Condition) -> bool:
-    return any(isinstance(leaf, Shows | Count) for leaf in leaves(condition))
+    """Whether any of it is about what the photo shows."""
+    return not all(isinstance(leaf, Filter) for leaf in leaves(condition))
+
+
+def wanted(condition: Condition) -> list[Condition]:
+    """The conjuncts that ask for something, as against those that rule something out."""
+    return [part for part in conjuncts(condition) if not isinstance(part, Not)]

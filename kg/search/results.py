@@ -1,14 +1,15 @@
 """What a search gives back. `dataclasses.asdict` turns each record into the JSON of the API.
 
-Every field named `query` is a whole sentence, ready to be searched.
+A search on offer comes in two forms, each ready to be searched: a sentence, and a tree as `query_json` writes it.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Sort = Literal["relevance", "newest", "oldest"]
+Tree = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Option:
     label: str
     kind: str
     query: str
+    tree: Tree
     count: int
     photo: str | None = None
     """Of a suggestion: the id of a photo to show for it."""
@@ -27,6 +29,8 @@ class Option:
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another sense of a chip's words, with the sentence that has them in that sense."""
+
     label: str
     query: str
 
@@ -40,7 +44,8 @@ class Chip:
     """thing, relation, count, position, absence, either, place, date, season, time, keyword, person, camera,
     folder, rating, text, or words (those outside the ontology, which only rank)."""
     without: str
-    """The sentence with this condition taken out."""
+    """The search with this condition taken out."""
+    without_tree: Tree
     readings: tuple[Alternative, ...] = ()
     """What else its words could mean."""
 
@@ -51,11 +56,14 @@ class BlockingCondition:
 
     label: str
     without: str
+    without_tree: Tree
     count: int
 
 
 @dataclass(frozen=True)
 class Hit:
+    """One photo in a list: a match or a look-alike."""
+
     id: str
     path: str
     match: bool
@@ -69,7 +77,12 @@ class Hit:
 
 @dataclass(frozen=True)
 class Results:
+    """One page of a search."""
+
     understood: str
+    query: str
+    """The sentence that was searched, or one written for the tree that was."""
+    tree: Tree
     sparql: str
     total: int
     """Photos that the graph matches."""
@@ -103,4 +116,5 @@ class Builder:
     predicates: tuple[Option, ...]
     objects: tuple[Option, ...]
     query: str
+    tree: Tree
     count: int

@@ -28,6 +28,13 @@ def test_answers_are_python_values(library):
     assert library.why(iri, "season")["origin"] == "inferred"
 
 
+def test_a_search_takes_a_tree(library):
+    write_library(library.path, [make_scene("old", taken="1999"), make_scene("new", taken="2021")])
+    results = library.search({"where": {"type": "date", "until": "2000"}})
+    assert [hit.id for hit in results.results if hit.match] == [photo_id("old")]
+    assert results.tree["where"] == library.search("before 2001").tree["where"]
+
+
 def test_corrections_can_be_listed_and_undone(library):
     write_library(library.path, [make_scene("dog", ["Dog"]), make_scene("cat", ["Cat"])])
     assert [hit.id for hit in library.similar(photo_id("dog"))] == [photo_id("cat")]

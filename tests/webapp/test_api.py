@@ -32,6 +32,15 @@ def test_search_gives_matches_then_look_alikes(client, library):
     assert 0 < best["score"] <= 1
 
 
+def test_a_query_tree_is_searched_like_its_sentence(client):
+    typed = client.get("/api/search?q=person riding a horse&facets=true").json
+    posted = client.post("/api/search?facets=true", json=typed["tree"]).json
+    assert (posted["results"], posted["query"]) == (typed["results"], "a person riding a horse")
+    assert client.post(f"/api/photos/{RIDE}/evidence", json=typed["tree"]).json["match"]
+    refused = client.post("/api/search", json={"where": {"type": "shows", "thing": {"kinds": ["Unicorn"]}}})
+    assert refused.status_code == 400 and "Unicorn" in refused.json["error"]
+
+
 def test_the_sparql_of_a_search_returns_its_matches(client):
     sparql = client.get("/api/search?q=person riding a horse").json["sparql"]
     rows = client.get("/sparql", query_string={"query": sparql}).json["results"]["bindings"]

@@ -11,7 +11,7 @@ from kg.views.corrections import CorrectionSummary
 from kg.views.photo_details import PhotoDetails
 from kg.views.provenance import Explanation
 from webapp.api.parameters import body, whole_number
-from webapp.api.search import MOST_RESULTS
+from webapp.api.search import MOST_RESULTS, asked
 from webapp.images import is_present
 from webapp.services import services
 
@@ -34,9 +34,9 @@ def why(photo_id: str) -> Explanation:
     return services().reader.why(photo_id, fact)
 
 
-@routes.get("/photos/<photo_id>/evidence")
+@routes.route("/photos/<photo_id>/evidence", methods=["GET", "POST"])
 def evidence(photo_id: str) -> dict[str, Any]:
-    found = services().searcher.evidence(photo_id, request.args.get("q", ""))
+    found = services().searcher.evidence(photo_id, asked())
     return {
         "match": found.match,
         "things": found.things,

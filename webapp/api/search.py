@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Any, get_args
 
+import msgspec
 from flask import Blueprint, request
 
-from kg.search.results import Sort
-from webapp.api.parameters import flag, one_of, whole_number
+from kg.search.results import Sort, Tree
+from webapp.api.parameters import body, flag, one_of, whole_number
 from webapp.services import services
 
 MOST_RESULTS = 1000
@@ -16,16 +16,21 @@ MOST_RESULTS = 1000
 routes = Blueprint("search", __name__, url_prefix="/api")
 
 
-@routes.get("/search")
+def asked() -> str | Tree:
+    """The search that a request names: a query tree as the body of a POST, or else the sentence in `q`."""
+    return body() if request.method == "POST" else request.args.get("q", "")
+
+
+@routes.route("/search", methods=["GET", "POST"])
 def search() -> dict[str, Any]:
     found = services().searcher.search(
-        request.args.get("q", ""),
+        asked(),
         limit=whole_number("limit", 100, MOST_RESULTS),
         offset=whole_number("offset", 0),
         sort=one_of("sort", get_args(Sort)),
         facets=flag("facets"),
     )
-    return asdict(found)
+    return msgspec.to_builtins(found)
 
 
 @routes.get("/complete")
@@ -36,7 +41,7 @@ def complete() -> dict[str, Any]:
 @routes.get("/builder")
 def builder() -> dict[str, Any]:
     slots = {slot: request.args.get(slot) or None for slot in ("subject", "predicate", "object")}
-    return asdict(services().searcher.builder(**slots))
+    return msgspec.to_builtins(services().searcher.builder(**slots))
 
 
 @routes.get("/suggestions")

@@ -1,98 +1,111 @@
-"""The parts of a sentence as a user sees them, each with the sentence that is left when it is taken out."""
+"""The parts of a query as a user sees them, each with the search that is left when it is taken out."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from typing import assert_never
 
-from kg.search.english.syntax import Span
-from kg.search.english.tokeniser import Phrase
-from kg.search.english.word_lists import GRAMMAR
-from kg.search.query import Condition, Count, Dated, FieldIn, Not, Shows, TakenIn, TextContains, all_of, leaves
-from kg.search.results import Alternative, Chip
-from kg.search.text import key_of
+from kg.model.fields import SEARCH_FIELDS
+from kg.search.context import SearchContext
+from kg.search.edits import Node, QueryPart, parts_of
+from kg.search.english.labels import label, link_label
+from kg.search.english.parse import ParsedQuery
+from kg.search.query import (
+    And,
+    Condition,
+    Count,
+    Dated,
+    FieldIn,
+    Link,
+    LooseWord,
+    Not,
+    Or,
+    Shows,
+    Side,
+    TakenIn,
+    TextContains,
+)
+from kg.search.query_json import to_json
+from kg.search.results import Alternative, BlockingCondition, Chip
+from ontology.vocabulary import Term
 
-_JOINT = re.compile(r"\s*(?:(?:[,;&+|]|(?:and|or|nor|but)\b)\s*)+", re.IGNORECASE)
-_WITH = re.compile(r"\s*(?:with|of)\s+", re.IGNORECASE)
-_ARTICLE = re.compile(r"\ban? $", re.IGNORECASE)
-_FIELD_KINDS = {
-    "weekday": "time",
-    "daytype": "time",
-    "month": "date",
-    "day": "date",
-    "tag": "keyword",
-    "file": "folder",
-}
-
-
-@dataclass(frozen=True)
-class Part:
-    span: Span
-    core: int
-    """Where it starts without the words that lead to it, such as "and", "in" or "wearing"."""
-    label: str
-    kind: str
-    condition: Condition | None
-    """What it asks on its own. Words that only rank ask nothing."""
-    words: tuple[Phrase, ...] = ()
+_SUSPECTS = 8
+"""How many parts are tried as the cause of an empty result."""
 
 
-def chips_of(sentence: str, parts: Iterable[Part]) -> list[tuple[Chip, Condition | None]]:
-    merged: dict[Span, Part] = {}
-    for part in sorted(parts, key=lambda part: (part.core, part.span)):
-        # One relation that two subjects share is one chip.
-        if (twin := merged.get(part.span)) and twin.condition and part.condition:
-            part = replace(part, condition=all_of([twin.condition, part.condition]))
-        merged[part.span] = part
-    ordered = list(merged.values())
-    return [
-        (Chip(part.label, part.kind, _without(sentence, part, ordered), _readings(sentence, part)), part.condition)
-        for part in ordered
-    ]
+def chips_of(context: SearchContext, parsed: ParsedQuery) -> list[tuple[Chip, QueryPart]]:
+    chips: list[tuple[Chip, QueryPart]] = []
+    unplaced = list(parsed.ambiguities)
+    for part in parts_of(parsed.query):
+        topics = [None, *_topics(part.node)]
+        readings = tuple(Alternative(one.label, one.sentence) for one in unplaced if one.about in topics)
+        unplaced = [one for one in unplaced if one.about not in topics]
+        without = context.describe(part.rest)
+        chips.append((Chip(label_of(part.node), kind_of(part.node), without, to_json(part.rest), readings), part))
+    return chips
 
 
-def kind_of(condition: Condition) -> str:
-    if isinstance(condition, Not):
-        return "absence"
-    leaf = next(leaves(condition))
-    if isinstance(leaf, FieldIn):
-        return _FIELD_KINDS.get(leaf.field, leaf.field)
-    if isinstance(leaf, Shows):
-        return "either" if len(leaf.entity.kinds) > 1 else "thing"
-    return {Count: "count", TakenIn: "place", Dated: "date", TextContains: "text"}[type(leaf)]
+def blocking_condition(context: SearchContext, chips: list[tuple[Chip, QueryPart]]) -> BlockingCondition | None:
+    """Of a search with no match: a condition that no photo meets, or else the last without which some would match."""
+    count = context.matcher.count
+    met = [(chip, part, count(part.condition)) for chip, part in chips if part.condition]
+    suspects = [one for one in met if not one[2]] + [one for one in reversed(met) if one[2]]
+    if not suspects:
+        return None
+    freed = ((chip, count(part.rest.condition)) for chip, part, _ in suspects[:_SUSPECTS])
+    chip, left = next((one for one in freed if one[1]), (suspects[0][0], 0))
+    return BlockingCondition(chip.label, chip.without, chip.without_tree, left)
 
 
-def _readings(sentence: str, part: Part) -> tuple[Alternative, ...]:
-    readings = []
-    for word in part.words:
-        for label, text in word.readings:
-            before = sentence[: word.start]
-            before = before if text.startswith(("word:", "thing:")) else _ARTICLE.sub("", before)
-            readings.append(Alternative(label, before + text + sentence[word.end :]))
-    return tuple(readings)
+def label_of(node: Node) -> str:
+    if isinstance(node, LooseWord):
+        return f"“{node.text}”"
+    if isinstance(node, Link | Side):
+        return link_label(node)
+    if isinstance(node, Or) and isinstance(node.parts[0], Shows | TakenIn):  # The rest are keywords that spell it.
+        return label(node.parts[0])
+    return label(node)
 
 
-def _without(sentence: str, part: Part, parts: list[Part]) -> str:
-    start, end = part.span
-    earlier = [other for other in parts if other.span[1] <= start and other.kind == part.kind]
-    following = min((other for other in parts if other.span[0] >= end), key=lambda other: other.span[0], default=None)
-    own_joint, next_joint = _JOINT.match(sentence, start), _JOINT.match(sentence, end)
-    before = sentence[:start]
-    if next_joint and following and following.kind == part.kind and not own_joint:
-        if following.core <= next_joint.end():
-            before = sentence[: part.core]  # "In Spain or France" leaves "in France".
-        end = next_joint.end()
-    elif not start:
-        end = found.end() if (found := next_joint or _WITH.match(sentence, end)) else end
-    elif (
-        own_joint
-        and part.core <= own_joint.end()
-        and len(earlier) > 1
-        and sentence[(comma := earlier[-1].span[0])] == ","
-    ):
-        # The last of a list hands its "and" to the one before.
-        before = f"{before[:comma]} {own_joint[0].strip(', ') or ','} {before[comma + 1 :]}"
-    text = re.sub(r"\s+([,;])", r"\1", " ".join(f"{before} {sentence[end:]}".split())).strip(" ,;")
-    says_nothing = all(GRAMMAR.get(word, "nobody") not in ("nobody", "alone") for word in key_of(text).split())
-    return "" if says_nothing else text
+def kind_of(node: Node) -> str:
+    match node:
+        case Shows(entity):
+            return "either" if len(entity.kinds) > 1 else "thing"
+        case Count():
+            return "count"
+        case Link():
+            return "absence" if node.negated else "relation"
+        case Side():
+            return "absence" if node.negated else "position"
+        case Not():
+            return "absence"
+        case FieldIn(_, field):
+            search = SEARCH_FIELDS[field].search
+            assert search
+            return search.chip
+        case TakenIn():
+            return "place"
+        case Dated():
+            return "date"
+        case TextContains():
+            return "text"
+        case LooseWord():
+            return "words"
+        case And(parts) | Or(parts):
+            return kind_of(parts[0])
+    assert_never(node)
+
+
+def _topics(node: Node) -> list[Term | Condition]:
+    """The classes and filters in a part, by which an `Ambiguity` finds its chip."""
+    match node:
+        case Shows(entity) | Count(entity) | Link(_, entity) | Side(_, entity):
+            return [*entity.kinds, *(topic for link in entity.links for topic in _topics(link))]
+        case FieldIn() | TakenIn() | Dated() | TextContains():
+            return [node]
+        case LooseWord():
+            return [node.in_text]
+        case Not(part):
+            return _topics(part)
+        case And(parts) | Or(parts):
+            return [topic for part in parts for topic in _topics(part)]
+    assert_never(node)

@@ -1,4 +1,7 @@
-"""Finishes the sentence that is being typed, with what would find something in this library."""
+"""Finishes the sentence that is being typed, with what would find something in this library.
+
+What an ending means depends on the user's words before it, so each finished sentence is parsed to get its tree.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +11,23 @@ from itertools import islice
 import numpy as np
 import regex
 
+from kg.model.fields import SEARCH_FIELDS
 from kg.search.assist.builder import photo_counts
-from kg.search.assist.facets import common_values
+from kg.search.assist.chips import kind_of
+from kg.search.assist.common_values import common_values
 from kg.search.context import SearchContext
-from kg.search.english.inflection import with_article
-from kg.search.english.to_query import check_length
-from kg.search.english.tokeniser import Phrase
+from kg.search.english.describe import is_plain_place, place_wording
+from kg.search.english.entity_wording import EntityWording
+from kg.search.english.labels import participle
+from kg.search.english.parse import check_length
+from kg.search.english.phrase import Phrase
+from kg.search.english.readings import prefixed, prefixed_place
 from kg.search.english.word_lists import TIMES
 from kg.search.errors import SearchError
-from kg.search.index.names import NAMED_FIELDS, PlaceName, forced
+from kg.search.query_json import to_json
 from kg.search.results import Option
 from kg.search.text import LETTERS, key_of, split
+from ontology.english import with_article
 from ontology.vocabulary import Term
 
 _LONGEST_FRAGMENT = 4
@@ -28,7 +37,8 @@ _TRIED = 24
 _OPENINGS = {"without": "absence", "exactly": "count", "at least": "count"} | dict.fromkeys(
     ["to the left of", "to the right of"], "position"
 )
-_PREFIXED = regex.compile(rf"""(?ai:({"|".join(NAMED_FIELDS)}|place)):["“]?([^"“”:]*)$""")
+_FIELDS = {name: field.search for name, field in SEARCH_FIELDS.items() if field.search and field.search.prefix}
+_PREFIXED = regex.compile(rf"""(?ai:({"|".join(_FIELDS)}|place)):["“]?([^"“”:]*)$""")
 _INDEFINITE = regex.compile(r"\ban?\s+$", regex.IGNORECASE)
 
 Ending = tuple[str, str, str]
@@ -42,12 +52,13 @@ def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
         options = []
         for sentence, label, kind in islice(endings, _TRIED):
             try:
-                meaning = context.understand(sentence).condition
+                query = context.parse(sentence).query
             except SearchError:
                 continue
-            if count := context.count(sentence):
+            if count := context.matcher.count(query.matching):
                 # "Without" still awaits its object, so it means no more than the words before it.
-                options.append(((meaning, label in _OPENINGS and label), Option(label, kind, sentence, count)))
+                key = query.matching, label in _OPENINGS and label
+                options.append((key, Option(label, kind, sentence, to_json(query), count)))
         for key, option in sorted(options, key=lambda pair: -pair[1].count):
             found.setdefault(key, option)
     return list(found.values())[:limit]
@@ -55,14 +66,14 @@ def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
 
 def _groups(context: SearchContext, text: str) -> Iterator[Iterator[Ending]]:
     """Endings for the longest fragment that has any, and after a space for what may come next."""
-    if prefixed := _PREFIXED.search(text):
-        yield _own_names(context, text[: prefixed.start()], key_of(prefixed[2]), prefixed[1].lower())
+    if typed := _PREFIXED.search(text):
+        yield _own_names(context, text[: typed.start()], key_of(typed[2]), typed[1].lower())
         return
     if sum(map(text.count, '"“”')) % 2:
         return
     spaced = text[-1:].isspace()
     try:
-        if spaced and (last := context.understand(text).last):
+        if spaced and (last := context.parse(text).last):
             yield _following(context, text, last)
         for word in list(regex.finditer(f"[{LETTERS}]+", text))[-_LONGEST_FRAGMENT:]:
             head, fragment = text[: word.start()], key_of(text[word.start() :]) + " " * spaced
@@ -75,7 +86,7 @@ def _groups(context: SearchContext, text: str) -> Iterator[Iterator[Ending]]:
 
 
 def _endings(context: SearchContext, head: str, fragment: str) -> Iterator[Ending]:
-    lexicon, last = context.lexicon, context.understand(head).last
+    lexicon, last = context.lexicon, context.parse(head).last
     after = last.role if last else "stop"
     if after in ("noun", "nobody", "filter", "who", "and", "no", "filler"):
         counts = photo_counts(context, "relation", lexicon.relations.keys() - {"relatedTo"})
@@ -88,9 +99,9 @@ def _endings(context: SearchContext, head: str, fragment: str) -> Iterator[Endin
         for key, has in TIMES.items():
             if key.startswith(fragment):
                 words = has.label if after == "noun" else key
-                yield head + words, words, "season" if has.field == "season" else "time"
+                yield head + words, words, kind_of(has)
         if fragment.isdigit():
-            years = context.corpus.remember("held years", lambda: np.unique(context.corpus.years()))
+            years = context.index.cached("held years", lambda: np.unique(context.index.years()))
             yield from (
                 (f"{head}{year}", str(year), "date") for year in years if year and str(year).startswith(fragment)
             )
@@ -108,16 +119,15 @@ def _with_noun(head: str, last: Phrase | None, kind: Term, word: str) -> Ending:
 
 
 def _own_names(context: SearchContext, head: str, fragment: str, field: str | None = None) -> Iterator[Ending]:
-    kinds = [name.replace("place", "place-name") for name in ([field] if field else ["place", *NAMED_FIELDS[:-1]])]
-    for key, kind, value in context.corpus.named_like(fragment, kinds, 4 * _TRIED):
-        if kind == "place-name":
-            place = PlaceName.of(value)
-            if key == key_of(place.label):
-                name = place.forced if field else context.place_phrase(place).removeprefix("in ").removeprefix("the ")
-                yield head + name, place.full_name, "place"
+    kinds = [field] if field else ["place", *(name for name, search in _FIELDS.items() if search.completes)]
+    for key, kind, value in context.index.named_like(fragment, kinds, 4 * _TRIED):
+        if kind == "place":
+            if (place := context.index.place(value)) and key == key_of(place.label):
+                plain = not field and is_plain_place(place, context.parse)
+                yield head + (place.label if plain else prefixed_place(place)), place.full_name, "place"
         elif kind != "folder" or field or key == key_of(value):
-            plain = not field and kind in ("person", "keyword", "tag") and " ".join(split(value)) == value
-            yield head + (value if plain else forced(kind, value)), value, "keyword" if kind == "tag" else kind
+            plain = not field and SEARCH_FIELDS[kind].full_text and " ".join(split(value)) == value
+            yield head + (value if plain else prefixed(kind, value)), value, _FIELDS[kind].chip
 
 
 def _spellings(phrases: dict[str, Term], fragment: str, counts: dict[str, int]) -> list[tuple[str, Term]]:
@@ -125,7 +135,7 @@ def _spellings(phrases: dict[str, Term], fragment: str, counts: dict[str, int]) 
     best: dict[str, tuple[str, Term]] = {}
     for key, term in phrases.items():
         if key.startswith(fragment) and term.name in counts and term.name not in best:
-            usual = term.participle or term.label
+            usual = participle(term)
             if key_of(usual).startswith(fragment):
                 best[term.name] = usual, term
             elif len(fragment) >= _SHORTEST_FOR_SYNONYMS:
@@ -135,15 +145,20 @@ def _spellings(phrases: dict[str, Term], fragment: str, counts: dict[str, int]) 
 
 def _following(context: SearchContext, head: str, last: Phrase) -> Iterator[Ending]:
     """What the photos found so far have most of."""
-    common = common_values(context, context.photos(head), {"thing": 12, "relation": 40, "place": 4})
+    matches = context.matcher.photos(context.parse(head).query.matching)
+    common = common_values(context, matches, {"thing": 12, "relation": 40, "place": 4})
     if last.role in ("noun", "filter"):
-        subject = f"{context.thing_phrase(last.term)} " if last.term else None
-        tails = [p.removeprefix(subject) for _, p, _ in common["relation"] if subject and p.startswith(subject)]
-        yield from ((head + tail, tail, "relation") for tail in tails[:8])
-        yield from ((head + phrase, phrase, "place") for _, phrase, _ in common["place"])
+        wording = EntityWording(context.names)
+        subjects = [value.entity for value in common["relation"] if value.entity and last.term in value.entity.kinds]
+        for subject in subjects[:8]:
+            link = wording.link(subject, subject.links[0])
+            yield head + link, link, "relation"
+        yield from ((head + value.sentence, value.sentence, "place") for value in common["place"])
     elif last.role != "loose":
-        for label, phrase, _ in common["thing"]:
-            kind = context.lexicon.nouns[key_of(label)]
-            yield _with_noun(head, last, kind, label if last.role in ("article", "number") else phrase)
-        if last.key == "in":
-            yield from ((head + phrase.removeprefix("in "), label, "place") for label, phrase, _ in common["place"])
+        for value in common["thing"]:
+            assert value.entity
+            words = value.label if last.role in ("article", "number") else value.sentence
+            yield _with_noun(head, last, value.entity.kinds[0], words)
+        for place in (value.place for value in common["place"] if value.place and last.key == "in"):
+            words = place_wording(place) if is_plain_place(place, context.parse) else prefixed_place(place)
+            yield head + words, place.label, "place"

@@ -8,57 +8,72 @@ from itertools import zip_longest
 
 import numpy as np
 
-from kg.search.assist.facets import common_values
+from kg.search.assist.common_values import CommonValue, common_values
 from kg.search.context import SearchContext
-from kg.search.english.lexicon import is_a
+from kg.search.english.term_groups import in_group
 from kg.search.evaluate.probabilities import Likelihood
+from kg.search.query import Condition, Count, Entity, Link, Not, Query, Shows, Side, all_of
+from kg.search.query_json import to_json
 from kg.search.results import Option
-from kg.search.text import key_of
+from ontology.vocabulary import Term
 
 _WANTED = {"thing": 30, "relation": 30, "place": 3, "season": 2}
 
+_Idea = tuple[str, Condition]
+"""An option's kind, and what it searches for."""
+
 
 def suggest(context: SearchContext, limit: int) -> list[Option]:
-    corpus, options = context.corpus, list[Option]()
-    covers = np.zeros(corpus.size, bool)
-    for kind, sentence in _sentences(context):
-        matches = context.photos(sentence)
-        if not matches.any() or any(option.query == sentence for option in options):
+    index, options = context.index, dict[Condition, Option]()
+    covers = np.zeros(index.size, bool)
+    for kind, condition in _ideas(context):
+        matches = context.matcher.photos(condition)
+        if not matches.any() or condition in options:
             continue
-        leaves = Likelihood(context.matcher, context.lexicon).leaves(context.understand(sentence).condition)
-        surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(corpus.size, np.float32))
+        leaves = Likelihood(context.matcher, context.lexicon).leaves(condition)
+        surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(index.size, np.float32))
         cover = np.argmax(2 * matches + surest - covers, keepdims=True)
         covers[cover] = True
-        photo = corpus.hits(cover, matches, surest)[0].id
-        options.append(Option(sentence, kind, sentence, int(np.count_nonzero(matches)), photo))
+        photo, query = index.hits(cover, matches, surest)[0].id, Query(condition)
+        sentence = context.describe(query)
+        options[condition] = Option(sentence, kind, sentence, to_json(query), int(np.count_nonzero(matches)), photo)
         if len(options) == limit:
             break
-    return options
+    return list(options.values())
 
 
-def _sentences(context: SearchContext) -> Iterator[tuple[str, str]]:
-    """A mix that shows what the language can do."""
-    common = common_values(context, np.ones(context.corpus.size, bool), _WANTED)
-    dull = ("Person", "Wearable", "BodyPart", "Surface", "Structure")
-    things = [(context.lexicon.nouns[key_of(label)], phrase) for label, phrase, _ in common["thing"]]
-    things = [(kind, phrase) for kind, phrase in things if not is_a([kind], *dull)]
-    boxed = [(kind, phrase) for kind, phrase in things if kind.boxed]
-
-    by_verb: dict[str, str] = {}
-    for _, phrase, _ in common["relation"]:
-        by_verb.setdefault(phrase.split()[2], phrase)
-    with_filters: list[tuple[str, str]] = []
-    for kind, (_, where, _) in [(name, value) for name in ("place", "season") for value in common[name]]:
-        there = context.photos(where)
-        unused = [phrase for _, phrase in things[:8] if not any(phrase in used for _, used in with_filters)]
-        best = max(unused, key=lambda phrase: np.count_nonzero(context.photos(phrase) & there), default="")
-        with_filters.append((kind, f"{best} {where}".strip() if (context.photos(best) & there).any() else where))
-    logic = [
-        *(("count", f"exactly two {kind.plural}") for kind, _ in boxed[:1] if kind.plural),
-        *(("absence", f"{phrase} without people") for _, phrase in things[1:2]),
-        *(("position", f"a person to the left of {phrase}") for _, phrase in boxed[1:2]),
-        ("count", "at least three people"),
+def _ideas(context: SearchContext) -> Iterator[_Idea]:
+    """A mix that shows what a search can do."""
+    common = common_values(context, np.ones(context.index.size, bool), _WANTED)
+    things = [value for value in common["thing"] if value.entity and not in_group(value.entity.kinds, "unremarkable")]
+    boxed = [value.entity for value in things if value.entity and value.entity.kinds[0].boxed]
+    person = Entity((context.lexicon.person,))
+    logic: list[_Idea] = [
+        *(("count", Count(entity, 2, 2)) for entity in boxed[:1] if entity.kinds[0].plural),
+        *(("absence", all_of([value.condition, Not(Shows(person))])) for value in things[1:2]),
+        *(("position", Shows(person.with_links(Side("left", entity)))) for entity in boxed[1:2]),
+        ("count", Count(person, 3, None)),
     ]
-    relations = [("relation", phrase) for phrase in by_verb.values()]
-    for row in zip_longest(relations, with_filters, logic, [("thing", phrase) for _, phrase in things[2:]]):
+    by_predicate: dict[Term, _Idea] = {}
+    for value in common["relation"]:
+        if value.entity and isinstance(link := value.entity.links[0], Link):
+            by_predicate.setdefault(link.predicates[0], ("relation", value.condition))
+    plain = [("thing", value.condition) for value in things[2:]]
+    for row in zip_longest(by_predicate.values(), _with_filters(context, common, things[:8]), logic, plain):
         yield from filter(None, row)
+
+
+def _with_filters(
+    context: SearchContext, common: dict[str, list[CommonValue]], things: list[CommonValue]
+) -> Iterator[_Idea]:
+    """Each place and season, with the thing that it has most of, among those not yet used."""
+    unused = [value.condition for value in things]
+    for kind in ("place", "season"):
+        for value in common[kind]:
+            counts = {thing: context.matcher.count_both(thing, value.condition) for thing in unused}
+            best = max(counts, key=counts.__getitem__, default=None)
+            if best and counts[best]:
+                unused.remove(best)
+                yield kind, all_of([best, value.condition])
+            else:
+                yield kind, value.condition

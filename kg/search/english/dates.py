@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -23,14 +24,14 @@ from kg.search.english.periods import (
     whole_months,
     whole_year,
 )
-from kg.search.english.word_lists import WEEKDAYS
-from kg.search.query import And, Condition, Dated, FieldIn, any_of
-
-_EARLIEST, _LATEST = 1_01_01, 9999_12_31
+from kg.search.english.word_lists import FEASTS, WEEKDAYS
+from kg.search.query import EARLIEST, LATEST, And, Condition, Dated, FieldIn, any_of
 
 
 @dataclass(frozen=True)
 class DatePhrase:
+    """A condition on the date, and where its words end in the sentence."""
+
     end: int
     condition: Condition
     other: tuple[str, str] | None = None
@@ -55,10 +56,10 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
     elif not lead and (sign := _SIGN.search(text, 0, at)):
         word = _SYNONYMS[sign[1]]
     bounds = {
-        "before": (_EARLIEST, period.first - 1),
-        "after": (period.last + 1, _LATEST),
-        "since": (period.first, _LATEST),
-        "until": (_EARLIEST, period.last),
+        "before": (EARLIEST, _day_before(period.first)),
+        "after": (_day_after(period.last), LATEST),
+        "since": (period.first, LATEST),
+        "until": (EARLIEST, period.last),
         "around": _around(period),
     }
     if (word := _SYNONYMS.get(word, word)) in bounds:
@@ -110,26 +111,30 @@ _DAY_RANGES = [
     date_pattern(r"MONTH DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?,? YEAR"),
     date_pattern(r"DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)? MONTH,? YEAR"),
 ]
-_FEASTS = [
-    (date_pattern(name.replace("'", "['’]?")), month, day)
-    for name, month, day in [
-        ("new year's eve", 12, 31),
-        ("new year's day", 1, 1),
-        ("valentine's day", 2, 14),
-        ("christmas eve", 12, 24),
-        ("christmas day", 12, 25),
-        ("boxing day", 12, 26),
-    ]
-]
+_FEASTS = [(date_pattern(name.replace("'", "['’]?")), month, day) for name, (month, day) in FEASTS.items()]
 _RECURRING = [date_pattern("DAY (?:of )?MONTH"), date_pattern("MONTH (?:the )?DAY(?! [a-z]+s\\b)"), _MONTH]
+
+
+def _day_before(day: int) -> int:
+    return day - 1 if day % 100 > 1 else whole_months(0, _month_number(day) - 1, 1).last
+
+
+def _day_after(day: int) -> int:
+    ends_month = day % 100 >= monthrange(day // 10_000, day // 100 % 100)[1]
+    return whole_months(0, _month_number(day) + 1, 1).first if ends_month else day + 1
+
+
+def _month_number(day: int) -> int:
+    """Months since January of the year 0."""
+    return day // 10_000 * 12 + day // 100 % 100 - 1
 
 
 def _around(period: Period) -> tuple[int, int]:
     """With one more year on each side, or for anything shorter, month."""
-    (first_year, first), (last_year, last) = divmod(period.first // 100, 100), divmod(period.last // 100, 100)
-    months = (last_year - first_year) * 12 + last - first + 1
+    first = _month_number(period.first)
+    months = _month_number(period.last) - first + 1
     margin = 12 if months >= 12 else 1
-    wider = whole_months(0, first_year * 12 + first - 1 - margin, months + 2 * margin)
+    wider = whole_months(0, first - margin, months + 2 * margin)
     return wider.first, wider.last
 
 
@@ -173,7 +178,7 @@ def _age(text: str, at: int, today: date) -> DatePhrase | None:
     recent = recent_period(found, today)
     if found["under"]:
         return DatePhrase(found.end(), Dated(f"in {recent.label}", recent.first, recent.last))
-    return DatePhrase(found.end(), Dated(f"before {recent.label}", _EARLIEST, recent.first - 1))
+    return DatePhrase(found.end(), Dated(f"before {recent.label}", EARLIEST, _day_before(recent.first)))
 
 
 def _listed_months(text: str, at: int) -> DatePhrase | None:

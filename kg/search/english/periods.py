@@ -40,7 +40,7 @@ def matches_at(patterns: Iterable[re.Pattern[str]], text: str, at: int) -> Itera
 
 @dataclass(frozen=True)
 class Calendar:
-    """The user's own, by which "last year" and "before summer 2019" are read."""
+    """The user's date and hemisphere, by which "last year" and "before summer 2019" are read."""
 
     today: date
     southern: bool
@@ -48,6 +48,8 @@ class Calendar:
 
 @dataclass(frozen=True)
 class Period:
+    """A stretch of days, from `first` to `last` as `Dated` writes them."""
+
     end: int
     """Where its words end in the sentence."""
     label: str

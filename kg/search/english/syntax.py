@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kg.search.english.amounts import Amount
-from kg.search.english.tokeniser import Phrase
+from kg.search.english.phrase import Phrase
 from ontology.vocabulary import Term
 
 Span = tuple[int, int]
@@ -14,16 +14,16 @@ Span = tuple[int, int]
 
 @dataclass(eq=False)
 class Noun:
+    """A noun phrase, with the relations that the sentence gives it."""
+
     kinds: tuple[Term, ...]
     span: Span | None
     """None where the sentence only implies it, as in "riding a horse"."""
     words: list[Phrase] = field(default_factory=list)
-    core: int = 0
-    """Where its own words start, after any such as "and" or "without"."""
     amount: Amount | None = None
     negated: bool = False
     ties: list[RelationPhrase] = field(default_factory=list)
-    alone: Span | None = None
+    alone: bool = False
 
 
 @dataclass(eq=False)
@@ -41,10 +41,9 @@ class RelationPhrase:
 
 @dataclass(eq=False)
 class Clause:
-    """A noun, a filter, or a loose word that names something which must be there."""
+    """A noun, a filter, a group in parentheses, or a loose word that names something which must be there."""
 
-    subject: Noun | Phrase
-    span: Span
+    subject: Noun | Phrase | ParsedSentence
     negated: bool = False
     joint: Literal["and", "or", "else", "comma"] = "and"
     """To what comes before. "or" offers it in place of one clause, "else" in place of all since the last comma."""
@@ -52,7 +51,12 @@ class Clause:
 
 @dataclass
 class ParsedSentence:
+    """The syntax of a sentence, or of a group in it."""
+
     clauses: list[Clause] = field(default_factory=list)
     loose: list[Phrase] = field(default_factory=list)
+    """The words that only describe, those of its groups included."""
+    described: dict[int, Noun] = field(default_factory=dict)
+    """The noun that a loose word stands before, by where the word starts."""
     unseen: list[Span] = field(default_factory=list)
     """What the photo's embedding knows nothing of: filters, and what is said to be absent."""

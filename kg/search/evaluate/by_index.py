@@ -9,8 +9,9 @@ from typing import assert_never
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.search.index.reader import IndexReader, Mask, Positions, Scores
-from kg.search.index.writer import FULL_WIDTH, NO_BOX
+from kg.search.index.postings import Mask, Positions, Scores
+from kg.search.index.reader import IndexReader
+from kg.search.index.schema import FULL_WIDTH, NO_BOX
 from kg.search.query import (
     SIDE_MARGIN,
     And,
@@ -53,7 +54,7 @@ class Individuals:
 
 @dataclass(frozen=True)
 class Edges:
-    """A common relation has a million, so they are kept narrow."""
+    """Pairs of things that a relation joins. A common one has a million, so they are kept narrow."""
 
     source: NDArray[np.int32]
     target: NDArray[np.int32]
@@ -75,8 +76,10 @@ class _EdgesByPhoto(Edges):
 
 
 class Matcher:
-    def __init__(self, corpus: IndexReader) -> None:
-        self.corpus = corpus
+    """Evaluates conditions over the whole index, and caches what it finds."""
+
+    def __init__(self, index: IndexReader) -> None:
+        self.index = index
 
     def count(self, condition: Condition) -> int:
         return int(np.bitwise_count(self._bits(condition)).sum())
@@ -85,124 +88,129 @@ class Matcher:
         return int(np.bitwise_count(self._bits(condition) & self._bits(other)).sum())
 
     def photos(self, condition: Condition) -> Mask:
-        return np.unpackbits(self._bits(condition), count=self.corpus.size).view(bool)
+        return np.unpackbits(self._bits(condition), count=self.index.size).view(bool)
 
     def _bits(self, condition: Condition) -> NDArray[np.uint8]:
-        return self.corpus.remember(("photos", condition), lambda: np.packbits(self._photos(condition)))
+        return self.index.cached(("photos", condition), lambda: np.packbits(self._photos(condition)))
 
     def _photos(self, condition: Condition) -> Mask:
-        corpus = self.corpus
+        index = self.index
         match condition:
             case Shows(entity):
-                return corpus.mask(self.sightings(entity)[0])
+                return index.mask(self.sightings(entity)[0])
             case Count(entity, least, most):
-                counts = np.bincount(self.individuals(entity).boxed().photo, minlength=corpus.size)
+                counts = np.bincount(self.individuals(entity).boxed().photo, minlength=index.size)
                 return (counts >= least) & (counts <= (np.inf if most is None else most))
             case FieldIn(_, field, values):
-                return corpus.mask(corpus.postings(field, values).photo)
+                return index.mask(index.postings(field, values).photo)
             case TakenIn(_, place):
-                return corpus.mask(corpus.postings("place", [place]).photo)
+                return index.mask(index.postings("place", [place]).photo)
             case Dated(_, first, last):
-                earliest, latest = corpus.remember("days", self._days)
+                earliest, latest = index.cached("days", self._days)
                 return (earliest >= max(first, 10_000)) & (latest <= last)
             case TextContains():
                 return self.text_scores(condition) > 0
             case Not(part):
                 return ~self.photos(part)
             case And(parts):
-                return np.logical_and.reduce([np.ones(corpus.size, bool), *map(self.photos, parts)])
+                return np.logical_and.reduce([np.ones(index.size, bool), *map(self.photos, parts)])
             case Or(parts):
-                return np.logical_or.reduce([np.zeros(corpus.size, bool), *map(self.photos, parts)])
+                return np.logical_or.reduce([np.zeros(index.size, bool), *map(self.photos, parts)])
         assert_never(condition)
 
     def individuals(self, entity: Entity) -> Individuals:
-        return self.corpus.remember(entity, lambda: self._individuals(entity))
+        return self.index.cached(entity, lambda: self._individuals(entity))
 
     def sightings(self, entity: Entity) -> tuple[Positions, Scores]:
         """The photos and scores of `individuals`, but maybe with repeats, which is far quicker for a relation."""
         last = entity.links[-1] if entity.links else None
         if isinstance(last, Link) and not last.negated and not last.assumed:
-            edges = self._joining(Entity(entity.kinds, entity.links[:-1]), last)
-            return self.corpus.photos_of(edges.source), edges.score
+            edges = self._joining(entity.with_links(*entity.links[:-1]), last)
+            return self.index.photos_of(edges.source), edges.score
         found = self.individuals(entity)
         return found.photo, found.score
 
     def edges(self, predicates: tuple[str, ...], inverse: bool = False, within: Mask | None = None) -> Edges:
         """Those of the photos `within`, and maybe of others."""
-        every = self.corpus.remember(("edges", predicates), lambda: self._edges(predicates))
+        every = self.index.cached(("edges", predicates), lambda: self._edges(predicates))
         edges: Edges = every
         if within is not None and np.count_nonzero(within) < _WORTH_NARROWING * min(len(within), len(every.score)):
             edges = every.of(np.flatnonzero(within))
         return Edges(edges.target, edges.source, edges.score) if inverse else edges
 
     def _edges(self, predicates: tuple[str, ...]) -> _EdgesByPhoto:
-        found = self.corpus.postings("relation", predicates)
-        first = self.corpus.first_thing[found.photo]
-        edges = Edges((first + found.a).astype(np.int32), (first + found.b).astype(np.int32), found.score)
+        found = self.index.relations(predicates)
+        first = self.index.first_thing[found.photo]
+        edges = Edges(
+            (first + found.subject_slot).astype(np.int32), (first + found.object_slot).astype(np.int32), found.score
+        )
         if len(predicates) > 1:
             edges = edges.at(np.argsort(found.photo, kind="stable"))
-        starts = np.bincount(found.photo + 1, minlength=self.corpus.size + 1).cumsum(dtype=np.int32)
+        starts = np.bincount(found.photo + 1, minlength=self.index.size + 1).cumsum(dtype=np.int32)
         return _EdgesByPhoto(edges.source, edges.target, edges.score, starts)
 
     def grades(self, entity: Entity) -> NDArray[np.uint8]:
         """For every thing in the library, its score as that entity in 255ths, or 0."""
 
         def spread() -> NDArray[np.uint8]:
-            found, grades = self.individuals(entity), np.zeros(self.corpus.first_thing[-1], np.uint8)
+            found, grades = self.individuals(entity), np.zeros(self.index.first_thing[-1], np.uint8)
             grades[found.thing] = np.ceil(found.score * 255)
             return grades
 
-        return self.corpus.remember(("grades", entity), spread)
+        return self.index.cached(("grades", entity), spread)
 
     def text_scores(self, says: TextContains) -> Scores:
         """1 where the user's own text holds the words, less where only the caption does, else 0."""
-        scores = np.zeros(self.corpus.size, np.float32)
+        scores = np.zeros(self.index.size, np.float32)
         if says.in_caption:
             scores[self._holding("caption-word", says)] = _CAPTION_SCORE
         scores[self._holding("word", says)] = 1
         return scores
 
     def _holding(self, kind: str, says: TextContains) -> Positions:
-        corpus = self.corpus
-        if not all(corpus.term_ids(kind, spellings) for spellings in says.words):
+        index = self.index
+        if not all(index.term_ids(kind, spellings) for spellings in says.words):
             return np.empty(0, np.intp)
-        each = (corpus.postings(kind, spellings) for spellings in says.words)
-        starts = ((found.photo << 32) + found.a - distance for distance, found in enumerate(each))
+        each = (index.words(kind, spellings) for spellings in says.words)
+        starts = ((found.photo << 32) + found.offset - distance for distance, found in enumerate(each))
         return reduce(partial(np.intersect1d, assume_unique=True), starts) >> 32
 
     def lead(self, side: Side, subjects: Individuals) -> NDArray[np.int32]:
         """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if none."""
         targets, sign = self.individuals(side.target).boxed(), np.int32(1 if side.side == "left" else -1)
-        furthest = np.full(self.corpus.size, -2 * NO_BOX, np.int32)
+        furthest = np.full(self.index.size, -2 * NO_BOX, np.int32)
         np.maximum.at(furthest, targets.photo, sign * targets.x)
         return np.where(subjects.x == NO_BOX, -NO_BOX, furthest[subjects.photo] - sign * subjects.x)
 
     def _individuals(self, entity: Entity) -> Individuals:
         if not entity.links:
-            return self._of_kinds(entity)
+            return self._unlinked(entity)
         *earlier, link = entity.links
-        subjects = self.individuals(Entity(entity.kinds, tuple(earlier)))
-        if isinstance(link, Side):
-            strength = (self.lead(link, subjects) > SIDE_MARGIN * FULL_WIDTH).astype(np.float32)
-        else:
-            strength = self._link_scores(Entity(entity.kinds, tuple(earlier)), link, subjects)
+        subjects = self.individuals(entity.with_links(*earlier))
+        match link:
+            case Side():
+                strength = (self.lead(link, subjects) > SIDE_MARGIN * FULL_WIDTH).astype(np.float32)
+            case Link():
+                strength = self._link_scores(entity.with_links(*earlier), link, subjects)
+            case _:
+                assert_never(link)
         if link.negated:
             return subjects.where(strength == 0)
         return replace(subjects, score=np.minimum(subjects.score, strength)).where(strength > 0)
 
     def _link_scores(self, subject: Entity, link: Link, subjects: Individuals) -> Scores:
         if link.assumed:
-            return self.corpus.best(*self.sightings(link.target))[subjects.photo]
-        edges, best = self._joining(subject, link), np.zeros(self.corpus.first_thing[-1], np.float32)
+            return self.index.best(*self.sightings(link.target))[subjects.photo]
+        edges, best = self._joining(subject, link), np.zeros(self.index.first_thing[-1], np.float32)
         np.maximum.at(best, edges.source, edges.score)
         return best[subjects.thing]
 
     def _joining(self, subject: Entity, link: Link) -> Edges:
         """The link's edges that run from such a subject to such a target."""
-        return self.corpus.remember((subject, link), lambda: self._join(subject, link))
+        return self.index.cached((subject, link), lambda: self._join(subject, link))
 
     def _join(self, subject: Entity, link: Link) -> Edges:
-        with_both = self.photos(And(tuple(Shows(Entity(end.kinds)) for end in (subject, link.target) if end.kinds)))
+        with_both = self.photos(And(tuple(Shows(end.with_links()) for end in (subject, link.target) if end.kinds)))
         edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse, with_both)
         for entity, end in ((link.target, "target"), (subject, "source")):
             if entity != Entity():
@@ -212,14 +220,14 @@ class Matcher:
                 edges = replace(edges, score=np.minimum(edges.score, grades.take(at) / np.float32(255)))
         return edges
 
-    def _of_kinds(self, entity: Entity) -> Individuals:
-        found = self.corpus.postings("class", [kind.name for kind in entity.kinds] or ["Thing"])
-        things = self.corpus.first_thing[found.photo] + found.a
+    def _unlinked(self, entity: Entity) -> Individuals:
+        found = self.index.things([kind.name for kind in entity.kinds] or ["Thing"])
+        things = self.index.first_thing[found.photo] + found.slot
         once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)
-        return Individuals(found.photo[once], things[once], found.b[once], found.score[once])
+        return Individuals(found.photo[once], things[once], found.centre_x[once], found.score[once])
 
     def _days(self) -> NDArray[np.int32]:
         """The first and the last day that each photo's date could mean."""
-        days = (self.corpus.moments // 1_000_000).astype(np.int32)
+        days = (self.index.moments // 1_000_000).astype(np.int32)
         no_month, no_day = days % 10_000 == 0, days % 100 == 0
         return np.array([days + 100 * no_month + no_day, days + 1200 * no_month + 31 * no_day], np.int32)

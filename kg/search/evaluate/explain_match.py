@@ -2,26 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Iterable, Iterator
+from typing import assert_never, cast
 
 from pyoxigraph import NamedNode, QuerySolutions, Store
 
 from kg.model.photo_graph import photo_iri
-from kg.search.english.to_query import ParsedQuery
 from kg.search.evaluate.to_sparql import Lines, Patterns, select, short
-from kg.search.query import SIDE_MARGIN, And, Condition, Count, Entity, Link, Or, Shows, Side
+from kg.search.query import (
+    SIDE_MARGIN,
+    And,
+    Condition,
+    Count,
+    Dated,
+    Entity,
+    FieldIn,
+    Link,
+    Not,
+    Or,
+    Shows,
+    Side,
+    TakenIn,
+    TextContains,
+)
 from kg.search.results import Evidence
 
 
-def gather(store: Store, photo_id: str, understanding: ParsedQuery) -> Evidence:
+def gather(store: Store, photo_id: str, condition: Condition, parts: Iterable[tuple[str, Condition]]) -> Evidence:
+    """`parts` are the labelled conditions to report on one by one."""
     witness = _Witness(store, NamedNode(photo_iri(photo_id)))
-    witness.collect(understanding.condition)
+    witness.collect(condition)
     return Evidence(
-        witness.meets(understanding.condition),
+        witness.meets(condition),
         tuple(sorted(witness.things)),
         tuple(sorted(witness.relations)),
-        tuple((chip.label, witness.meets(condition)) for chip, condition in understanding.chips if condition),
+        tuple((label, witness.meets(part)) for label, part in parts),
     )
 
 
@@ -36,15 +51,19 @@ class _Witness:
 
     def collect(self, condition: Condition) -> None:
         """Also from the parts that hold of a photo that does not match as a whole."""
-        if isinstance(condition, And | Or):
-            for part in condition.parts:
-                self.collect(part)
-        elif isinstance(condition, Shows | Count) and self.meets(condition):
-            patterns = Patterns()
-            thing = patterns.variable("found")
-            self._follow(
-                condition.entity, {iri for (iri,) in self._rows(thing, patterns.depicted(condition.entity, thing))}
-            )
+        match condition:
+            case And(parts) | Or(parts):
+                for part in parts:
+                    self.collect(part)
+            case Shows(entity) | Count(entity):
+                if self.meets(condition):
+                    patterns = Patterns()
+                    thing = patterns.variable("found")
+                    self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
+            case Not() | FieldIn() | TakenIn() | Dated() | TextContains():
+                pass  # No thing in the photo bears these out.
+            case _:
+                assert_never(condition)
 
     def _follow(self, entity: Entity, things: set[str]) -> None:
         self.things |= things

@@ -4,16 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.search.english.lexicon import Lexicon
 from kg.search.evaluate.by_index import Individuals, Matcher
-from kg.search.index.reader import Postings, Scores
-from kg.search.index.writer import FULL_WIDTH
-from kg.search.query import SIDE_MARGIN, And, Condition, Count, Entity, Link, Not, Or, Shows, Side, conjuncts, is_visual
+from kg.search.index.postings import HintPostings, Scores
+from kg.search.index.schema import FULL_WIDTH
+from kg.search.query import (
+    SIDE_MARGIN,
+    And,
+    Condition,
+    Count,
+    Dated,
+    Entity,
+    FieldIn,
+    Link,
+    Not,
+    Or,
+    Shows,
+    Side,
+    TakenIn,
+    TextContains,
+    conjuncts,
+    is_visual,
+)
+from kg.search.taxonomy import Taxonomy
 from ontology.vocabulary import Term
 
 FLOOR = 0.002
@@ -29,6 +46,8 @@ _SIDE_TARGETS = 3
 
 @dataclass(frozen=True)
 class Leaf:
+    """How probable one part of a query is of each photo."""
+
     kind: Literal["thing", "relation", "count", "absence", "position", "either"]
     probability: Scores
     """Between `FLOOR` and 1."""
@@ -39,8 +58,10 @@ class Leaf:
 
 
 class Likelihood:
-    def __init__(self, matcher: Matcher, lexicon: Lexicon) -> None:
-        self._matcher, self._corpus, self._lexicon = matcher, matcher.corpus, lexicon
+    """Works out the `Leaf`s of a condition."""
+
+    def __init__(self, matcher: Matcher, taxonomy: Taxonomy) -> None:
+        self._matcher, self._index, self._taxonomy = matcher, matcher.index, taxonomy
 
     def leaves(self, condition: Condition) -> list[Leaf]:
         """One for each thing, relation, count, absence or position that must hold. Filters have none."""
@@ -49,9 +70,9 @@ class Likelihood:
     def _leaves(self, condition: Condition) -> list[Leaf]:
         match condition:
             case Shows(entity):
-                return self._links(entity) or [Leaf("thing", self._presence(entity.kinds))]
+                return self._links(entity) or [Leaf("thing", self._presence(entity.with_links()))]
             case Count(entity, least, most):
-                counted = self._corpus.remember(condition, lambda: _floored(self._count(entity, least, most)))
+                counted = self._index.cached(condition, lambda: _floored(self._count(entity, least, most)))
                 return [Leaf("count", counted), *(self._links(entity) if least else [])]
             case Not(part):
                 return [Leaf("absence", _floored(1 - _SUREST * self._overall(part)))]
@@ -59,92 +80,102 @@ class Likelihood:
                 return [Leaf("either", np.maximum.reduce([self._overall(part) for part in parts]))]
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
-        return [Leaf("thing", _floored(self._matcher.photos(condition).astype(np.float32)))]
+            case FieldIn() | TakenIn() | Dated() | TextContains():
+                return [Leaf("thing", _floored(self._matcher.photos(condition).astype(np.float32)))]
+        assert_never(condition)
 
     def _overall(self, condition: Condition) -> Scores:
         each = [np.minimum(*leaf.ends) if leaf.assumed else leaf.probability for leaf in self._leaves(condition)]
         return np.minimum.reduce(each)
 
-    def _presence(self, kinds: tuple[Term, ...]) -> Scores:
-        def compute() -> Scores:
-            found = self._matcher.individuals(Entity(kinds))
-            return _floored(np.maximum(self._corpus.best(found.photo, found.score), self._hinted(kinds)))
+    def _presence(self, entity: Entity) -> Scores:
+        """That an entity without links is there."""
 
-        return self._corpus.remember(("presence", kinds), compute) if kinds else np.ones(self._corpus.size, np.float32)
+        def compute() -> Scores:
+            found = self._matcher.individuals(entity)
+            return _floored(np.maximum(self._index.best(found.photo, found.score), self._hinted(entity.kinds)))
+
+        if entity == Entity():
+            return np.ones(self._index.size, np.float32)
+        return self._index.cached(("presence", entity), compute)
 
     def _hinted(self, kinds: tuple[Term, ...]) -> Scores:
         def compute() -> Scores:
-            hints = self._corpus.postings("hinted-class", self._lexicon.kinds_of(kinds))
-            return self._corpus.best(hints.photo, hints.score)
+            hints = self._index.postings("hinted-class", self._taxonomy.kinds_of(kinds))
+            return self._index.best(hints.photo, hints.score)
 
-        return self._corpus.remember(("hinted", kinds), compute)
+        return self._index.cached(("hinted", kinds), compute)
 
-    def _hints(self, kind: str, values: Iterable[str]) -> Postings:
+    def _hints(self, kind: str, values: Iterable[str]) -> HintPostings:
         wanted = frozenset(values)
-        return self._corpus.remember((kind, wanted), lambda: self._corpus.postings(kind, wanted))
+        return self._index.cached((kind, wanted), lambda: self._index.hints(kind, wanted))
 
     def _links(self, entity: Entity) -> list[Leaf]:
-        leaves = []
+        leaves, own = [], entity.with_links()
         for link in entity.links:
-            kinds = link.target.kinds
-            ends = self._presence(entity.kinds), self._presence(kinds)
+            other = link.target.with_links()
+            ends = self._presence(own), self._presence(other)
             if link.negated:
-                held = self._overall(Shows(Entity(entity.kinds, (replace(link, negated=False),))))
+                held = self._overall(Shows(entity.with_links(replace(link, negated=False))))
                 leaves.append(Leaf("absence", _floored(ends[0] * (1 - _SUREST * held))))
                 continue
-            if isinstance(link, Side):
-                leaves.append(Leaf("position", _floored(self._side(entity.kinds, link)), ends))
-            else:
-                subject, target = (kinds, entity.kinds) if link.inverse else (entity.kinds, kinds)
-                leaves.append(Leaf("relation", self._relation(subject, link.predicates, target), ends, link.assumed))
+            match link:
+                case Side():
+                    leaves.append(Leaf("position", _floored(self._side(own, link)), ends))
+                case Link():
+                    subject, target = (other, own) if link.inverse else (own, other)
+                    leaves.append(
+                        Leaf("relation", self._relation(subject, link.predicates, target), ends, link.assumed)
+                    )
+                case _:
+                    assert_never(link)
             leaves += self._links(link.target)
         return leaves
 
-    def _relation(self, subject: tuple[Term, ...], predicates: tuple[Term, ...], target: tuple[Term, ...]) -> Scores:
+    def _relation(self, subject: Entity, predicates: tuple[Term, ...], target: Entity) -> Scores:
         def compute() -> Scores:
             best = self._stated(subject, predicates, target)
             # A child may well ride the bike where a person does, and there may be a child.
             broad_subject, broad_target = self._broader(subject), self._broader(target)
             if (broad_subject, broad_target) != (subject, target):
                 broadly = self._stated(broad_subject, predicates, broad_target)
-                for kinds in {subject, target} - {broad_subject, broad_target}:
-                    broadly *= self._presence(kinds)
+                for narrow in {subject, target} - {broad_subject, broad_target}:
+                    broadly *= self._presence(narrow)
                 best = np.maximum(best, broadly)
             return _floored(best)
 
-        return self._corpus.remember(("relation", subject, predicates, target), compute)
+        return self._index.cached(("relation", subject, predicates, target), compute)
 
-    def _broader(self, kinds: tuple[Term, ...]) -> tuple[Term, ...]:
-        return tuple(dict.fromkeys(self._lexicon.boxed_ancestor(kind) or kind for kind in kinds))
+    def _broader(self, entity: Entity) -> Entity:
+        kinds = dict.fromkeys(self._taxonomy.boxed_ancestor(kind) or kind for kind in entity.kinds)
+        return replace(entity, kinds=tuple(kinds))
 
-    def _stated(self, subject: tuple[Term, ...], predicates: tuple[Term, ...], target: tuple[Term, ...]) -> Scores:
+    def _stated(self, subject: Entity, predicates: tuple[Term, ...], target: Entity) -> Scores:
         """The score of the best fact, else of the best hint, in either direction that the ontology allows."""
-        lexicon = self._lexicon
-        facts = self._corpus.best(*self._matcher.sightings(Entity(subject, (Link(predicates, Entity(target)),))))
-        names = lexicon.kinds_of(predicates)
-        hints = self._hinted_relation(subject, names, target)
-        if inverses := [lexicon.relations[lexicon.inverses[name]] for name in names & lexicon.inverses.keys()]:
-            hints = np.maximum(hints, self._hinted_relation(target, lexicon.kinds_of(inverses), subject))
+        taxonomy = self._taxonomy
+        facts = self._index.best(*self._matcher.sightings(subject.with_links(Link(predicates, target))))
+        names = taxonomy.kinds_of(predicates)
+        hints = self._hinted_relation(subject.kinds, names, target.kinds)
+        if inverses := [taxonomy.relations[taxonomy.inverses[name]] for name in names & taxonomy.inverses.keys()]:
+            hints = np.maximum(hints, self._hinted_relation(target.kinds, taxonomy.kinds_of(inverses), subject.kinds))
         return np.where(facts > 0, facts, hints)
 
     def _hinted_relation(self, subject: tuple[Term, ...], names: set[str], target: tuple[Term, ...]) -> Scores:
-        corpus, kinds_of = self._corpus, self._lexicon.kinds_of
+        index, kinds_of = self._index, self._taxonomy.kinds_of
         if target:
             hints = self._hints("hinted-link", (f"{name} {kind}" for kind in kinds_of(target) for name in names))
         else:
             hints = self._hints("hinted-verb", names)
         if not subject:
-            return corpus.best(hints.photo, hints.score)
-        is_subject = corpus.remember(
-            ("class terms", subject), lambda: _table(corpus.term_ids("class", kinds_of(subject)))
-        )
-        kept = np.flatnonzero(is_subject.take(hints.a, mode="clip"))
-        return corpus.best(hints.photo.take(kept), hints.score.take(kept))
+            return index.best(hints.photo, hints.score)
+        is_subject = index.cached(("class terms", subject), lambda: _table(index.term_ids("class", kinds_of(subject))))
+        kept = np.flatnonzero(is_subject.take(hints.subject_class, mode="clip"))
+        return index.best(hints.photo.take(kept), hints.score.take(kept))
 
     def _count(self, entity: Entity, least: int, most: int | None) -> Scores:
         """The `least` likeliest individuals are all real, and none beyond the `most` likeliest is."""
         found, ranks = self._ranked(entity)
-        size = self._corpus.size
+        size = self._index.size
         counts = np.bincount(found.photo, minlength=size)
         unboxed = self._hinted(entity.kinds) if entity.kinds and not entity.links else np.float32(0)
         shortfall = np.maximum(least - counts, 0).astype(np.float32)
@@ -160,18 +191,18 @@ class Likelihood:
         if entity.links or len(entity.kinds) > 1:
             order = np.lexsort((-found.score, found.photo))
             found = Individuals(found.photo[order], found.thing[order], found.x[order], found.score[order])
-        counts = np.bincount(found.photo, minlength=self._corpus.size)
+        counts = np.bincount(found.photo, minlength=self._index.size)
         return found, np.arange(len(found.photo)) - (np.cumsum(counts) - counts)[found.photo]
 
-    def _side(self, kinds: tuple[Term, ...], side: Side) -> Scores:
-        corpus = self._corpus
-        targets, ranks = self._ranked(Entity(side.target.kinds))
-        subjects = self._matcher.individuals(Entity(kinds)).boxed()
-        subjects = subjects.where(corpus.mask(targets.photo)[subjects.photo])
-        best = np.zeros(corpus.size, np.float32)
+    def _side(self, subject: Entity, side: Side) -> Scores:
+        index = self._index
+        targets, ranks = self._ranked(side.target.with_links())
+        subjects = self._matcher.individuals(subject).boxed()
+        subjects = subjects.where(index.mask(targets.photo)[subjects.photo])
+        best = np.zeros(index.size, np.float32)
         for rank in range(_SIDE_TARGETS):
             target = targets.where(ranks == rank)
-            x, score = np.zeros((2, corpus.size), np.float32)
+            x, score = np.zeros((2, index.size), np.float32)
             x[target.photo], score[target.photo] = target.x, target.score
             lead = (x[subjects.photo] - subjects.x) * np.float32((1 if side.side == "left" else -1) / FULL_WIDTH)
             beside = 1 / (1 + np.exp((np.float32(SIDE_MARGIN) - lead) / np.float32(_SIDE_SOFTNESS)))

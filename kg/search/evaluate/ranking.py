@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg.search.evaluate.probabilities import Leaf
-from kg.search.index.reader import Scores
+from kg.search.index.postings import Scores
 
 _LEAF_WEIGHTS = {"thing": 1.0, "either": 1.0, "relation": 1.0, "count": 2.0, "absence": 2.0, "position": 2.0}
 _END_WEIGHT = 0.25
@@ -22,7 +22,7 @@ _TEXT_WEIGHT = 4.0
 
 @dataclass(frozen=True)
 class RankingInputs:
-    """Every array has one entry a photo."""
+    """The evidence that a ranking adds up. Every array has one entry a photo."""
 
     photos: int
     leaves: list[Leaf]
@@ -32,26 +32,26 @@ class RankingInputs:
     """For each word outside the ontology: 1 where the user's text holds it, 0.5 where only the caption does."""
 
 
-def log_odds(clues: RankingInputs) -> Scores:
-    total = np.zeros(clues.photos, np.float32)
-    for leaf in clues.leaves:
+def log_odds(inputs: RankingInputs) -> Scores:
+    total = np.zeros(inputs.photos, np.float32)
+    for leaf in inputs.leaves:
         total += _LEAF_WEIGHTS[leaf.kind] * np.log(leaf.probability)
         if leaf.kind == "relation":
             # Relations are calibrated, so their odds tell 0.95 from 0.8 better than the embedding does.
             total -= np.log1p(-0.99 * leaf.probability)
         for end in leaf.ends:
             total += _END_WEIGHT * np.log(end)
-    if clues.cosine is not None:
-        total += _cosine_weight(clues) * (clues.cosine - _TYPICAL_COSINE)
-    for text in clues.texts:
+    if inputs.cosine is not None:
+        total += _cosine_weight(inputs) * (inputs.cosine - _TYPICAL_COSINE)
+    for text in inputs.texts:
         total += _TEXT_WEIGHT * text
     return total
 
 
-def _cosine_weight(clues: RankingInputs) -> float:
-    if clues.texts:
+def _cosine_weight(inputs: RankingInputs) -> float:
+    if inputs.texts:
         return _COSINE_WEIGHT_FOR_LOOSE_WORDS
-    logical = any(leaf.kind in ("count", "absence", "position") for leaf in clues.leaves)
+    logical = any(leaf.kind in ("count", "absence", "position") for leaf in inputs.leaves)
     return _COSINE_WEIGHT_FOR_LOGIC if logical else _COSINE_WEIGHT
 
 

@@ -9,10 +9,9 @@ from typing import assert_never
 
 from pyoxigraph import Literal
 
+from kg.model.fields import FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.search.query import (
-    FIELDS,
     SIDE_MARGIN,
-    TEXTS,
     And,
     Condition,
     Count,
@@ -29,11 +28,9 @@ from kg.search.query import (
     conjuncts,
 )
 from kg.search.text import LETTERS
-from ontology.namespaces import PREFIXES, SCHEMA
+from ontology.namespaces import PREFIXES
 
 Lines = list[str]
-
-_NUMERIC = ("month", "day", "rating")
 
 
 def to_sparql(condition: Condition) -> str:
@@ -89,11 +86,11 @@ class Patterns:
                 pattern = [*self.depicted(entity, thing), f"{thing} tr:centreX [] ."]
                 having = f"{count} = {least}" if least == most else bounds
                 return _block("{ SELECT ?photo WHERE {", pattern, f"}} GROUP BY ?photo HAVING ({having}) }}")
-            case FieldIn(_, field, values):
-                value = self.variable(field)
-                listed = ", ".join(text if field in _NUMERIC else str(Literal(text)) for text in values)
-                test = value if field in _NUMERIC else f"STR({value})"
-                return [f"?photo {short(FIELDS[field].value)} {value} . FILTER ({test} IN ({listed}))"]
+            case FieldIn(_, name, values):
+                field, value = SEARCH_FIELDS[name], self.variable(name)
+                listed = ", ".join(str(int(text) if field.numeric else Literal(text)) for text in values)
+                test = value if field.numeric else f"STR({value})"
+                return [f"?photo {short(field.predicate.value)} {value} . FILTER ({test} IN ({listed}))"]
             case TakenIn(_, place):
                 return [f"?photo tr:takenIn <{place}> ."]
             case Dated(_, first, last):
@@ -102,8 +99,11 @@ class Patterns:
                 text, gap = self.variable("text"), f"[^{LETTERS}]"
                 phrase = f"{gap}+".join(f"({'|'.join(spellings)})" for spellings in words)
                 test = f"REGEX(STR({text}), {Literal(f'(^|{gap}){phrase}($|{gap})')})" if all(words) else "false"
-                fields = [short(field.value) for field in TEXTS if in_caption or field != SCHEMA.caption]
-                return [f"?photo {'|'.join(fields)} {text} .", f"FILTER ({test})"]
+                fields = [field for field in TEXT_FIELDS if in_caption or field is not FIELDS["caption"]]
+                return [
+                    f"?photo {'|'.join(short(field.predicate.value) for field in fields)} {text} .",
+                    f"FILTER ({test})",
+                ]
             case Or(parts):
                 return [
                     line for at, part in enumerate(parts) for line in _block("UNION {" if at else "{", self.group(part))
@@ -119,15 +119,19 @@ class Patterns:
         lines = self._relation(relations[0], thing) if relations else []
         lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
         for link in wanted:
-            if isinstance(link, Side):
-                lines += self._side(link, thing)
-            elif link.assumed:
-                lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
+            match link:
+                case Side():
+                    lines += self._side(link, thing)
+                case Link():
+                    if link.assumed:
+                        lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
+                case _:
+                    assert_never(link)
         for link in relations[1:]:
             lines += _distinct(thing, self._relation(link, thing))
         for link in entity.links:
             if link.negated:
-                lines += _block("MINUS {", self.depicted(Entity(entity.kinds, (replace(link, negated=False),)), thing))
+                lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
         return lines
 
     def _relation(self, link: Link, thing: str) -> Lines:

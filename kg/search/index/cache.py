@@ -12,10 +12,10 @@ from cachetools import LRUCache
 
 Value = TypeVar("Value")
 
-_ROOMS = ((1, 300), (4.5, 400), (math.inf, 1200))
-"""In bytes a photo: the largest value that a room takes, and its size.
+_TIERS = ((1, 300), (4.5, 400), (math.inf, 1200))
+"""In bytes a photo: the largest value that a tier takes, and its size.
 
-Each sentence leaves scores that are seldom used again. In one room with the rest, those would push out both the sets of
+Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets of
 photos that every facet needs and the lists of things and edges that are slow to load.
 """
 _FEWEST_PHOTOS = 30_000
@@ -23,24 +23,24 @@ _OVERHEAD_BYTES = 4096
 
 
 class ResultCache:
-    """Safe to share between threads."""
+    """A cache in tiers by the size of a value. Safe to share between threads."""
 
     def __init__(self, photos: int) -> None:
         photos = max(photos, _FEWEST_PHOTOS)
-        self._rooms = [(largest * photos, LRUCache[Hashable, Any](size * photos, _size_of)) for largest, size in _ROOMS]
+        self._tiers = [(largest * photos, LRUCache[Hashable, Any](size * photos, _size_of)) for largest, size in _TIERS]
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         with self._lock:
-            for _, room in self._rooms:
-                if key in room:
-                    return room[key]
+            for _, tier in self._tiers:
+                if key in tier:
+                    return tier[key]
         value = compute()
         size = _size_of(value)
-        room = next(room for largest, room in self._rooms if size <= largest)
-        if size < room.maxsize / 2:
+        tier = next(tier for largest, tier in self._tiers if size <= largest)
+        if size < tier.maxsize / 2:
             with self._lock:
-                room[key] = value
+                tier[key] = value
         return value
 
 

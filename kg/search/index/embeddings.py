@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 class Embeddings:
-    """One a row. Rounding moves a cosine by about 0.001, a twentieth of its spread over photos."""
+    """Unit vectors, one a row. Rounding moves a cosine by about 0.001, a twentieth of its spread over photos."""
 
     def __init__(self, vectors: NDArray[np.floating]) -> None:
         exact = vectors.astype(np.float32)

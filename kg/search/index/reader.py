@@ -14,26 +14,24 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import Vector
-from kg.search.index import writer as index
+from kg.search.index import schema
 from kg.search.index.cache import ResultCache, Value
 from kg.search.index.embeddings import Embeddings
+from kg.search.index.postings import (
+    HintPostings,
+    Mask,
+    Positions,
+    Postings,
+    RelationPostings,
+    Scores,
+    ThingPostings,
+    WordPostings,
+)
+from kg.search.index.writer import open_postings
+from kg.search.places import PlaceName
 from kg.search.results import Hit
 
-Mask = NDArray[np.bool_]
-Scores = NDArray[np.float32]
-Positions = NDArray[np.intp]
-
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-
-
-@dataclass(frozen=True)
-class Postings:
-    """See `index.POSTING`. Those of a single term are in order of position."""
-
-    photo: Positions
-    a: NDArray[np.uint32]
-    b: NDArray[np.uint16]
-    score: Scores
 
 
 @dataclass
@@ -54,16 +52,18 @@ class _State:
         rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 3), np.int64)])
         self.numbers, things, self.moments = np.ascontiguousarray(rows.T)
         self.first_thing = np.concatenate([[0], np.cumsum(things)])
-        self.positions = np.full((stamps[-1][0] + 1) * index.BLOCK if stamps else 0, -1, np.intp)
+        self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
-        self.loose_terms, self.loose_postings = index.loose_postings(db)
-        self.memo = ResultCache(len(rows))
-        self.terms: dict[int, index.Term] = {}
+        self.open_terms, self.open_postings = open_postings(db)
+        self.cache = ResultCache(len(rows))
+        self.terms: dict[int, schema.Term] = {}
         """Those that have been asked for, by id."""
+        self.places: dict[str, PlaceName] = {}
+        """Likewise, by IRI."""
 
 
-class CorpusCache:
-    """Shares one state between threads, and loads only the blocks that a publish has changed."""
+class IndexLoader:
+    """Opens the index. It shares one state between threads, and loads only the blocks that a publish has changed."""
 
     def __init__(self) -> None:
         self._state: _State | None = None
@@ -87,16 +87,16 @@ class IndexReader:
         self.first_thing = state.first_thing
         """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
 
-    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
-        return self._state.memo.get(key, compute)
+        return self._state.cache.get(key, compute)
 
     def years(self) -> NDArray[np.int64]:
         """0 where there is no date."""
-        return self.remember("years", lambda: self.moments // 10**10)
+        return self.cached("years", lambda: self.moments // 10**10)
 
     def photos_of(self, things: NDArray[np.int32]) -> Positions:
-        every = self.remember(
+        every = self.cached(
             "photos of things", lambda: np.arange(self.size, dtype=np.int32).repeat(np.diff(self.first_thing))
         )
         return every.take(things).astype(np.intp)
@@ -105,7 +105,7 @@ class IndexReader:
         query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
         return [term for (term,) in self._db.execute(query, (kind, json.dumps(list(values))))]
 
-    def terms(self, ids: list[int]) -> list[index.Term]:
+    def terms(self, ids: list[int]) -> list[schema.Term]:
         known, query = self._state.terms, f"SELECT id, kind, value FROM search_term WHERE id {_IN_LIST}"
         rows = self._db.execute(query, [json.dumps([term for term in ids if term not in known])])
         known.update({term: (kind, value) for term, kind, value in rows})
@@ -124,20 +124,48 @@ class IndexReader:
             WHERE key >= ? AND key < ? AND kind {_IN_LIST} LIMIT ?"""
         return list(map(tuple, self._db.execute(query, (prefix, prefix + "\U0010ffff", json.dumps(kinds), limit))))
 
+    def place(self, iri: str) -> PlaceName | None:
+        places = self._state.places
+        if iri not in places:
+            query = "SELECT kind, label, region, country FROM search_place WHERE iri = ?"
+            for kind, label, *within in self._db.execute(query, (iri,)):
+                places[iri] = PlaceName(iri, kind, label, tuple(filter(None, within)))
+        return places.get(iri)
+
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
+        photo, score, _ = self._postings(kind, values)
+        return Postings(photo, score)
+
+    def things(self, classes: Iterable[str]) -> ThingPostings:
+        photo, score, found = self._postings("class", classes)
+        return ThingPostings(photo, score, slot=found["wide"].copy(), centre_x=found["narrow"].copy())
+
+    def relations(self, predicates: Iterable[str]) -> RelationPostings:
+        photo, score, found = self._postings("relation", predicates)
+        return RelationPostings(photo, score, subject_slot=found["wide"].copy(), object_slot=found["narrow"].copy())
+
+    def hints(self, kind: str, values: Iterable[str]) -> HintPostings:
+        photo, score, found = self._postings(kind, values)
+        return HintPostings(photo, score, subject_class=found["wide"].copy())
+
+    def words(self, kind: str, spellings: Iterable[str]) -> WordPostings:
+        photo, score, found = self._postings(kind, spellings)
+        return WordPostings(photo, score, offset=found["wide"].copy())
+
+    def _postings(self, kind: str, values: Iterable[str]) -> tuple[Positions, Scores, NDArray[np.void]]:
         state, ids = self._state, self.term_ids(kind, values)
         query = """SELECT postings FROM json_each(?) AS term CROSS JOIN search_posting AS posting
             ON posting.id >= term.value << 32 AND posting.id < (term.value + 1) << 32"""
         blobs = [blob for (blob,) in self._db.execute(query, (json.dumps(ids),))]
         wanted = np.array(ids, np.uint32)
-        bounds = zip(state.loose_terms.searchsorted(wanted), state.loose_terms.searchsorted(wanted + 1), strict=True)
-        blobs += [state.loose_postings[start:end].tobytes() for start, end in bounds]
-        found = np.frombuffer(b"".join(blobs), index.POSTING)
+        bounds = zip(state.open_terms.searchsorted(wanted), state.open_terms.searchsorted(wanted + 1), strict=True)
+        blobs += [state.open_postings[start:end].tobytes() for start, end in bounds]
+        found = np.frombuffer(b"".join(blobs), schema.POSTING)
         photo = state.positions.take(found["photo"])
         if len(photo) and photo.min() < 0:
             alive = np.flatnonzero(photo >= 0)
             found, photo = found.take(alive), photo[alive]
-        return Postings(photo, found["a"].copy(), found["b"].copy(), found["score"] / np.float32(index.FULL_SCORE))
+        return photo, found["score"] / np.float32(schema.FULL_SCORE), found
 
     def mask(self, photos: Positions) -> Mask:
         mask = np.zeros(self.size, bool)
@@ -192,7 +220,7 @@ class IndexReader:
 
 
 def _bounds(block: int) -> tuple[int, int]:
-    return block * index.BLOCK, (block + 1) * index.BLOCK
+    return block * schema.BLOCK, (block + 1) * schema.BLOCK
 
 
 def _load_block(db: Connection, block: int) -> _Block:

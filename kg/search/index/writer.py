@@ -6,7 +6,6 @@ a photo, so that writing is cheap. A full block is turned into one row a term, s
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import secrets
@@ -18,49 +17,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.analysis import Box
+from kg.model.fields import FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.photo_graph import GraphPlace, PhotoGraph
-from kg.search.query import FIELDS, TEXTS
-from kg.search.text import fold, key_of, printable, split
-from ontology.namespaces import DCTERMS, SCHEMA, TR
+from kg.search.index import schema
+from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
+from kg.search.text import LONGEST_NAME, key_of, split
+from ontology.namespaces import DCTERMS, TR
+from ontology.text import fold, readable
 
-VERSION = 3
-BLOCK = 1024
-
-POSTING = np.dtype([("photo", "<u4"), ("a", "<u4"), ("b", "<u2"), ("score", "<u2")])
-"""What `a` and `b` hold goes by the kind of term:
-
-class: the thing's slot in the photo, and its centre's x or `NO_BOX`. Likeliest first.
-relation: the subject's and the object's slots.
-hinted-link, hinted-verb: the id of the subject's class term.
-word, caption-word: its position in the photo's texts.
-"""
-LOOSE_POSTING = np.dtype([("term", "<u4"), ("posting", POSTING)])
-FULL_SCORE = 0xFFFF
-FULL_WIDTH = 10_000
-NO_BOX = 0xFFFF
-LONGEST_NAME = 12
-"""In words. A longer keyword is still found as text."""
-
-_TABLES = {
-    "search_term": "(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (kind, value))",
-    "search_name": "(key TEXT, term INTEGER, PRIMARY KEY (key, term)) WITHOUT ROWID",
-    "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
-        moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
-        facets BLOB)""",
-    "search_embedding": "(number INTEGER PRIMARY KEY, vector BLOB)",
-    "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
-    # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
-    "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",
-    "search_block": "(block INTEGER PRIMARY KEY, photos INTEGER, stamp INTEGER)",
-}
-
-Term = tuple[str, str]
-"""Kind and value."""
+VERSION = 4
+"""Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 
 def create(db: Connection) -> None:
     """Makes an empty index, in place of any that was there."""
-    for table, columns in _TABLES.items():
+    for table, columns in TABLES.items():
         db.execute(f"DROP TABLE IF EXISTS {table}")
         db.execute(f"CREATE TABLE {table} {columns}")
     db.execute("CREATE INDEX search_posting_by_block ON search_posting (block)")
@@ -71,6 +42,8 @@ def put(db: Connection, photo: PhotoGraph) -> None:
     remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
     ids = _term_ids(db, facets | {term for entry in entries for term in entry[:2] if isinstance(term, tuple)})
+    for at, place in enumerate(photo.places):
+        _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
     number = db.execute(
         "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
@@ -78,8 +51,8 @@ def put(db: Connection, photo: PhotoGraph) -> None:
             len(photo.things),
             _moment(photo),
             os.fsencode(photo.files[0].path if photo.files else ""),
-            printable(photo.caption),
-            next(map(printable, values.get(DCTERMS.description.value, ())), None),
+            readable(photo.caption),
+            next(map(readable, values.get(DCTERMS.description.value, ())), None),
             photo.metadata.taken,
             photo.metadata.width,
             photo.metadata.height,
@@ -87,13 +60,14 @@ def put(db: Connection, photo: PhotoGraph) -> None:
         ),
     ).fetchall()[0][0]
     postings = [
-        (ids[term], (number, ids[a] if isinstance(a, tuple) else a, b, _whole(score))) for term, a, b, score in entries
+        (ids[term], (number, ids[wide] if isinstance(wide, tuple) else wide, narrow, _whole(score)))
+        for term, wide, narrow, score in entries
     ]
-    db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, LOOSE_POSTING).tobytes()))
+    db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
     db.execute("INSERT INTO search_embedding VALUES (?, ?)", (number, photo.embedding))
-    _count(db, number // BLOCK, +1)
-    if (number + 1) % BLOCK == 0:
-        _seal(db, number // BLOCK)
+    _count(db, number // schema.BLOCK, +1)
+    if (number + 1) % schema.BLOCK == 0:
+        _seal(db, number // schema.BLOCK)
 
 
 def remove(db: Connection, photo_id: str) -> None:
@@ -101,20 +75,20 @@ def remove(db: Connection, photo_id: str) -> None:
         db.execute("DELETE FROM search_embedding WHERE number = ?", (number,))
         db.execute("DELETE FROM search_loose WHERE number = ?", (number,))
         # A sealed block keeps its dead postings, which readers skip, until enough of it is gone.
-        if _count(db, number // BLOCK, -1) in (BLOCK // 4, 0):
-            _thin(db, number // BLOCK)
+        if _count(db, number // schema.BLOCK, -1) in (schema.BLOCK // 4, 0):
+            _thin(db, number // schema.BLOCK)
 
 
-def loose_postings(db: Connection) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
+def open_postings(db: Connection) -> tuple[NDArray[np.uint32], NDArray[np.void]]:
     """The open block's term ids, in order, and their postings."""
     rows = db.execute("SELECT postings FROM search_loose ORDER BY number")
-    loose = np.frombuffer(b"".join(blob for (blob,) in rows), LOOSE_POSTING)
+    loose = np.frombuffer(b"".join(blob for (blob,) in rows), OPEN_POSTING)
     order = np.argsort(loose["term"], kind="stable")
     return loose["term"][order], loose["posting"].take(order)
 
 
 def _seal(db: Connection, block: int) -> None:
-    terms, postings = loose_postings(db)
+    terms, postings = open_postings(db)
     distinct, starts = np.unique(terms, return_index=True)
     parts = zip(distinct.tolist(), np.split(postings, starts[1:]), strict=False)
     db.executemany(
@@ -124,9 +98,9 @@ def _seal(db: Connection, block: int) -> None:
 
 
 def _thin(db: Connection, block: int) -> None:
-    first = block * BLOCK
-    alive = np.zeros(BLOCK, bool)
-    rows = db.execute("SELECT number FROM search_photo WHERE number >= ? AND number < ?", (first, first + BLOCK))
+    first = block * schema.BLOCK
+    alive = np.zeros(schema.BLOCK, bool)
+    rows = db.execute("SELECT number FROM search_photo WHERE number >= ? AND number < ?", (first, first + schema.BLOCK))
     alive[[number - first for (number,) in rows]] = True
     taken_out = "DELETE FROM search_posting WHERE block = ? RETURNING id, postings"
     for row, blob in db.execute(taken_out, (block,)).fetchall():
@@ -145,6 +119,7 @@ def _count(db: Connection, block: int, change: int) -> int:
 
 
 def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
+    """Each posting's term, two numbers and score. A term given as a number stands for its id."""
     slots = {thing.id: slot for slot, thing in enumerate(photo.things)}
     members = [(score, name, thing) for thing in photo.things for name, score in thing.classes.items()]
     for score, name, thing in sorted(members, key=lambda member: -member[0]):
@@ -164,15 +139,15 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
 
     for place in photo.places:
         yield ("place", place.iri), 0, 0, 1
-    for field, predicate in FIELDS.items():
-        for value in photo.values.get(predicate.value, ()):
-            yield (field, value), 0, 0, 1
+    for name, field in SEARCH_FIELDS.items():
+        for value in photo.values.get(field.predicate.value, ()):
+            yield (name, value), 0, 0, 1
     position = 0
-    for predicate in TEXTS:
-        for text in photo.values.get(predicate.value, ()):
+    for field in TEXT_FIELDS:
+        for text in photo.values.get(field.predicate.value, ()):
             for word in split(text):
                 position += 1
-                yield ("caption-word" if predicate == SCHEMA.caption else "word", word), position, 0, 1
+                yield ("caption-word" if field is FIELDS["caption"] else "word", word), position, 0, 1
             position += 1  # A phrase does not run on from one text into the next.
 
 
@@ -181,30 +156,34 @@ def _facets(photo: PhotoGraph) -> Iterator[Term]:
     yield from (("class", name) for thing in photo.things for name in thing.classes)
     yield from (("triple", f"{kinds[s]} {p} {kinds[o]}") for s, p, o in photo.relations if p != "relatedTo")
     yield from (("season", season) for season in photo.values.get(TR.season.value, ()))
-    for at, place in enumerate(photo.places):
-        yield "place-name", _place_name(place, photo.places[at + 1 :])
+    yield from (("place", place.iri) for place in photo.places)
 
 
-def _place_name(place: GraphPlace, bigger: Iterable[GraphPlace]) -> str:
-    """Everything by which a place is called, as JSON: see `kg.search.index.names.PlaceName`."""
-    within = [[p.label, *p.other_names] for p in bigger if p.kind in ("region", "country") and p.kind != place.kind]
-    return json.dumps([place.iri, place.kind, [place.label, *place.other_names], within])
+def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Iterable[GraphPlace]) -> None:
+    """Records what a place is called: by any of its names, or by its label and a name of its region or country."""
+    within = {other.kind: other for other in bigger if other.kind in ("region", "country") and other.kind != place.kind}
+    region, country = (within[kind].label if kind in within else None for kind in ("region", "country"))
+    db.execute(
+        "INSERT OR REPLACE INTO search_place VALUES (?, ?, ?, ?, ?)",
+        (place.iri, place.kind, place.label, region, country),
+    )
+    addresses = (f"{place.label} {name}" for other in within.values() for name in (other.label, *other.other_names))
+    keys = filter(None, map(key_of, [place.label, *place.other_names, *addresses]))
+    db.executemany("INSERT OR IGNORE INTO search_name VALUES (?, ?)", ((key, term) for key in keys))
 
 
 def _names(kind: str, value: str) -> set[str]:
     """The phrases by which a sentence may mean a term."""
     if kind in ("word", "caption-word"):
         return {fold(value)}
-    if kind == "place-name":
-        _, _, names, within = json.loads(value)
-        return {key_of(name) for name in names} | {key_of(f"{names[0]} {name}") for its in within for name in its}
     if kind == "file":
         name = re.split(r"[/\\]", value)[-1]
         return {key_of(name), key_of(name.rpartition(".")[0])}
-    if kind in ("person", "camera", "folder"):
+    search = SEARCH_FIELDS[kind].search if kind in SEARCH_FIELDS else None
+    if search and search.partial:
         words = key_of(value).split()[:LONGEST_NAME]
         return {" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
-    return {key_of(value)} if kind in FIELDS else set()
+    return {key_of(value)} if search else set()
 
 
 def _term_ids(db: Connection, terms: set[Term]) -> dict[Term, int]:

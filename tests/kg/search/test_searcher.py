@@ -8,7 +8,7 @@ from kg.errors import NotFound
 from kg.model.analysis import WeakDetection
 from kg.reader import Reader
 from kg.search.errors import SearchError
-from kg.search.index import writer as index
+from kg.search.index import schema
 from kg.search.searcher import Searcher
 from kg.writer import Writer
 from ontology.errors import TriptychError
@@ -102,7 +102,8 @@ def test_near_misses_lead_the_look_alikes(tmp_path):
 
 
 def test_an_empty_result_names_the_condition_that_emptied_it(searcher):
-    assert asdict(searcher.search("dog in Spain").emptied) == {"label": "in Spain", "without": "dog", "count": 4}
+    emptied = searcher.search("dog in Spain").emptied
+    assert (emptied.label, emptied.without, emptied.count) == ("in Spain", "a dog", 4)
     assert searcher.search("an elephant in France in 2012").emptied.label == "elephant"
     assert searcher.search("dog").emptied is None
 
@@ -156,6 +157,7 @@ def test_each_choice_in_the_builder_finds_what_it_counts(searcher, chosen):
     assert builder.subjects and builder.predicates and builder.objects
     for option in (builder, *builder.subjects, *builder.predicates, *builder.objects):
         assert searcher.search(option.query, limit=0).total == option.count > 0, option
+        assert searcher.search(option.tree, limit=0).total == option.count, option
 
 
 def test_the_builder_narrows_each_slot_by_the_others(searcher):
@@ -168,7 +170,9 @@ def test_each_suggestion_finds_its_cover(searcher):
     suggestions = searcher.suggestions()
     assert {"relation", "place", "count", "absence", "thing"} <= {option.kind for option in suggestions}
     for option in suggestions:
-        assert option.photo in [hit.id for hit in searcher.search(option.query).results if hit.match]
+        for asked in (option.query, option.tree):
+            matches = [hit.id for hit in searcher.search(asked).results if hit.match]
+            assert option.photo in matches and len(matches) == option.count, option
 
 
 def test_similar_photos_are_the_nearest_others(tmp_path):
@@ -229,7 +233,7 @@ def test_the_users_own_terms_and_rules_are_searched_in_any_form(tmp_path):
 
 
 def test_searches_see_whole_photos_while_they_are_written_and_removed(tmp_path, monkeypatch):
-    monkeypatch.setattr(index, "BLOCK", 4)
+    monkeypatch.setattr(schema, "BLOCK", 4)
 
     def check(_):
         results = searcher.search("dog chasing a cat", facets=True)

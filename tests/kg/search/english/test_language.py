@@ -24,9 +24,6 @@ UNDERSTOOD = """
     horse riding => something rides horse
     a cake being cut => something cuts cake
     woman skiing in France => woman rides skis, in France
-    grandma blowing out candles => person blows candle
-    a sunny day at the beach => beach
-    dog licking a baby => dog, baby
     anything but dogs => without dog
     around 2015 => around 2015
     winter 2018/2019 => in winter, from 2018 to 2019
@@ -91,14 +88,7 @@ UNDERSTOOD = """
     person holding two cups => person holds cup, exactly 2 cups
     a person to the left of a car => person to the left of car
     dog right of the cat => dog to the right of cat
-    baby elephant => elephant
-    5 year old boy => boy
-    man riding a black and white horse => man rides horse
-    a flying bird => bird
-    woman smiling at the camera => woman
-    winter coat => coat
     Ann's dog => with Ann Lee, dog
-    Ann riding a horse => with Ann Lee, person rides horse
     beach in Spain in summer 2019 => beach, in Spain, in summer, in 2019
     kids at the beach in the USA => child at beach, in United States
     dogs at night => dog, at night
@@ -144,28 +134,11 @@ UNDERSTOOD = """
     cat sitting on top of a car => cat on car
     man sitting on the left of a woman => man to the left of woman
     dog sitting in the back of a truck => dog sits in truck
-    kids jumping => child
-    cat on the kitchen table => cat on table
-    man with a beach umbrella => man, umbrella
     dog on the beach sunset => dog on beach, sunset
-    girl feeding a horse carrots => girl feeds horse, carrot
-    man sitting in the shade => man
-    zebra facing the camera => zebra
     vase sitting on a table => vase on table
-    horse on a snow covered mountain => horse on mountain
-    a baseball player => athlete
     man holding a surf board => man holds surfboard
     icecream => ice cream
-    two slices of pizza => pizza
-    a bike ride => bicycle
-    plate with sliced bread => plate, bread
-    riding boots => boot
-    boy feeding a carrot to a horse => boy, carrot, horse
-    two glasses of wine => exactly 2 drinking glasses, wine
-    turkey sandwich => turkey, sandwich
     twenty-five people => exactly 25 people
-    a four-legged animal => animal
-    number 9 bus => bus
     under 5 people => at most 4 people
     a kite over two boats => kite above boat, exactly 2 boats
     two of my cats => exactly 2 cats
@@ -179,7 +152,6 @@ UNDERSTOOD = """
     anywhere but Spain => not in Spain
     U.S.A. => in United States
     from Spain to France => in Spain or in France
-    late July 2019 => in July 2019
     2018, 2019 => in 2018 or in 2019
     june july => in June or in July
     June and July 2019 => in June 2019 or in July 2019
@@ -200,6 +172,44 @@ UNDERSTOOD = """
     a few years ago => from 2016 to 2019
     more than 5 years ago => before the last 5 years
     4/7/19 => on 4 July 2019
+    in Spain or (a cat in France) => in Spain or (cat, in France)
+    (no dogs) or (place:texas) => without dog or in Texas
+    a horse, not (a man in a hat, in France) => horse, not (man wears hat, in France)
+    a (black) cat or a dog => cat or dog
+    month:7 day:4 => in July, day “4”
+"""
+
+# These readings lose part of the sentence, so the matches include photos of which it is false.
+# They are here to show when one changes. Move a line to UNDERSTOOD once all of its words count.
+KNOWN_LIMITS = """
+    dog licking a baby => dog, baby
+    kids jumping => child
+    two slices of pizza => pizza
+    boy feeding a carrot to a horse => boy, carrot, horse
+    man sitting in the shade => man
+    zebra facing the camera => zebra
+    woman smiling at the camera => woman
+    man riding a black and white horse => man rides horse
+    5 year old boy => boy
+    number 9 bus => bus
+    late July 2019 => in July 2019
+    a flying bird => bird
+    grandma blowing out candles => person blows candle
+    girl feeding a horse carrots => girl feeds horse, carrot
+    turkey sandwich => turkey, sandwich
+    baby elephant => elephant
+    winter coat => coat
+    a four-legged animal => animal
+    Ann riding a horse => with Ann Lee, person rides horse
+    a bike ride => bicycle
+    riding boots => boot
+    plate with sliced bread => plate, bread
+    horse on a snow covered mountain => horse on mountain
+    a baseball player => athlete
+    a sunny day at the beach => beach
+    two glasses of wine => exactly 2 drinking glasses, wine
+    cat on the kitchen table => cat on table
+    man with a beach umbrella => man, umbrella
 """
 
 FOUND = """
@@ -268,6 +278,11 @@ def test_a_sentence_is_understood(searcher, sentence, meaning):
     assert searcher.search(sentence, limit=0).understood == meaning
 
 
+@pytest.mark.parametrize(("sentence", "lossy_meaning"), table(KNOWN_LIMITS))
+def test_known_limit_a_sentence_is_understood_in_part(searcher, sentence, lossy_meaning):
+    assert searcher.search(sentence, limit=0).understood == lossy_meaning
+
+
 @pytest.mark.parametrize(("sentence", "expected"), table(FOUND))
 def test_a_sentence_finds_its_photos(searcher, sentence, expected):
     results = searcher.search(sentence)
@@ -305,32 +320,6 @@ def test_a_thing_is_offered_as_a_name_unless_it_stands_for_the_unnamed(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("sentence", "left"),
-    [
-        (
-            "person wearing a hat and riding a horse",
-            ["wearing a hat and riding a horse", "person riding a horse", "person wearing a hat"],
-        ),
-        ("dog in Spain or France", ["in Spain or France", "dog in France", "dog in Spain"]),
-        ("beach without cars and people", ["without cars and people", "beach without people", "beach without cars"]),
-        ("a red car in 2015", ["in 2015", "a car in 2015", "a red car"]),
-        ("dogs, cats or horses", [""]),
-        (
-            "man in a hat, scarf and gloves",
-            [
-                "in a hat, scarf and gloves",
-                "man in scarf and gloves",
-                "man in a hat and gloves",
-                "man in a hat and scarf",
-            ],
-        ),
-    ],
-)
-def test_each_chip_can_be_taken_out(searcher, sentence, left):
-    assert [chip.without for chip in searcher.search(sentence).chips] == left
-
-
-@pytest.mark.parametrize(
     ("sentence", "total", "says"),
     [
         ("a red vintage car", 3, "“red”, “vintage”"),
@@ -357,6 +346,7 @@ def test_what_the_graph_cannot_check_is_said(searcher, sentence, total, says):
         ("date:soon", "not a date"),
         ("dog" + " on a bed" * 13, "12 relations"),
         ("man" + " who hugs a man" * 4, "3 deep"),
+        ("not (" * 4 + "dog" + ")" * 4, "parentheses 3 deep"),
     ],
 )
 def test_what_cannot_be_searched_is_refused_with_the_reason(searcher, sentence, says):

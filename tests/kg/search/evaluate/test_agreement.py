@@ -1,10 +1,10 @@
 """The index and the displayed SPARQL give the same photos, whatever is asked."""
 
-import contextlib
 import random
+import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kg.model.analysis import Thing, WeakDetection
@@ -13,8 +13,8 @@ from kg.reader import Reader
 from kg.search.errors import SearchError
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.to_sparql import to_sparql
-from kg.search.index import writer as index
-from kg.search.index.reader import CorpusCache
+from kg.search.index import schema
+from kg.search.index.reader import IndexLoader
 from kg.search.query import And, Count, Dated, Entity, FieldIn, Link, Not, Or, Shows, Side, TakenIn, TextContains
 from kg.search.searcher import Searcher
 from kg.writer import Writer
@@ -58,7 +58,7 @@ def library(tmp_path_factory):
     """With small blocks, of which some are whole, some thinned, some gone and one open."""
     rng, root = random.Random(7), tmp_path_factory.mktemp("random")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(index, "BLOCK", 16)
+        patch.setattr(schema, "BLOCK", 16)
         scenes = [random_scene(rng, str(number)) for number in range(90)]
         with Writer(root) as writer:
             writer.put(scenes)
@@ -126,9 +126,9 @@ conditions = st.recursive(
 def test_any_tree_gives_the_same_photos_both_ways(library, condition):
     reader, _ = library
     with reader.view() as view:
-        corpus = CorpusCache().open(view.db)
-        matches = Matcher(corpus).photos(condition)
-        by_index = sorted(hit.id for hit in corpus.hits(matches.nonzero()[0], matches, matches.astype("f")))
+        index = IndexLoader().open(view.db)
+        matches = Matcher(index).photos(condition)
+        by_index = sorted(hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f")))
     assert by_index == by_sparql(reader, to_sparql(condition))
 
 
@@ -136,32 +136,39 @@ WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat,
     riding, ridden by, sitting on, next to, in, on, at, wearing, chasing, under, playing, to the left of, right of,
     and, and, or, or, with, without, no, not, who, of, it, each other, alone, empty, two, at most 2, one, 0, red, car,
     café, Paris, Texas, Turkey, Asia, summer, night, July, 2019, before, between, to, 4 July, last year, 5 stars, the,
-    "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, ", }, \\, #, SERVICE, photos"""
+    "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, (, ), ", }, \\, #, SERVICE, photos"""
 sentences = st.lists(st.sampled_from([*map(str.strip, WORDS.split(",")), ","]), max_size=9).map(" ".join)
+
+
+def searched(searcher, sentence, **options):
+    """Hypothesis fails a test that rejects most of its examples, so this cannot hide a parser that refuses all."""
+    try:
+        return searcher.search(sentence, **options)
+    except SearchError as error:
+        assume(not re.search("is not a|There is no day|no thing called|at most", str(error)))
+        raise
 
 
 @settings(max_examples=250)
 @given(sentences | st.text(max_size=20))
 def test_any_sentence_gives_the_same_photos_both_ways(library, sentence):
     reader, searcher = library
-    with contextlib.suppress(SearchError):
-        results = searcher.search(sentence, limit=1000)
-        assert sorted(hit.id for hit in results.results if hit.match) == by_sparql(reader, results.sparql)
-        for hit in (results.results[0], results.results[-1]):
-            assert searcher.evidence(hit.id, sentence).match == hit.match
-        assert not sentence.isascii() or searcher.search(sentence.swapcase(), limit=0).total == results.total
+    results = searched(searcher, sentence, limit=1000)
+    assert sorted(hit.id for hit in results.results if hit.match) == by_sparql(reader, results.sparql)
+    for hit in (results.results[0], results.results[-1]):
+        assert searcher.evidence(hit.id, sentence).match == hit.match
+    assert not sentence.isascii() or searcher.search(sentence.swapcase(), limit=0).total == results.total
+    assert searcher.search(results.tree, limit=1000).results == results.results
 
 
 @settings(max_examples=60)
 @given(sentences)
 def test_whatever_is_offered_finds_as_many_photos_as_it_says(library, sentence):
     _, searcher = library
-    with contextlib.suppress(SearchError):
-        facets = searcher.search(sentence, limit=0, facets=True).facets
-        offered = [options[-1] for options in facets.values() if options]
-        for option in [
-            *offered,
-            *searcher.complete(sentence + " ", limit=2),
-            *searcher.complete(sentence[:-1], limit=2),
-        ]:
-            assert searcher.search(option.query, limit=0).total == option.count, option
+    results = searched(searcher, sentence, limit=0, facets=True)
+    offered = [options[-1] for options in results.facets.values() if options]
+    for option in [*offered, *searcher.complete(sentence + " ", limit=2), *searcher.complete(sentence[:-1], limit=2)]:
+        for asked in (option.query, option.tree):
+            assert searcher.search(asked, limit=0).total == option.count, option
+    if emptied := results.emptied:
+        assert searcher.search(emptied.without_tree, limit=0).total == emptied.count

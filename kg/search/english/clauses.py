@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kg.search.english.lexicon import Lexicon, is_a, is_preposition
-from kg.search.english.prepositions import is_animate, is_scene, says_where
-from kg.search.english.retagging import NOUN_PHRASE, describes, tidied
+from kg.search.english.lexicon import Lexicon, is_preposition
+from kg.search.english.phrase import EDGE, LINKING, NOUN_PHRASE, Phrase, Role
+from kg.search.english.retagging import retagged
+from kg.search.english.retagging.neighbours import describes
 from kg.search.english.syntax import Clause, Noun, ParsedSentence, RelationPhrase, Span
-from kg.search.english.tokeniser import Phrase
-from kg.search.english.word_lists import Role
-from kg.search.query import FieldIn
+from kg.search.english.term_groups import in_group, is_animate, is_scene, says_where
+from kg.search.english.word_lists import UNPEOPLED
 from ontology.vocabulary import Term
 
 _JOINTS: tuple[Role, ...] = ("and", "or", "comma", "stop", "with", "of", "no", "without", "who", "filler")
-_TIES: tuple[Role, ...] = ("relation", "left", "right")
 
 
-class Parser:
+class ClauseParser:
     """Reads left to right. A relation goes to the current subjects, or to the latest noun where that suits it."""
 
-    def __init__(self, phrases: list[Phrase], lexicon: Lexicon) -> None:
-        self._phrases, self._lexicon = tidied(phrases, lexicon), lexicon
-        self._people = (lexicon.classes["Person"],)
+    def __init__(self, phrases: list[Phrase], lexicon: Lexicon, trace: list[str]) -> None:
+        self._phrases, self._lexicon, self._trace = retagged(phrases, lexicon, trace), lexicon, trace
+        self._people = (lexicon.person,)
         self._at = 0
-        self._draft = ParsedSentence()
+        self._sentence = ParsedSentence()
         self._subjects: list[Noun] = []
         self._latest: Noun | None = None
         self._latest_tie: RelationPhrase | None = None
@@ -45,26 +44,28 @@ class Parser:
             role = self._peek().role
             # "Without" reaches over a list: "without cars and people".
             carried = self._without and joints <= {"and", "or", "article", "relation"} and bool(joints & {"and", "or"})
-            negated = bool(joints & {"no", "without"}) or (carried and role not in _TIES)
+            negated = bool(joints & {"no", "without"}) or (carried and role not in LINKING)
             self._without = negated and (carried or "without" in joints or self._next_joint_is_or())
             if role == "filter":
                 self._filter(start, joints, negated)
-            elif role in _TIES:
+            elif role == "group":
+                self._group(start, joints, negated)
+            elif role in LINKING:
                 self._tie(start, joints, negated)
             elif role == "alone" and self._subjects:
                 self._take()
-                self._subjects[-1].alone = self._since(start)
-                self._mention(self._subjects[-1], start)
+                self._subjects[-1].alone = True
+                self._mention(self._subjects[-1])
             elif role in NOUN_PHRASE:
                 self._noun_clause(start, joints, negated)
-            elif (phrase := self._take()).role == "alone":
+            elif self._take().role == "alone":
                 self._subjects = [Noun(self._people, self._since(start), amount=(1, 1))]
-                self._add(Clause(self._subjects[0], (start, phrase.end)), joints)
-        return self._draft
+                self._add(Clause(self._subjects[0]), joints)
+        return self._sentence
 
     def _peek(self, ahead: int = 0) -> Phrase:
         at = self._at + ahead
-        return self._phrases[at] if at < len(self._phrases) else Phrase("stop", 0, 0)
+        return self._phrases[at] if at < len(self._phrases) else EDGE
 
     def _take(self) -> Phrase:
         self._at += 1
@@ -85,13 +86,13 @@ class Parser:
         following = self._peek(self._skipping(("article", "filler"), 1))
         if following.role != "filter":
             return False
-        return phrase.role == "article" or (preposition and not (_names_person(following) and self._subjects))
+        return phrase.role == "article" or (preposition and not (following.is_field("person") and self._subjects))
 
     def _next_joint_is_or(self) -> bool:
         return self._peek(self._skipping((*NOUN_PHRASE, "filter"))).role == "or"
 
     def _add(self, clause: Clause, joints: set[Role]) -> None:
-        clauses = self._draft.clauses
+        clauses = self._sentence.clauses
         if "or" in joints and clauses and not (clause.negated and clauses[-1].negated):
             alike = isinstance(clause.subject, Noun) == isinstance(clauses[-1].subject, Noun)
             mirrored = any(isinstance(c.subject, Noun) == isinstance(clause.subject, Noun) for c in clauses[:-1])
@@ -103,22 +104,31 @@ class Parser:
 
     def _filter(self, start: int, joints: set[Role], negated: bool) -> None:
         phrase = self._take()
-        self._add(Clause(phrase, self._since(start), negated), joints)
-        self._draft.unseen.append(self._since(start))
-        if _names_person(phrase) and not negated and "with" not in joints:
+        self._add(Clause(phrase, negated), joints)
+        self._sentence.unseen.append(self._since(start))
+        if phrase.is_field("person") and not negated and "with" not in joints:
             self._subjects = [Noun(self._people, None)]
             self._latest, self._latest_tie = self._subjects[0], None
 
+    def _group(self, start: int, joints: set[Role], negated: bool) -> None:
+        inner = ClauseParser(list(self._take().inner), self._lexicon, self._trace).parse()
+        if inner.clauses:
+            self._add(Clause(inner, negated), joints)
+        self._sentence.loose += inner.loose
+        self._sentence.described |= inner.described
+        self._sentence.unseen += [self._since(start)] if negated else inner.unseen
+        self._subjects, self._latest = [], None
+
     def _noun_phrase(self, start: int) -> tuple[Noun | None, Phrase | None]:
         """The noun, or else the unknown word that stands in its place."""
-        noun, loose = Noun((), None, core=self._peek().start), []
+        noun, loose = Noun((), None), []
         while self._peek().role in ("article", "number", "loose"):
             phrase = self._take()
             noun.amount = phrase.amount if phrase.role == "number" else noun.amount
             loose += [phrase] if phrase.role == "loose" else []
         if self._peek().role not in ("noun", "nobody"):
             unknown = next((phrase for phrase in reversed(loose) if not describes(phrase)), None)
-            self._draft.loose += [phrase for phrase in loose if phrase is not unknown]
+            self._sentence.loose += [phrase for phrase in loose if phrase is not unknown]
             return None, unknown
         head = self._take()
         noun.kinds = self._people if head.term is None else () if head.term.name == "Thing" else (head.term,)
@@ -126,12 +136,13 @@ class Parser:
         if noun.amount == (0, 0):
             noun.amount, noun.negated = None, True
         for phrase in loose:
-            if phrase.key in ("empty", "deserted") and is_a(noun.kinds, "Setting", "Surface"):
-                span = phrase.start, phrase.end
-                nobody = Noun(self._people, span, core=phrase.start, negated=True)
-                self._draft.clauses.append(Clause(nobody, span, negated=True))
+            if phrase.key in UNPEOPLED and in_group(noun.kinds, "surroundings"):
+                nobody = Noun(self._people, (phrase.start, phrase.end), negated=True)
+                self._sentence.clauses.append(Clause(nobody, negated=True))
             else:
-                self._draft.loose.append(phrase)
+                self._sentence.loose.append(phrase)
+                if phrase.start < head.start:  # Not "grandma", which is the noun as well.
+                    self._sentence.described[phrase.start] = noun
         return noun, None
 
     def _with_alternatives(self, noun: Noun, as_object: bool) -> None:
@@ -144,6 +155,8 @@ class Parser:
             self._take()
             other, _ = self._noun_phrase(0)
             assert other
+            described = self._sentence.described
+            described |= {start: noun for start, its in described.items() if its is other}
             noun.kinds = other.kinds and tuple(dict.fromkeys(noun.kinds + other.kinds))
             noun.words, noun.span = noun.words + other.words, self._since(noun.span[0])
 
@@ -152,39 +165,41 @@ class Parser:
         term = self._peek(ahead).term
         if term is None:
             return True
-        acts = self._peek(self._skipping(("filler", "who"), ahead + 1)).role in (*_TIES, "with")
-        if is_animate((term,)):
+        acts = self._peek(self._skipping(("filler", "who"), ahead + 1)).role in (*LINKING, "with")
+        if is_animate(term):
             return acts or not is_animate(previous.kinds)
-        worn_alike = is_a(previous.kinds, "Wearable") == is_a([term], "Wearable")
-        if not worn_alike or is_scene(previous.kinds) != is_scene((term,)):
+        worn_alike = in_group(previous.kinds, "wearable") == in_group(term, "wearable")
+        if not worn_alike or is_scene(previous.kinds) != is_scene(term):
             return True
         return acts and not all(is_animate(subject.kinds) for subject in self._subjects)
 
     def _noun_clause(self, start: int, joints: set[Role], negated: bool) -> None:
         opens = bool(joints - {"filler"}) or self._peek().role == "article"
-        first = not self._draft.clauses
-        loose_before = len(self._draft.loose)
+        first = not self._sentence.clauses
+        loose_before = len(self._sentence.loose)
         noun, unknown = self._noun_phrase(start)
         if noun is None:
             # An unknown word names something that must be there where it stands as a noun would. Else it describes.
-            unknown = unknown or (self._draft.loose.pop() if negated and self._draft.loose[loose_before:] else None)
-            if unknown and (opens or (first and self._peek().role in (*_TIES, "with", "and", "or", "without"))):
-                self._add(Clause(unknown, self._since(start), negated), joints - {"with"})
-                self._draft.unseen += [self._since(start)] * negated
+            unknown = unknown or (
+                self._sentence.loose.pop() if negated and self._sentence.loose[loose_before:] else None
+            )
+            if unknown and (opens or (first and self._peek().role in (*LINKING, "with", "and", "or", "without"))):
+                self._add(Clause(unknown, negated), joints - {"with"})
+                self._sentence.unseen += [self._since(start)] * negated
             elif unknown:
-                self._draft.loose.append(unknown)
+                self._sentence.loose.append(unknown)
             return
         noun.negated |= negated
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
         self._with_alternatives(noun, as_object=beside and not noun.negated)
         if noun.negated:
-            self._draft.unseen.append(self._since(start))
+            self._sentence.unseen.append(self._since(start))
         holders = self._holders("wears", joints) if "with" in joints else []
-        if is_a(noun.kinds, "Wearable") and not noun.negated and holders and is_animate(holders[0].kinds):
+        if in_group(noun.kinds, "wearable") and not noun.negated and holders and is_animate(holders[0].kinds):
             has = Phrase("with", start, start, term=self._lexicon.relations["has"])
             self._attach(holders, RelationPhrase([has], noun, self._since(start)))
             return
-        self._add(Clause(noun, self._since(start), noun.negated), joints)
+        self._add(Clause(noun, noun.negated), joints)
         if "and" in joints and not noun.negated and all(not s.ties and not s.negated for s in self._subjects):
             self._subjects = [*self._subjects, noun] if self._latest in self._subjects else self._subjects or [noun]
         elif not self._subjects or not (beside or noun.negated):
@@ -205,16 +220,16 @@ class Parser:
             lifeless = not any(is_animate(subject.kinds) for subject in subjects)
             if latest.negated:
                 return [latest] if verb and is_animate(latest.kinds) and lifeless else subjects
-            return [latest] if lifeless or (is_a(latest.kinds, "Person") and verb) else subjects
+            return [latest] if lifeless or (in_group(latest.kinds, "people") and verb) else subjects
         # In "a man riding a horse wearing a hat" the horse is led, and the hat is the man's.
-        led = any(v.term and not v.inverse and is_a([v.term], "on", "has", "walks") for v in tie.verbs)
+        led = any(not v.inverse and in_group(v.term, "leading") for v in tie.verbs)
         if is_animate(latest.kinds) and any(v.inverse for v in tie.verbs):
             return [latest]
-        can_act = is_a(latest.kinds, "Person") or (is_animate(latest.kinds) and not led)
+        can_act = in_group(latest.kinds, "people") or (is_animate(latest.kinds) and not led)
         return [latest] if verb and can_act else last_holders
 
     def _nouns(self) -> list[Noun]:
-        nouns = [clause.subject for clause in self._draft.clauses if isinstance(clause.subject, Noun)]
+        nouns = [clause.subject for clause in self._sentence.clauses if isinstance(clause.subject, Noun)]
         for noun in nouns:
             nouns += [tie.target for tie in noun.ties if tie.target not in nouns]
         return nouns
@@ -241,26 +256,26 @@ class Parser:
         pronoun = self._peek().role
         target, unknown = self._object(start)
         if unknown:
-            self._add(Clause(unknown, self._since(start), negated), set())
-        worn = term is not None and term.name == "in" and target is not None and is_a(target.kinds, "Wearable")
+            self._add(Clause(unknown, negated), set())
+        worn = term is not None and term.name == "in" and target is not None and in_group(target.kinds, "wearable")
         holders = self._holders(None if plain and not worn else "acts", joints)
         if pronoun == "it" and self._latest and self._latest not in self._subjects:
             holders = [self._latest]
         elif pronoun == "each other" and len(holders) > 1:
             holders, target = holders[:1], Noun(holders[-1].kinds, None)
-        if plain and target and is_a(target.kinds, "BodyPart") and holders:  # "With a ball in its mouth".
-            self._draft.loose.append(replace(target.words[0], role="loose", settled=True))
+        if plain and target and in_group(target.kinds, "body_parts") and holders:  # "With a ball in its mouth".
+            self._sentence.loose.append(replace(target.words[0], role="loose", final=True))
         elif target and not holders and term and (says_where(term) or term.name in ("has", "contains")):
             # "On a beach", with no subject, asks only for the beach.
             target.negated, target.span = negated, self._since(start)
-            self._add(Clause(target, target.span, negated), joints)
+            self._add(Clause(target, negated), joints)
             self._subjects, self._latest = [target], target
         elif target or (not plain and not (unknown and negated)):
             tie = RelationPhrase(
                 verbs, target or Noun((), None), self._since(start), negated, alternative="or" in joints
             )
-            self._attach(self._sharing(holders, term, plain) or self._implied_subject(start, joints), tie)
-        self._draft.unseen += [self._since(start)] * negated
+            self._attach(self._sharing(holders, term, plain) or self._implied_subject(joints), tie)
+        self._sentence.unseen += [self._since(start)] * negated
 
     def _object(self, start: int) -> tuple[Noun | None, Phrase | None]:
         phrase = self._peek(self._skipping(("article",)))
@@ -269,9 +284,9 @@ class Parser:
             # In "a man holding her", the only noun so far is not the one meant.
             unnamed = not self._subjects or (phrase.role == "it" and self._subjects == [self._latest])
             return (None if unnamed else Noun(self._subjects[0].kinds, None)), None
-        if _names_person(phrase) and self._peek() is phrase:
-            self._draft.clauses.append(Clause(self._take(), self._since(start)))
-            self._draft.unseen.append((phrase.start, phrase.end))
+        if phrase.is_field("person") and self._peek() is phrase:
+            self._sentence.clauses.append(Clause(self._take()))
+            self._sentence.unseen.append((phrase.start, phrase.end))
             return Noun(self._people, None), None
         if phrase.role not in NOUN_PHRASE:
             return None, None
@@ -285,29 +300,29 @@ class Parser:
         if len(holders) < 2:
             return holders
         last = holders[-1].kinds
-        posture = plain or (term is not None and " " in term.label and is_a([term], "on", "in", "at"))
-        groups = ("Person", "Animal")
+        posture = plain or (term is not None and " " in term.label and in_group(term, "whereabouts"))
+        groups = ("people", "animals")
         return [
             noun
             for noun in holders
             if is_animate(noun.kinds) == is_animate(last)
             and is_scene(noun.kinds) == is_scene(last)
-            and (posture or all(is_a(noun.kinds, group) == is_a(last, group) for group in groups))
+            and (posture or all(in_group(noun.kinds, group) == in_group(last, group) for group in groups))
         ]
 
-    def _implied_subject(self, start: int, joints: set[Role]) -> list[Noun]:
+    def _implied_subject(self, joints: set[Role]) -> list[Noun]:
         self._subjects = [Noun((), None)]
-        self._add(Clause(self._subjects[0], (start, start)), joints)
+        self._add(Clause(self._subjects[0]), joints)
         return self._subjects
 
-    def _mention(self, noun: Noun, at: int) -> None:
+    def _mention(self, noun: Noun) -> None:
         """A named person becomes a thing to find only once something is said of them."""
         if noun not in self._nouns():
-            self._draft.clauses.append(Clause(noun, (at, at)))
+            self._sentence.clauses.append(Clause(noun))
 
     def _attach(self, holders: list[Noun], tie: RelationPhrase) -> None:
         for noun in holders:
-            self._mention(noun, tie.span[0])
+            self._mention(noun)
             noun.ties.append(tie)
         self._latest, self._latest_tie = tie.target, tie
         while self._peek().role == "and" and tie.target.span:
@@ -321,7 +336,3 @@ class Parser:
             for noun in holders:
                 noun.ties.append(tie)
             self._latest, self._latest_tie = target, tie
-
-
-def _names_person(phrase: Phrase) -> bool:
-    return isinstance(phrase.condition, FieldIn) and phrase.condition.field == "person"

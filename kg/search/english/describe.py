@@ -1,0 +1,182 @@
+"""A query tree to English that `parse` reads back as the same tree.
+
+A name may have several senses in one library, so the plainest wording of a filter or a loose word is kept only if
+`parse` confirms it. Else it gets a prefix.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import assert_never
+
+from kg.search.edits import equivalent, ranking_only
+from kg.search.english.entity_wording import EntityWording
+from kg.search.english.labels import dates_label, values_label
+from kg.search.english.loose_words import look_of
+from kg.search.english.names import Names, or_keyword
+from kg.search.english.parse import ParsedQuery, parse
+from kg.search.english.readings import prefixed, prefixed_place, quoted
+from kg.search.errors import SearchError
+from kg.search.places import PlaceName
+from kg.search.query import (
+    And,
+    Condition,
+    Count,
+    Dated,
+    FieldIn,
+    Filter,
+    Not,
+    Or,
+    Query,
+    Shows,
+    TakenIn,
+    TextContains,
+    all_of,
+    conjuncts,
+    is_visual,
+    wanted,
+)
+
+Read = Callable[[str], ParsedQuery]
+
+_TAKES_THE = re.compile(r"^(?!The )(?:United |Netherlands$|Philippines$|Bahamas$|Maldives$|.*(?:Republic|Islands))")
+_LIST_WORD = re.compile(r"\b(?:and|or)\b")
+
+
+def describe(query: Query, names: Names, read: Read | None = None) -> str:
+    """The sentence for a query, or the nearest where English has none. `read` is `parse` with a cache before it."""
+    read = read or (lambda text: parse(text, names))
+    if query.words and _means(read, plain := _Wording(query, names, read, bare_words=True).sentence(), query):
+        return plain
+    return _Wording(query, names, read, bare_words=False).sentence()
+
+
+def described(query: Query, names: Names, read: Read) -> ParsedQuery:
+    """A tree with its sentence, as if it had been typed."""
+    extensible = describe(Query(query.condition, tuple(ranking_only(query))), names, read)
+    return ParsedQuery(query, describe(query, names, read), extensible)
+
+
+def extended(parsed: ParsedQuery, addition: str) -> str:
+    """The user's own sentence, and after it one that `describe` wrote. It asks for both."""
+    joint = "; " if _LIST_WORD.search(addition) else ", "
+    return joint.join(filter(None, [parsed.extensible, addition]))
+
+
+def look_from(query: Query, names: Names) -> str:
+    """What a photo that matches looks like, for a query that does not say."""
+    seen = Query(all_of(filter(is_visual, wanted(query.condition))), query.words)
+    return look_of(_Wording(seen, names, lambda text: parse(text, names), bare_words=True).sentence(), [])
+
+
+def is_plain_place(place: PlaceName, read: Read) -> bool:
+    """Whether its label needs no prefix after "in"."""
+    return _means(read, f"in {place_wording(place)}", Query(place.condition))
+
+
+def place_wording(place: PlaceName) -> str:
+    """As it follows "in"."""
+    return f"the {place.label}" if place.kind == "country" and _TAKES_THE.search(place.label) else place.label
+
+
+def _means(read: Read, text: str, query: Query) -> bool:
+    try:
+        return equivalent(read(text).query, query)
+    except SearchError:
+        return False
+
+
+class _Wording:
+    def __init__(self, query: Query, names: Names, read: Read, bare_words: bool) -> None:
+        self._query, self._names, self._read = query, names, read
+        ranking = ranking_only(query)
+        self._entities = EntityWording(names, ranking, bare_words)
+        self._bare = {word.in_text: word.text for word in query.words if bare_words and word not in ranking}
+
+    def sentence(self) -> str:
+        return _listed([*self._clauses(conjuncts(self._query.condition)), *self._entities.unplaced_words()])
+
+    def _clauses(self, conditions: tuple[Condition, ...]) -> list[str]:
+        """A place, a time or an absence follows a plain noun with no comma: "a dog in Spain"."""
+        clauses, after_noun = list[str](), False
+        for condition in conditions:
+            text = self._condition(condition)
+            if after_noun and isinstance(condition, Filter | Not) and text.startswith(("in ", "without ")):
+                clauses[-1] += f" {text}"
+            else:
+                clauses.append(text)
+            after_noun = isinstance(condition, Shows | Count) and not condition.entity.links
+        return clauses
+
+    def _condition(self, condition: Condition) -> str:
+        match condition:
+            case Shows(entity):
+                # The plain noun would also find the photos that have it as a keyword.
+                force = not entity.links and or_keyword(self._names, condition) != condition
+                return self._entities.one(entity, force)
+            case Count(entity, least, most):
+                return self._entities.counted(entity, least, most)
+            case TextContains():
+                forced = quoted(condition.text) if condition.exact else prefixed("text", condition.text)
+                return self._bare.get(condition, forced)
+            case FieldIn() | TakenIn() | Dated():
+                return self._confirmed(condition) or self._forced(condition)
+            case Not(Shows(entity)) if not entity.links:
+                return f"without {self._entities.nouns(entity)}"
+            case Not(part):
+                text = self._condition(part)
+                return f"not {text}" if isinstance(part, Filter) and not _LIST_WORD.search(text) else f"not ({text})"
+            case And(parts):
+                return _listed(self._clauses(parts))
+            case Or():
+                return self._either(condition)
+        assert_never(condition)
+
+    def _either(self, either: Or) -> str:
+        first = either.parts[0]
+        if isinstance(first, Shows) and not first.entity.links and or_keyword(self._names, first) == either:
+            return self._entities.one(first.entity)
+        if either.name and (named := self._confirmed(either)):
+            return named
+        texts = list(map(self._condition, either.parts))
+        plain = all(isinstance(part, Filter) for part in either.parts)
+        return " or ".join(texts if plain else (f"({text})" for text in texts))
+
+    def _confirmed(self, condition: FieldIn | TakenIn | Dated | Or) -> str | None:
+        return next((text for text in self._wordings(condition) if _means(self._read, text, Query(condition))), None)
+
+    def _wordings(self, condition: FieldIn | TakenIn | Dated | Or) -> Iterator[str]:
+        """Plainest first."""
+        match condition:
+            case TakenIn(_, iri):
+                if place := self._names.place(iri):
+                    yield from (f"in {place_wording(place)}", f"in {prefixed_place(place)}")
+            case Dated(label):
+                yield label
+            case FieldIn(label, field, values):
+                yield from (label, values_label(field, values))
+                if condition.name:
+                    yield from (prefixed(field, condition.name), prefixed("place", condition.name))
+            case Or(parts, name):
+                if isinstance(parts[0], FieldIn | TakenIn):
+                    yield from self._wordings(parts[0])
+                yield from (name, prefixed("keyword", name))
+            case _:
+                assert_never(condition)
+
+    def _forced(self, condition: FieldIn | TakenIn | Dated) -> str:
+        match condition:
+            case Dated(_, first, last):
+                return dates_label(first, last)
+            case TakenIn(_, iri):
+                place = self._names.place(iri)
+                return prefixed_place(place) if place else prefixed("place", iri)
+            case FieldIn(_, field, values):
+                return " or ".join(prefixed(field, value) for value in values) or prefixed("place", "nowhere")
+        assert_never(condition)
+
+
+def _listed(parts: list[str]) -> str:
+    """A comma before a list with "and" or "or" would be read as part of that list."""
+    return ("; " if any(map(_LIST_WORD.search, parts)) else ", ").join(parts)

@@ -1,0 +1,82 @@
+"""What English asks of a library, and the conditions that the library's own names stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from kg.search.english.labels import field_label, text_label
+from kg.search.english.lexicon import Lexicon
+from kg.search.english.periods import Calendar
+from kg.search.places import PlaceName
+from kg.search.query import Condition, FieldIn, Shows, TextContains, any_of
+from kg.search.text import key_of, split
+from ontology.english import singulars, with_s
+from ontology.text import fold
+
+
+class Names(Protocol):
+    """What words mean in one library. A *key* is a phrase as `kg.search.text.key_of` folds it."""
+
+    lexicon: Lexicon
+    calendar: Calendar
+
+    def prefetch(self, keys: Iterable[str]) -> None:
+        """Says that these keys will be asked about. It only saves time."""
+
+    def values(self, field: str, key: str) -> list[str]:
+        """The values of a field that go by this key, in whole or in part. Their photos may be gone."""
+
+    def spellings(self, word: str) -> list[str]:
+        """The ways in which the photos' texts write a folded word."""
+
+    def places(self, key: str) -> list[PlaceName]:
+        """Likeliest first: one whose own name it is, then a country or continent, then the most photographed."""
+
+    def place(self, iri: str) -> PlaceName | None: ...
+
+    def count(self, condition: Condition) -> int:
+        """How many photos meet it."""
+
+
+def named_values(names: Names, field: str, key: str, whole: bool = False) -> FieldIn | None:
+    """None unless some photo has it. Part of a person's, camera's or folder's name will do, unless `whole`."""
+    values = tuple(value for value in names.values(field, key) if not whole or key_of(value) == key)
+    if not values:
+        return None
+    shown = values[0] if len(values) == 1 and field != "file" else key
+    condition = FieldIn(field_label(field, shown), field, values, name=shown)
+    return condition if names.count(condition) else None
+
+
+def keywords(names: Names, *keys: str) -> Condition | None:
+    """Photos with one of these as a whole keyword, or as a rule's tag."""
+    return _in_any(names, ("keyword", "tag"), keys)
+
+
+def own_time(names: Names, key: str) -> Condition | None:
+    """A season, a time of day or a kind of day that one of the user's rules has named."""
+    return _in_any(names, ("season", "time", "daytype"), (key,))
+
+
+def or_keyword(names: Names, condition: Condition, *keys: str) -> Condition:
+    """The condition, or a keyword that spells it: the user's word counts for as much as the models' or the GPS's."""
+    if isinstance(condition, Shows):
+        keys += tuple(key_of(word) for kind in condition.entity.kinds for word in (kind.label, kind.plural) if word)
+    found = keywords(names, *keys)
+    return any_of([condition, found], name=keys[0]) if found else condition
+
+
+def text_contains(names: Names, text: str, exact: bool = False, in_caption: bool = True) -> TextContains:
+    """Unless `exact`, a singular finds its plural, and the other way round."""
+    words = list(filter(None, map(fold, split(text))))
+    forms = [{word} if exact else {word, with_s(word)} | singulars(word) for word in words]
+    names.prefetch(form for its in forms for form in its)
+    spellings = [{found for form in its for found in names.spellings(form)} for its in forms]
+    known = tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True))
+    return TextContains(text_label(text), known or ((),), in_caption, text, exact)
+
+
+def _in_any(names: Names, fields: tuple[str, ...], keys: tuple[str, ...]) -> Condition | None:
+    found = [has for key in dict.fromkeys(keys) for field in fields if (has := named_values(names, field, key))]
+    return any_of(found, name=keys[0]) if found else None

@@ -1,0 +1,76 @@
+"""Joins phrases that make up one of the user's own names for things, where nothing else explains them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kg.search.english.labels import text_label
+from kg.search.english.names import Names, keywords, named_values, text_contains
+from kg.search.english.phrase import Phrase
+from kg.search.english.readings import description_reading, other_senses, quoted
+from kg.search.english.rules import RuleList
+from kg.search.english.word_lists import ADJECTIVES
+from kg.search.query import Condition, Not, any_of
+from kg.search.text import LONGEST_NAME
+
+
+class NameCase:
+    """Some phrases in a row, which may together be a name."""
+
+    def __init__(self, run: list[Phrase], sentence: str, names: Names) -> None:
+        self.run, self.names = run, names
+        self.key = " ".join(phrase.key for phrase in run if phrase.key)
+        self.text = sentence[run[0].start : run[-1].end]
+        self.unexplained = any(phrase.role == "loose" and phrase.key not in ADJECTIVES for phrase in run)
+        """One of its words has no other sense."""
+
+    def as_filter(self, condition: Condition, *readings: tuple[str, str]) -> Phrase:
+        return Phrase("filter", self.run[0].start, self.run[-1].end, self.key, condition=condition, readings=readings)
+
+
+OWN_NAMES = RuleList[NameCase, Phrase]()
+
+
+def with_own_names(phrases: list[Phrase], sentence: str, names: Names, trace: list[str]) -> Iterator[Phrase]:
+    at = 0
+    while at < len(phrases):
+        runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
+        named = (OWN_NAMES.decide(NameCase(run, sentence, names), trace) for run in runs if _may_join(run))
+        phrase = next(filter(None, named), phrases[at])
+        if phrase.role == "loose" and not phrase.final:
+            phrase = replace(phrase, readings=other_senses(phrase.key, "word", names))
+        yield phrase
+        at += sum(later.start < phrase.end for later in phrases[at:])
+
+
+def _may_join(run: list[Phrase]) -> bool:
+    """A name may hold an "&", and no other final phrase."""
+    return not (run[0].final or run[-1].final or any(phrase.final and phrase.role != "and" for phrase in run))
+
+
+@OWN_NAMES.rule("Ann's dog", "with Ann Lee, dog")
+def named_person(case: NameCase) -> Phrase | None:
+    if not case.unexplained and len(case.run) == 1:
+        return None
+    if person := named_values(case.names, "person", case.key, whole=not case.unexplained):
+        as_text = text_label(case.text), quoted(case.text)
+        return case.as_filter(person, *other_senses(case.key, "person", case.names), as_text)
+    return None
+
+
+@OWN_NAMES.rule("summer trip", "in the folder “Summer trip”")
+def folder_file_camera_or_keyword(case: NameCase) -> Phrase | None:
+    names, key = case.names, case.key
+    if not case.unexplained or (len(case.run) == 1 and key.endswith("ing")):
+        return None
+    # A folder that holds every photo, such as /home, tells none apart.
+    folder = named_values(names, "folder", key, whole=True)
+    fields = [folder if folder and names.count(Not(folder)) else None, named_values(names, "file", key)]
+    if len(key) > 2:
+        fields.append(named_values(names, "camera", key))
+    if not any(fields) and not keywords(names, key):
+        return None
+    in_text = text_contains(names, case.text)
+    found: list[Condition] = [*filter(None, fields), *([in_text] if names.count(in_text) else [])]
+    return case.as_filter(any_of(found, name=case.text), description_reading(case.text))

@@ -1,0 +1,55 @@
+"""Prefixes and quotes, by which the user settles what a phrase means: `thing:turkey`, `folder:"summer trip"`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from kg.model.fields import SEARCH_FIELDS
+from kg.search.english.amounts import rating, read_amount
+from kg.search.english.dates import read_date
+from kg.search.english.labels import field_label, values_label
+from kg.search.english.names import Names, keywords, named_values, own_time, text_contains
+from kg.search.english.phrase import Phrase
+from kg.search.english.readings import as_noun, as_place
+from kg.search.english.word_lists import TIMES
+from kg.search.errors import SearchError
+from kg.search.places import PLACE_KINDS
+from kg.search.query import Condition, FieldIn
+from kg.search.text import key_of
+
+PREFIXES = ("place", *PLACE_KINDS, *SEARCH_FIELDS, "thing", "word", "text", "date", "year")
+
+
+def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
+    """`phrase.text` is what follows the prefix. Quotes alone have the prefix ""."""
+    value, key = phrase.text, key_of(phrase.text)
+    if prefix == "word":
+        return replace(phrase, key=key, readings=((f"“{value}” as usual", value),))
+    if prefix == "thing":
+        if key not in names.lexicon.nouns:
+            raise SearchError(f"The vocabulary has no thing called “{value}”.")
+        return replace(as_noun(phrase, key, names), key=key)
+    if prefix in ("place", *PLACE_KINDS):
+        for place in names.places(key):
+            if prefix in ("place", place.kind):
+                return as_place(phrase, place, key_of(place.label), names)
+        return replace(phrase, role="filter", condition=FieldIn(f"in {value}", "keyword", (), name=value))
+    if condition := _filter(prefix, value, names):
+        return replace(phrase, role="filter", condition=condition)
+    raise SearchError(f"“{value}” is not a {prefix}.")
+
+
+def _filter(prefix: str, value: str, names: Names) -> Condition | None:
+    key = key_of(value)
+    if prefix in ("text", ""):
+        return text_contains(names, value, exact=not prefix)
+    if prefix == "rating":
+        return rating(*amount[1]) if (amount := read_amount(value, 0)) else None
+    if prefix in ("date", "year", "season") or (prefix == "month" and not value.isdecimal()):
+        dated = read_date(value, 0, names.calendar)
+        return dated.condition if dated and dated.end == len(value) else TIMES.get(key) or own_time(names, key)
+    if SEARCH_FIELDS[prefix].numeric:
+        values = (str(int(value)),) if value.isdecimal() else ()
+        return FieldIn(values_label(prefix, values), prefix, values) if values else None
+    whole = keywords(names, key) if prefix in ("keyword", "tag") else named_values(names, prefix, key, whole=True)
+    return whole or named_values(names, prefix, key) or FieldIn(field_label(prefix, value), prefix, (), name=value)

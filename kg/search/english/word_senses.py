@@ -1,0 +1,168 @@
+"""Gives the words at one point of a sentence the likeliest of their senses. The longest run that has one wins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from kg.search.english.amounts import AGE, read_amount, read_rating
+from kg.search.english.dates import read_date
+from kg.search.english.names import own_time
+from kg.search.english.phrase import Phrase
+from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
+from kg.search.english.readings import as_noun, as_place, other_senses
+from kg.search.english.rules import RuleList
+from kg.search.english.term_groups import in_group
+from kg.search.english.tokens import Tokens
+from kg.search.english.word_lists import ADJECTIVES, GRAMMAR, TIMES
+from kg.search.text import key_of
+from ontology.english import singulars
+from ontology.vocabulary import Term
+
+_INITIALS = regex.compile(r"\p{L}(?:\.\p{L})+")
+
+
+class WordRun:
+    """Some words in a row, and the phrases that have been read before them."""
+
+    def __init__(self, phrase: Phrase, before: list[Phrase], tokens: Tokens, trace: list[str] | None) -> None:
+        self.phrase, self.key, self.before, self.tokens, self.trace = phrase, phrase.key, before, tokens, trace
+        self.names, self.lexicon = tokens.names, tokens.names.lexicon
+        self.places = self.names.places(self.key)
+        if not self.places and _INITIALS.fullmatch(tokens.sentence, phrase.start, phrase.end):
+            self.places = self.names.places(self.key.replace(" ", ""))
+        self.relation = self.lexicon.verbs.get(self.key) or self.lexicon.passives.get(self.key)
+
+    @property
+    def next_key(self) -> str:
+        return self.tokens.next_key(self.phrase)
+
+    @property
+    def noun_key(self) -> str:
+        """The key as the lexicon spaces it: "surfboard" for "surf board"."""
+        key = self.key
+        if self.relation or key in self.lexicon.nouns or any(word in GRAMMAR for word in key.split()):
+            return key
+        return self.lexicon.unspaced.get(key.replace(" ", ""), key)
+
+
+SENSES = RuleList[WordRun, Phrase]()
+
+
+def read_phrase(tokens: Tokens, at: int, before: list[Phrase], trace: list[str] | None) -> Phrase:
+    """The phrase that starts at a token. Without a `trace` it is a look ahead, which looks no further itself."""
+    token = tokens.all[at]
+    if token.final:
+        return token
+    runs = (WordRun(Phrase("loose", token.start, end, key), before, tokens, trace) for end, key in tokens.runs(at))
+    senses = [*_figures(token, before, tokens), next(filter(None, map(_sense, runs)), token)]
+    return max(senses, key=lambda sense: (sense.end, sense.role != "loose"))
+
+
+def _sense(run: WordRun) -> Phrase | None:
+    """Only an address runs on over a comma."""
+    if {",", "&", "+"}.isdisjoint(run.tokens.sentence[run.phrase.start : run.phrase.end]):
+        return SENSES.decide(run, run.trace)
+    return as_place(run.phrase, run.places[0], run.key, run.names) if run.places else None
+
+
+@SENSES.rule("dog in Nice", "dog, in Nice")
+def place(run: WordRun) -> Phrase | None:
+    if run.places and PLACE_OR_NOT.decide(PlaceCase(run.phrase, run.places[0], run.before, run.tokens), run.trace):
+        return as_place(run.phrase, run.places[0], run.key, run.names)
+    return None
+
+
+@SENSES.rule("anything but dogs", "without dog")
+def grammar_word(run: WordRun) -> Phrase | None:
+    role = GRAMMAR.get(run.key)
+    return replace(run.phrase, role=role, final=role == "loose") if role else None
+
+
+@SENSES.rule("dogs at night", "dog, at night")
+def time(run: WordRun) -> Phrase | None:
+    """A time that a rule has named gives way to a thing, and to a description such as "dry" in "dry grass"."""
+    found = TIMES.get(run.key) or own_time(run.names, run.key)
+    if found is None:
+        return None
+    nouns = run.lexicon.nouns
+    if run.key not in TIMES and (run.key in nouns or (run.key in ADJECTIVES and run.next_key in nouns)):
+        return None
+    return replace(run.phrase, role="filter", condition=found, readings=other_senses(run.key, "time", run.names))
+
+
+@SENSES.rule("man swings a bat", "man swings baseball bat")
+def relation(run: WordRun) -> Phrase | None:
+    if not run.relation or (run.key in run.lexicon.nouns and not _stands_as_verb(run)):
+        return None
+    if run.trace is not None and _overreaches(run, run.relation):
+        return None
+    return replace(run.phrase, role="relation", term=run.relation, inverse=run.key not in run.lexicon.verbs)
+
+
+@SENSES.rule("two glasses of wine", "exactly 2 drinking glasses, wine")
+def plural_before_of(run: WordRun) -> Phrase | None:
+    """Glasses of wine are not worn."""
+    nouns = run.lexicon.nouns
+    if run.noun_key in nouns and run.next_key == "of" and (ones := singulars(run.noun_key) & nouns.keys()):
+        return as_noun(run.phrase, max(ones, key=len), run.names)
+    return None
+
+
+@SENSES.rule("man holding a surf board", "man holds surfboard")
+def noun(run: WordRun) -> Phrase | None:
+    return as_noun(run.phrase, key, run.names) if (key := run.noun_key) in run.lexicon.nouns else None
+
+
+def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Phrase]:
+    """Ratings, dates, ages and amounts, which are read from the text itself."""
+    sentence = tokens.sentence
+
+    def reaching(end: int) -> Phrase:
+        return replace(token, end=end, key=key_of(sentence[token.start : end]))
+
+    if rated := read_rating(sentence, token.start):
+        yield replace(reaching(rated[0]), role="filter", condition=rated[1])
+    if dated := read_date(sentence, token.start, tokens.names.calendar):
+        phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
+        yield replace(
+            phrase, readings=(dated.other,) if dated.other else other_senses(phrase.key, "time", tokens.names)
+        )
+    if age := AGE.match(sentence, token.start):
+        yield replace(reaching(age.end()), final=True)
+    is_relation = token.key in ("over", "under") and before and before[-1].role in ("noun", "loose", "relation")
+    if not is_relation and (amount := read_amount(sentence, token.start)):
+        yield replace(reaching(amount[0]), role="number", amount=amount[1])
+
+
+def _stands_as_verb(run: WordRun) -> bool:
+    """Decides for "swings", "watch" or "drinks": a verb stands between a subject and an object."""
+    roles = [phrase.role for phrase in run.before if phrase.role not in ("filter", "filler")]
+    next_key = run.next_key
+    following = GRAMMAR.get(next_key)
+    if not roles or roles[-1] not in ("noun", "nobody", "who", "and", "no") or not next_key:
+        return False
+    if roles[-1] in ("and", "no") or run.tokens.sentence[: run.phrase.start].rstrip().endswith(("'s", "’s")):
+        return following == "article"
+    return following in ("article", "each other") or (not following and next_key not in run.lexicon.verbs)
+
+
+def _overreaches(run: WordRun, relation: Term) -> bool:
+    """Its last word belongs to what follows, as in "walking in Paris" and "standing in front of"."""
+    *verb, last = run.key.split()
+    if not verb:
+        return False
+    tokens, verbs = run.tokens, run.lexicon.verbs
+    at = tokens.after(run.phrase)
+    if any(key in GRAMMAR or key in verbs for end, key in tokens.runs(at - 1) if end > run.phrase.end):
+        return True
+    while at < len(tokens.all) and GRAMMAR.get(tokens.all[at].key) == "article":
+        at += 1
+    if last not in ("in", "on", "at", "from") or at == len(tokens.all):
+        return False
+    following = read_phrase(tokens, at, [replace(run.phrase, role="relation")], trace=None)
+    if following.role == "filter":
+        return True
+    return verbs.get(" ".join(verb)) == relation and in_group(following.term, "surroundings")

@@ -1,0 +1,56 @@
+"""Puts the whole library in order for a query, and cuts one page from it."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.search.evaluate.by_index import Matcher
+from kg.search.index.postings import Positions, Scores
+from kg.search.query import Query, conjuncts, is_visual
+from kg.search.results import Sort
+
+Keys = NDArray[np.int64]
+"""One for each photo, highest first. None are tied, so pages neither overlap nor leave gaps."""
+
+
+def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Keys:
+    """Matches, then the look-alikes that pass the most filters."""
+    index, matches = matcher.index, matcher.photos(query.matching)
+    tier, words = matches.astype(np.int64), [word.in_text for word in query.words]
+    for part in conjuncts(query.matching):
+        if not is_visual(part) and part not in words:
+            tier += matcher.photos(part)
+
+    def by_date() -> NDArray[np.int64]:
+        """The undated come last either way."""
+        moments = np.where(index.moments > 0, -index.moments if sort == "oldest" else index.moments, -(10**15))
+        return np.unique(moments, return_inverse=True)[1]
+
+    grades = None if odds is None else _graded(odds)
+    if grades is None or sort != "relevance":
+        dates = index.cached(("by date", sort == "oldest"), by_date)
+        grades = dates if grades is None else np.where(matches, dates, grades)
+    return _untied(tier << 28 | grades)
+
+
+def by_score(scores: Scores) -> Keys:
+    return _untied(_graded(scores))
+
+
+def page(keys: Keys, offset: int, limit: int) -> Positions:
+    end = min(offset + limit, len(keys))
+    if offset >= end:
+        return np.empty(0, np.intp)
+    leading = np.argpartition(-keys, end - 1)[:end]
+    found = leading[np.argpartition(-keys[leading], offset)[offset:]]
+    return found[np.argsort(-keys[found])]
+
+
+def _graded(scores: Scores) -> NDArray[np.int64]:
+    """In the same order, in 28 bits."""
+    return ((np.clip(scores, -127, 127).astype(np.float64) + 128) * 2**20).astype(np.int64)
+
+
+def _untied(keys: NDArray[np.int64]) -> Keys:
+    return keys << 26 | np.arange(len(keys))[::-1]

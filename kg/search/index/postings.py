@@ -1,0 +1,54 @@
+"""Posting lists as arrays, with a type for each kind of term. Those of a single term are in order of position."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float32]
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Of any kind of term: the photos that have it."""
+
+    photo: Positions
+    score: Scores
+
+
+@dataclass(frozen=True)
+class ThingPostings(Postings):
+    """Of "class": the things of that class, each photo's likeliest first."""
+
+    slot: NDArray[np.uint32]
+    """Which of its photo's things it is."""
+    centre_x: NDArray[np.uint16]
+    """In `FULL_WIDTH`ths, or `NO_BOX`."""
+
+
+@dataclass(frozen=True)
+class RelationPostings(Postings):
+    """Of "relation": the pairs of things that it joins."""
+
+    subject_slot: NDArray[np.uint32]
+    object_slot: NDArray[np.uint16]
+
+
+@dataclass(frozen=True)
+class HintPostings(Postings):
+    """Of "hinted-link" and "hinted-verb": relations that were too weak for the graph."""
+
+    subject_class: NDArray[np.uint32]
+    """The id of the subject's "class" term."""
+
+
+@dataclass(frozen=True)
+class WordPostings(Postings):
+    """Of "word" and "caption-word": where it occurs."""
+
+    offset: NDArray[np.uint32]
+    """In words, through all of the photo's texts."""

@@ -1,0 +1,35 @@
+"""The index's tables, and the layout of a posting.
+
+A *term* is a kind and a value, such as ("class", "Dog") or ("keyword", "safari"). A *posting* says that a photo has it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+BLOCK = 1024
+"""Photos in a block."""
+
+Term = tuple[str, str]
+
+POSTING = np.dtype([("photo", "<u4"), ("wide", "<u4"), ("narrow", "<u2"), ("score", "<u2")])
+"""What `wide` and `narrow` hold goes by the term's kind. `kg.search.index.postings` names them for each kind."""
+OPEN_POSTING = np.dtype([("term", "<u4"), ("posting", POSTING)])
+"""A posting of the open block, which is not yet sorted by term."""
+FULL_SCORE = 0xFFFF
+FULL_WIDTH = 10_000
+NO_BOX = 0xFFFF
+
+TABLES = {
+    "search_term": "(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (kind, value))",
+    "search_name": "(key TEXT, term INTEGER, PRIMARY KEY (key, term)) WITHOUT ROWID",
+    "search_place": "(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT) WITHOUT ROWID",
+    "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
+        moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
+        facets BLOB)""",
+    "search_embedding": "(number INTEGER PRIMARY KEY, vector BLOB)",
+    "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
+    # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
+    "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",
+    "search_block": "(block INTEGER PRIMARY KEY, photos INTEGER, stamp INTEGER)",
+}

@@ -1,0 +1,54 @@
+"""What one library calls its places, people, keywords, cameras, folders and words."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from kg.search.english.lexicon import Lexicon
+from kg.search.english.periods import Calendar
+from kg.search.evaluate.by_index import Matcher
+from kg.search.places import PLACE_KINDS, PlaceName
+from kg.search.query import Condition
+from kg.search.text import key_of
+
+
+class LibraryNames:
+    """`kg.search.english.names.Names`, answered from the index."""
+
+    def __init__(self, matcher: Matcher, lexicon: Lexicon, calendar: Calendar) -> None:
+        self.lexicon, self.calendar = lexicon, calendar
+        self._matcher, self._index = matcher, matcher.index
+        self._named: dict[str, dict[str, list[str]]] = {}
+
+    def prefetch(self, keys: Iterable[str]) -> None:
+        new: dict[str, dict[str, list[str]]] = {key: defaultdict(list) for key in keys if key not in self._named}
+        for key, kind, value in self._index.named(new) if new else ():
+            new[key][kind].append(value)
+        self._named |= new
+
+    def values(self, field: str, key: str) -> list[str]:
+        if key not in self._named:
+            self.prefetch([key])
+        return self._named[key].get(field, [])
+
+    def spellings(self, word: str) -> list[str]:
+        return self.values("word", word) + self.values("caption-word", word)
+
+    def places(self, key: str) -> list[PlaceName]:
+        named = filter(None, map(self.place, self.values("place", key)))
+        return sorted(
+            (place for place in named if self.count(place.condition)),
+            key=lambda place: (
+                key_of(place.label) != key,
+                place.kind not in PLACE_KINDS[:2],
+                -self.count(place.condition),
+                PLACE_KINDS.index(place.kind),
+            ),
+        )
+
+    def place(self, iri: str) -> PlaceName | None:
+        return self._index.place(iri)
+
+    def count(self, condition: Condition) -> int:
+        return self._matcher.count(condition)
