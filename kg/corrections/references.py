@@ -13,6 +13,7 @@ from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, Unapplied
 from ontology.forward_chaining import Reason
 
 SAME_BOX_IOU = 0.5
+TURNED_BOX_IOU = 0.35
 LEAST_VISIBLE = 0.25
 """A thing with less than this share of its box left in the picture was cropped away."""
 
@@ -32,7 +33,9 @@ class _Location(NamedTuple):
 
 def reference_to(scene: CorrectedScene, thing: SceneThing) -> ThingReference:
     alone = sum(seen.kind == thing.first_kind for seen in scene.record.analysis.things) == 1
-    return ThingReference(thing.first_kind, thing.box, thing.created_by, alone, scene.record.framing)
+    others = [other for other in scene.all_things if other is not thing and _could_be(scene, other, thing.first_kind)]
+    nearest = round(max((iou(thing.box, other.box) for other in others), default=0.0), 3)
+    return ThingReference(thing.first_kind, thing.box, thing.created_by, alone, scene.record.framing, None, nearest)
 
 
 def find(scene: CorrectedScene, reference: ThingReference) -> list[SceneThing]:
@@ -52,7 +55,7 @@ def find(scene: CorrectedScene, reference: ThingReference) -> list[SceneThing]:
 
     location = _locate(scene, reference)
     overlaps = {thing: _overlap(thing, location) for thing in alike}
-    if alike and max(overlaps.values()) >= SAME_BOX_IOU:
+    if alike and max(overlaps.values()) >= _least_iou(scene, reference, location):
         return [max(alike, key=overlaps.__getitem__)]
     if reference.alone and len(seen) == 1 and (location.picture != "moved" or overlaps[seen[0]]):
         return seen
@@ -115,6 +118,14 @@ def _framing_by_size(scene: CorrectedScene, frame: tuple[int, int] | None) -> Fr
         return Framing() if frame in (None, size) else None
     _, _, across, down = framing.to_base((0, 0, 1 / size[0], 1 / size[1]))  # One pixel, as fractions of the base.
     return Framing() if math.isclose(down / across, frame[0] / frame[1], rel_tol=0.03) else None
+
+
+def _least_iou(scene: CorrectedScene, reference: ThingReference, location: _Location) -> float:
+    """The detector boxes a turned thing loosely. So less will do, if no neighbour could be taken for it."""
+    if location.picture != "moved" or reference.neighbour_iou is None or not reference.framing:
+        return SAME_BOX_IOU
+    least = TURNED_BOX_IOU if reference.framing.crop == scene.record.framing.crop else SAME_BOX_IOU
+    return max(least, reference.neighbour_iou + (1 - reference.neighbour_iou) / 4)
 
 
 def _overlap(thing: SceneThing, location: _Location) -> float:

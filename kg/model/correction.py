@@ -26,6 +26,8 @@ class ThingReference:
     """Of the picture that `box` was taken from."""
     frame: tuple[int, int] | None = None
     """That picture's width and height, for a reference from library format 1, which has no `framing`."""
+    neighbour_iou: float | None = None
+    """How much the nearest other thing of its kind overlapped it. A match must do better than that."""
 
 
 class Correction(msgspec.Struct, frozen=True, tag_field="action"):

@@ -99,6 +99,53 @@ def test_every_correction_shows_at_once_and_can_be_undone(own_page):
     assert page.request.get("/api/search?q=child wearing a hat in Australia").json()["total"] == 1
 
 
+def test_corrections_do_what_they_say(own_page):
+    page = own_page
+    corrections = f"/api/photos/{RIDE}/corrections"
+    helmet = page.request.post(corrections, data={"action": "add-thing", "kind": "helmet"}).json()["id"]
+    page.request.post(
+        corrections, data={"action": "add-relation", "subject": "t0", "predicate": "wears", "object": f"u{helmet}"}
+    )
+    page.request.post(corrections, data={"action": "add-class", "thing": "t0", "kind": "man"})
+    page.goto(f"/photos/{RIDE}")
+    page.get_by_role("button", name="Undo: Added the thing").click()
+    expect(section(page, "Your corrections")).to_contain_text(re.compile("wears helmet”.not applied You undid"))
+
+    page.get_by_role("button", name="Why? horse", exact=True).click()
+    page.get_by_role("button", name="The horse is no farm animal").click()
+    expect(page.locator(".toast")).to_contain_text("The horse is not a farm animal.")
+    expect(page.locator(".edge")).to_have_text(["rides"])
+
+    page.get_by_role("button", name="Why? person (man)", exact=True).click()
+    page.locator(".fact", has_text="person (man)").get_by_role("button", name="Say more of it").click()
+    page.locator("dialog[open] [name=kind]").fill("woman")
+    page.locator("dialog[open] form").evaluate("form => form.requestSubmit()")
+    expect(section(page, "Things")).to_contain_text("person (woman)")
+    totals = [
+        page.request.get("/api/search", params={"q": f"{who} riding an animal"}).json()["total"]
+        for who in ("man", "woman")
+    ]
+    assert totals == [0, 1]
+
+
+def test_a_place_never_drops_the_position_or_itself_unasked(own_page):
+    page = own_page
+    page.goto(f"/photos/{RIDE}")
+    correct(page, "Correct the place", place="Seoul")
+    expect(section(page, "Your corrections")).to_contain_text("Set the place to Seoul")
+    expect(section(page, "Time and place")).to_contain_text("37.57000")
+    correct(page, "Correct the place", place="Europe")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("not in Europe")
+    page.get_by_label("Drop the position").check()
+    page.get_by_role("button", name="Save").click()
+    expect(section(page, "Your corrections")).to_contain_text("Europe, and dropped the position")
+    page.get_by_role("button", name="Correct the place").click()
+    expect(page.locator("dialog[open] [name=place]")).to_have_value("Europe")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert page.request.get(f"/api/photos/{RIDE}").json()["places"] == ["Europe"]
+
+
 def test_a_missing_file_is_explained_and_shown_once_it_returns(own_page, own_library):
     file = own_library.parent / "ride.jpg"
     away = file.rename(file.with_name("away"))

@@ -52,7 +52,9 @@ def edited(framing, people=(OTHER, REJECTED, CHEF)):
 def from_format_1(made):
     """They knew the picture's size, and not its framing."""
     return [
-        msgspec.structs.replace(c, thing=replace(c.thing, framing=None, frame=(640, 480))) if hasattr(c, "thing") else c
+        msgspec.structs.replace(c, thing=replace(c.thing, framing=None, frame=(640, 480), neighbour_iou=None))
+        if hasattr(c, "thing")
+        else c
         for c in made
     ]
 
@@ -90,7 +92,7 @@ def test_a_thing_that_the_models_lose_in_a_turned_picture_is_put_where_it_is():
     ("photo", "applied"),
     [
         (edited(Framing(2, base="another")), [False, False, False]),
-        (edited(Framing(2), people=[(0.05, 0.05, 0.3, 0.15), (0.65, 0.3, 0.3, 0.15)]), [False, False, True]),
+        (edited(Framing(2), people=[(0.05, 0.05, 0.3, 0.1), (0.65, 0.3, 0.3, 0.1)]), [False, False, True]),
     ],
     ids=["an edit that was not placed", "boxes that may or may not be theirs"],
 )
@@ -99,6 +101,14 @@ def test_in_doubt_nothing_is_invented(photo, applied):
     assert [why is None for why in unapplied(photo, made)] == applied
     found = details(photo, made)
     assert (boxes(found, "chef"), boxes(found, "person")) == ([], boxes(details(photo), "person"))
+
+
+def test_a_loose_box_in_a_turned_picture_is_the_same_person_unless_a_neighbour_stood_there():
+    loose = (0.05, 0.05, 0.3, 0.9)
+    turned = edited(Framing(3), people=[loose, REJECTED])
+    assert unapplied(turned, corrections(GROUP, REQUESTS[0])) == [None]
+    carried = make_scene("group", [Thing("Person", 0.9, box) for box in (CHEF, loose)])
+    assert boxes(details(turned, corrections(carried, REQUESTS[0])), "chef") == []
 
 
 def test_half_of_a_relation_is_not_restored():
