@@ -55,11 +55,11 @@ def _sidecars(fresh: Metadata, old: Metadata, now: Sequence[File]) -> tuple[Side
     # A turn no longer applies once the file itself has been turned.
     same_shape = turned_size((old.width, old.height), old.turn) == turned_size((fresh.width, fresh.height), fresh.turn)
     for earlier in old.sidecars:
-        if successor := _successor(earlier, fresh, old):
+        beside = [files[path] for path in earlier.beside if path in files]
+        if successor := _successor(earlier, fresh, old, moved=not beside and not earlier.left_behind):
             if not successor.digest:  # Damaged, or only half written so far.
                 read[successor.path] = replace(successor, kind=earlier.kind, claims=earlier.claims)
             continue
-        beside = [files[path] for path in earlier.beside if path in files]
         # A drive that is unplugged shows neither the sidecar nor the photo.
         deleted = any(not file.missing and os.path.exists(file.path) for file in beside)
         claims = tuple(claim for claim in earlier.claims if same_shape or claim.field != "turn")
@@ -68,21 +68,15 @@ def _sidecars(fresh: Metadata, old: Metadata, now: Sequence[File]) -> tuple[Side
     return (*read.values(), *kept)
 
 
-def _successor(earlier: Sidecar, fresh: Metadata, old: Metadata) -> Sidecar | None:
-    """The sidecar just read that `earlier` has become: edited in place, moved, or both."""
+def _successor(earlier: Sidecar, fresh: Metadata, old: Metadata, *, moved: bool) -> Sidecar | None:
+    """The sidecar just read that `earlier` has become: edited in place, `moved` with its photo, or both."""
     for sidecar in fresh.sidecars:
         if sidecar.path == earlier.path or (sidecar.digest and sidecar.digest == earlier.digest):
             return sidecar
-        if not earlier.path and sidecar.kind is earlier.kind and _fields(sidecar) >= _fields(earlier):
-            return sidecar
     known = {sidecar.path for sidecar in old.sidecars}
     new = (sidecar for sidecar in fresh.sidecars if sidecar.kind is earlier.kind and sidecar.path not in known)
-    arrival = None if earlier.left_behind else next(new, None)
+    arrival = next(new, None) if moved else None
     return arrival if arrival and sidecar_digest(earlier.path) != earlier.digest else None
-
-
-def _fields(sidecar: Sidecar) -> set[str]:
-    return {claim.field for claim in sidecar.claims}
 
 
 def _with_claims(old: Metadata, fresh: Metadata, before: Sequence[File], now: Sequence[File]) -> Metadata:
@@ -95,18 +89,28 @@ def _with_claims(old: Metadata, fresh: Metadata, before: Sequence[File], now: Se
     if same_content and people and people.kind is SourceKind.XMP:  # Takeout's names were listed with the file's own.
         others = tuple(name for name in old.people if name not in fresh.people)
         claims += [Claim("people", others, Source(SourceKind.TAKEOUT, "people"))] if others else []
-    counts = {file.path: len(file.sidecars.split()) for file in before}
-    deletions = sum(max(0, counts.get(file.path, 0) - len(file.sidecars.split())) for file in now)
-    beside, sidecars = tuple(path for path, count in counts.items() if count), []
+    return replace(old, claims=tuple(claims), sidecars=tuple(_unread_sidecars(claims, fresh, before, now)))
+
+
+def _unread_sidecars(
+    claims: list[Claim], fresh: Metadata, before: Sequence[File], now: Sequence[File]
+) -> Iterator[Sidecar]:
+    """Those of a migrated photo's sidecars that are out of reach. Only how many each file had is on record."""
+    counts, counts_now = ({file.path: len(file.sidecars.split()) for file in files} for files in (before, now))
+    deleted = sum(max(0, count - counts_now.get(path, count)) for path, count in counts.items())
+    added = sum(counts_now.values()) > sum(counts.values())
+    unplugged = tuple(file.path for file in now if file.missing and file.sidecars)
     for kind in (SourceKind.XMP_SIDECAR, SourceKind.TAKEOUT):
         said = tuple(claim for claim in claims if claim.source.kind is kind)
-        if not said or (beside and any(sidecar.kind is kind and sidecar.digest for sidecar in fresh.sidecars)):
+        read = [sidecar for sidecar in fresh.sidecars if sidecar.kind is kind and sidecar.digest]
+        # A time was kept as it was made local, and so differs from its claim.
+        repeated = any({claim for claim in said if claim.field != "taken"} <= {*sidecar.claims} for sidecar in read)
+        if not said or repeated or (read and not added):
             continue
-        if deletions:
-            deletions -= 1
+        if deleted:
+            deleted -= 1
         else:
-            sidecars.append(Sidecar(kind, "", "", (), said, left_behind=True))
-    return replace(old, claims=tuple(claims), sidecars=tuple(sidecars))
+            yield Sidecar(kind, "", "", unplugged, said, left_behind=not unplugged)
 
 
 def _chosen(old: Metadata) -> Iterator[Claim]:

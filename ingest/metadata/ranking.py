@@ -22,7 +22,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(SourceKind)}
 _WEAK_TAGS = ("xmp:CreateDate", "CreateDate", "DateTimeDigitized", "GPSDateStamp", "Creation Time")
 _COMMENT_TAGS = ("UserComment", "exif:UserComment", "Comment", "")
 _CONTENT_DATE_TAGS = ("photoshop:DateCreated", "DateCreated")
-_BEFORE_DIGITAL_CAMERAS = "1995"
+_BEFORE_CAMERA_CLOCKS, _BEFORE_DIGITAL_CAMERAS = "1980", "1995"
 _WIDEST_OFFSET = timedelta(hours=14)
 
 
@@ -111,7 +111,8 @@ def _redates(other: _Choice, first: _Choice) -> bool:
     if year >= first.value[:4]:
         return False
     if other.source.tag in _CONTENT_DATE_TAGS:
-        return year < _BEFORE_DIGITAL_CAMERAS or "T" not in other.value
+        # An exact time from a camera's clock is an old copy of the first, which the user has since mended.
+        return "T" not in other.value or ":00:00" in other.value or year < _BEFORE_CAMERA_CLOCKS
     return kind in _NAMES and first.source.tag in _WEAK_TAGS and year < _BEFORE_DIGITAL_CAMERAS
 
 

@@ -47,6 +47,12 @@ def exif(taken=None, gps=None, **main):
     return tags
 
 
+def with_tags(tags, **named):
+    """Adds tags to the EXIF directory."""
+    tags.get_ifd(IFD.Exif).update({Base[name]: value for name, value in named.items()})
+    return tags
+
+
 def gps(latitude, longitude):
     def sexagesimal(value):
         minutes, seconds = divmod(abs(value) * 3600, 60)
@@ -60,6 +66,7 @@ def xmp(attributes="", elements=""):
 <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
  xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
  xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" xmlns:lr="http://ns.adobe.com/lightroom/1.0/"
+ xmlns:tiff="http://ns.adobe.com/tiff/1.0/" xmlns:core="http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"
  xmlns:rs="http://www.metadataworkinggroup.com/schemas/regions/" {attributes}>{elements}</rdf:Description>
 </rdf:RDF></x:xmpmeta>"""
 
