@@ -1,4 +1,4 @@
-"""Takes photos whose files are gone out of the library. Nothing else removes a photo."""
+"""Takes photos whose files are gone out of the library."""
 
 from __future__ import annotations
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ingest.files.photo_files import Photo, PhotoFileMap, best_first
 from ingest.files.scan import ScannedFile
+from ingest.metadata import all_trashed
 from ingest.metadata.merge import carried_over, sidecars_changed
 from ingest.pictures.edits import Edit, Likeness, edit_between, is_same_picture
 from ingest.stages.stage import Stage
@@ -34,6 +35,7 @@ class Recorder:
         self._versions = {stage.name: stage.version for stage in stages}
         self._with_models = {stage.name for stage in stages if stage.uses_models}
         self._skipped_before = {file.path: file for file in writer.records.skipped()}
+        self.trashed: list[Photo] = []
         self._added: set[str] = set()
         self._reanalysed: set[str] = set()
         self._updated: set[str] = set()
@@ -66,6 +68,9 @@ class Recorder:
             pictured = outcome.values[METADATA] if PICTURE in values else stored.metadata
             if values[METADATA].turn != pictured.turn:
                 photo.edited = True  # A sidecar has turned it, so every stage must see it again.
+                return
+            if all_trashed(values[METADATA], photo.files) and not self._writer.records.corrections(photo.id):
+                self.trashed.append(photo)  # Left unwritten, so that a run which is cut short finds it again.
                 return
         kept = {name: result for name, result in stored.results.items() if name not in job.stages} if stored else {}
         earlier = stored or (self._writer.get(original.id) if original else None)

@@ -23,6 +23,7 @@ from ingest.progress import ProgressReporter
 from ingest.recorder import Recorder
 from ingest.stages.stage import Stage
 from ingest.summary import Summary
+from ingest.unwanted import remove_uncorrected, spare_previews
 from ingest.workers.job import Job, Outcome, RunJobs
 from kg.model.photo import PICTURE, SCENE_GRAPH
 from kg.storage.progress import Progress
@@ -79,6 +80,7 @@ class Run:
         self._run_stages(roots)
         self._update_files()
         self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
+        self._remove_unwanted(roots)
         self._recorder.finish(self._in_scope.values(), within(roots).match)
         self._apply_changed_rules()
         self._failures.check_at_end()
@@ -226,6 +228,14 @@ class Run:
                 self._progress.done += 1
                 self._heartbeat()
             self._progress.report()
+
+    def _remove_unwanted(self, roots: list[str]) -> None:
+        scanned, photos = within(roots).match, self._file_map.photos.values()
+        unseen = (p for p in photos if p.id not in self._in_scope and all(map(scanned, p.files)))
+        unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found)]
+        self.summary.removed = remove_uncorrected(self._writer, unwanted)
+        for photo in self._recorder.trashed:
+            self._in_scope.pop(photo.id, None)
 
     def _apply_changed_rules(self) -> None:
         if self._writer.outdated and not self._writer.problem:

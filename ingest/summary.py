@@ -20,6 +20,8 @@ class Summary:
     """Further files of the added photos: copies, and the RAW halves of pairs."""
     missing: int = 0
     """Files that were in these folders once and are not now. Their photos stay searchable."""
+    removed: int = 0
+    """Previews and trashed photos that an earlier ingest had added, and that nobody had corrected."""
     stages: dict[str, int] = field(default_factory=dict)
     """Each stage that ran, and on how many photos."""
     skipped: dict[str, str] = field(default_factory=dict)

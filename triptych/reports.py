@@ -39,8 +39,10 @@ def ingest_summary(summary: Summary) -> None:
     if summary.stages:
         say(f"Stages: {', '.join(f'{name} on {photos:,}' for name, photos in summary.stages.items())}.")
     _skipped(summary.skipped, _EXAMPLES)
+    if summary.removed:
+        say(f"Removed {count(summary.removed, 'photo')} from the library: Apple Photos' previews, or Takeout's trash.")
     if summary.missing:
-        say(f"{count(summary.missing, 'file')} missing, and still searchable. Only `triptych prune` removes photos.")
+        say(f"{count(summary.missing, 'file')} missing, and still searchable. `triptych prune` removes them.")
 
 
 def search_results(results: Results, offset: int) -> None:

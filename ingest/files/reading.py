@@ -9,7 +9,7 @@ from contextlib import suppress
 from ingest.decode import read_embedded
 from ingest.decode.formats import HEAD_BYTES, UnreadablePhoto, container
 from ingest.files.scan import ScannedFile
-from ingest.metadata import capture_time
+from ingest.metadata import capture_time, is_trashed
 from kg.model.photo import File
 
 _WINDOWS_RECALL_ON_DATA_ACCESS = 0x400000
@@ -27,6 +27,8 @@ def content_hash(found: ScannedFile) -> str | UnreadablePhoto:
     try:
         if is_placeholder(os.stat(found.path)):
             return UnreadablePhoto("only in the cloud (download it, and ingest again)", lasting=False)
+        if is_trashed(found.sidecars):
+            return UnreadablePhoto("in the trash of Google Photos", lasting=False)
         with open(found.path, "rb") as file:
             container(file.read(HEAD_BYTES), found.size, found.path)
             file.seek(0)

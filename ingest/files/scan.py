@@ -115,7 +115,9 @@ class Scanner:
             yield from self._files(folder, names, Sidecars(entry.name for entry in entries))
 
     def _wanted(self, entry: os.DirEntry[str]) -> bool:
-        return not (is_preview(entry.path) or (self._excluded and self._excluded(entry.path)))
+        if is_preview(entry.path) and not is_preview(os.path.dirname(entry.path)):  # Else it was named outright.
+            return False
+        return not (self._excluded and self._excluded(entry.path))
 
     def _files(self, folder: str, names: list[str], beside: Sidecars) -> Iterator[ScannedFile]:
         prefix = os.path.join(folder, "")

@@ -53,11 +53,30 @@ def camera_time(claims: Iterable[Claim]) -> str | None:
     return next((c.value for c in claims if c.source == original and isinstance(c.value, str)), None)
 
 
+def is_trashed(sidecars: Iterable[str]) -> bool:
+    """Whether one of a file's sidecars is Takeout's, and says that the photo was in Google Photos' trash."""
+    for path in sidecars:
+        with suppress(OSError, ValueError):
+            if path.lower().endswith(".json") and _says_trashed(_usable(json_claims(_content(path)))):
+                return True
+    return False
+
+
+def all_trashed(metadata: Metadata, paths: Iterable[str]) -> bool:
+    """Whether each of a photo's paths was in the trash, by the sidecars that `metadata` was read from."""
+    trashed = {path for sidecar in metadata.sidecars if _says_trashed(sidecar.claims) for path in sidecar.beside}
+    return trashed.issuperset(paths)
+
+
 def sidecar_digest(path: str) -> str | None:
     """None where there is no such file to read."""
     with suppress(OSError, ValueError):
         return _digest(_content(path))
     return None
+
+
+def _says_trashed(claims: Iterable[Claim]) -> bool:
+    return any(claim.field == "trashed" for claim in claims)
 
 
 def _read_sidecar(unread: Sidecar, embedded: Embedded, paths: Sequence[str]) -> list[Sidecar]:

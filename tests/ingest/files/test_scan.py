@@ -19,6 +19,14 @@ def make(folder, names):
         write(folder / name, b"x")
 
 
+def test_of_an_apple_library_only_the_originals_are_read(folder):
+    new, old = "Photos.photoslibrary", "iPhoto.photolibrary"
+    make(folder, f"{new}/originals/A/a.heic {new}/resources/derivatives/A/a_1.jpeg {new}/scopes/b.jpg {new}/x.plist")
+    make(folder, f"{old}/Masters/2010/c.jpg {old}/Thumbnails/2010/c.jpg")
+    assert scan(folder) == [f"{new}/originals/A/a.heic", f"{old}/Masters/2010/c.jpg"]
+    assert scan(folder, roots=[folder / new / "resources"]) == [f"{new}/resources/derivatives/A/a_1.jpeg"]
+
+
 def test_clutter_is_passed_over(folder):
     make(folder, "a.jpg ._a.jpg .DS_Store .git/b.jpg @eaDir/a.jpg/t.jpg $RECYCLE.BIN/c.jpg #recycle/d.jpg Thumbs.db")
     make(folder, "a.xmp a.jpg.json a.AAE Previews.lrdata/e.jpg sub/g")

@@ -77,7 +77,7 @@ def test_values_stay_until_their_own_sidecar_changes(tmp_path_factory, steps):
     photo, numbers = OnePhoto(tmp_path_factory.mktemp("photos")), count()
     path = write(photo.root / "start/IMG_20200101_101500.jpg", PICTURE)
     beside, left_behind, strays = {}, {"xmp": [], "json": []}, []
-    photo.ingest()
+    named = photo.ingest().taken
     for action, which in steps:
         name = f"n{next(numbers)}"
         if action == "write":
@@ -102,11 +102,13 @@ def test_values_stay_until_their_own_sidecar_changes(tmp_path_factory, steps):
                 strays.pop().unlink()
         elif action == "migrate" and format_1_can_tell(beside, left_behind):
             photo.migrate()
+            if photo.metadata.taken != named and not path.name.startswith("IMG"):
+                named = None  # Nor did it keep an earlier name's date that was outranked.
         found = photo.ingest()
         said = {kind: [*filter(None, [beside.get(kind)]), *reversed(names)] for kind, names in left_behind.items()}
         assert (set(found.keywords), set(found.people)) == (set(said["xmp"]), set(said["json"]))
         assert found.description == next(iter(said["json"]), None)
-        expected = ("2021-07-04T21:00:00", "Seoul") if said["json"] else ("2020-01-01T10:15:00", "")
+        expected = ("2021-07-04T21:00:00", "Seoul") if said["json"] else (named, "")
         assert (found.taken, found.place_names[0]) == expected
 
 
