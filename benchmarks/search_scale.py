@@ -22,6 +22,7 @@ from benchmarks.synthetic_library import fill, scratch_copy
 from benchmarks.timing import milliseconds, spread
 from ingest.decode import thumbnail_webp
 from ingest.models.text_encoder import SiglipTextEncoder
+from ingest.models.versions import EMBEDDER
 from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import TextEncoder, Vector
 from kg.reader import Reader
@@ -38,6 +39,8 @@ _RULE = 'CONSTRUCT { ?photo tr:tag "animals" } WHERE { ?photo tr:depicts [ a tr:
 
 class _InstantEncoder:
     """Leaves out the text model's time. Its vector is still compared with every photo's."""
+
+    embedder, probe_version = EMBEDDER, "instant"
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)

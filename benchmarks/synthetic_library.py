@@ -21,6 +21,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from rich.progress import track
 
+from ingest.models.versions import EMBEDDER
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing, WeakDetection
 from kg.model.metadata import Metadata, Place
 from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
@@ -29,7 +30,7 @@ from ontology.vocabulary import builtin_vocabulary
 
 Item = TypeVar("Item")
 
-_MODELS = dict.fromkeys(("detector", "embedder", "tagger", "predicates", "captioner"), "synthetic")
+_MODELS = dict.fromkeys(("detector", "tagger", "predicates", "captioner"), "synthetic") | {"embedder": EMBEDDER}
 _PHOTOS_AN_OUTING = 25
 _COMMONEST = """Dog Tree Shirt Grass Car Chair Water Building Hat Beach DiningTable Bicycle Cup Street Cat Ball Jacket
     Snow Mountain Bottle Couch Glasses Horse Flower Boat Cake Bench Backpack Kitchen Pizza Rock Forest CellPhone"""

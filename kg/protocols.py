@@ -15,6 +15,14 @@ Vector = NDArray[np.float32]
 class TextEncoder(Protocol):
     """Loads on first use, and is safe to share between threads."""
 
+    @property
+    def embedder(self) -> str:
+        """The model whose embeddings its vectors can be compared with, as `Analysis.embedder` names it."""
+
+    @property
+    def probe_version(self) -> str:
+        """Changes when `class_detector` would give other weights for the same embedder."""
+
     def encode(self, text: str) -> Vector:
         """A unit vector in the space of the photos' embeddings."""
 

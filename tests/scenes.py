@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from ingest.models.versions import EMBEDDER
 from kg.config.settings import Settings
 from kg.config.user_config import SourceFile, UserConfig
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
@@ -18,6 +19,7 @@ from kg.writer import Writer
 from ontology.namespaces import PREFIXES
 
 MODELS = {stage: f"test-{stage}" for stage in ("detector", "embedder", "tagger", "predicates", "captioner")}
+MODELS["embedder"] = EMBEDDER
 
 ASIA = Place("continent/AS", "continent", "Asia")
 SEOUL = (Place("town/seoul", "town", "Seoul"), Place("country/KR", "country", "South Korea", ("Korea",)), ASIA)
@@ -119,6 +121,8 @@ def graph_of(root):
 
 class WordEncoder:
     """Takes a photo to show a class when its embedding is `unit_vector(label)`."""
+
+    embedder, probe_version = EMBEDDER, "test"
 
     def encode(self, text):
         return unit_vector(text)

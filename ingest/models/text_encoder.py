@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from ingest.models.pretrained import ModelStore
+from ingest.models.versions import EMBEDDER, model_versions
 from kg.protocols import Vector
 
 if TYPE_CHECKING:
@@ -16,11 +17,17 @@ if TYPE_CHECKING:
 class SiglipTextEncoder:
     """Embeds sentences in the space of the photos' embeddings, and keeps the latest thousand."""
 
+    embedder = EMBEDDER
+
     def __init__(self, models: ModelStore | None = None) -> None:
         self._models = models or ModelStore()
         self._lock = threading.Lock()
         self._network: SentenceNetwork | None = None
         self._embed = lru_cache(maxsize=1024)(self._embed_anew)
+
+    @property
+    def probe_version(self) -> str:
+        return model_versions()["tagger"]
 
     def encode(self, text: str) -> Vector:
         return self._embed(text)

@@ -36,6 +36,9 @@ class ClassProbe(NamedTuple):
     weights: str
     """Little-endian float32, in base64."""
     bias: float
+    embedder: str = ""
+    """It is applied only to this model's embeddings."""
+    version: str = ""
 
 
 @dataclass(frozen=True)

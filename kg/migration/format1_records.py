@@ -13,7 +13,7 @@ from pyoxigraph import Literal, NamedNode, Store
 from kg.config.settings import Settings
 from kg.config.user_config import ClassProbe, SourceFile, UserConfig
 from kg.corrections.actions import AnyCorrection
-from kg.migration.format1_models import upgraded_models
+from kg.migration.format1_models import PROBE_ORIGIN, upgraded_models
 from kg.model.analysis import Analysis, Box, Relation, Thing, WeakDetection
 from kg.model.metadata import Metadata, Place
 from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
@@ -65,7 +65,7 @@ def config_of(fields: dict[str, Any]) -> UserConfig:
         tuple(SourceFile(*rule) for rule in fields["rules"]),
         tuple(SourceFile(*source) for source in fields["ontology"]),
         Settings(**fields["settings"]),
-        tuple(ClassProbe(*probe) for probe in fields["detectors"]),
+        tuple(ClassProbe._make([*probe, *PROBE_ORIGIN]) for probe in fields["detectors"]),
     )
 
 

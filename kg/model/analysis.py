@@ -55,3 +55,8 @@ class Analysis:
     """The SigLIP 2 unit vector, as little-endian float16."""
     models: Mapping[str, str]
     """Stage ("detector", "embedder", "tagger", "predicates", "captioner") to model and version."""
+
+    @property
+    def embedder(self) -> str:
+        """The model that made `embedding`. It can be compared only with vectors of the same model."""
+        return self.models.get("embedder", "")

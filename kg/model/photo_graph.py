@@ -56,6 +56,7 @@ class PhotoGraph:
     metadata: Metadata
     caption: str
     embedding: bytes
+    embedder: str
     hints: tuple[WeakDetection, ...]
     things: tuple[GraphThing, ...]
     relations: Mapping[tuple[str, str, str], float]

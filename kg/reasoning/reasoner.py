@@ -72,6 +72,7 @@ class Derivation:
             scene.metadata,
             scene.caption,
             record.analysis.embedding,
+            record.analysis.embedder,
             scene.hints,
             self._things(ids, classes),
             relations,

@@ -44,8 +44,8 @@ def _add_analysis(scene: CorrectedScene) -> None:
 def _add_taught_classes(scene: CorrectedScene) -> None:
     """A labrador is the dog that was found already, and not a second one."""
     analysis, knowledge = scene.record.analysis, scene.knowledge
-    source = f"{analysis.models.get('embedder', 'embedder')}, for a class that you taught"
-    found = sorted(knowledge.classifier.recognise(analysis.embedding), key=lambda taught: knowledge.depth(taught[0]))
+    source = f"{analysis.embedder}, for a class that you taught"
+    found = sorted(knowledge.classifier.recognise(analysis), key=lambda taught: knowledge.depth(taught[0]))
     for number, (kind, score) in enumerate(found):
         reason = Reason("model", source, score=score)
         if wider := [thing for thing in scene.things if knowledge.implies(kind, thing.kind)]:

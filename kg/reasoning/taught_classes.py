@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kg.config.user_config import ClassProbe
+from kg.model.analysis import Analysis
 from kg.protocols import TextEncoder
 from ontology.closure import Ontology, builtin_ontology
 from ontology.namespaces import OWL, TR
@@ -40,8 +41,8 @@ def taught_classes(ontology: Ontology, rules: Sequence[Rule]) -> list[Term]:
 def probes_for(
     classes: Sequence[Term], encoder: TextEncoder | None, known: Sequence[ClassProbe]
 ) -> tuple[ClassProbe, ...]:
-    """The `known` probes are reused. Without an encoder a new class waits, until a writer that has one comes."""
-    have = {(probe.kind, probe.label): probe for probe in known}
+    """Reuses the `known` probes that are still current. Without an encoder a new class waits, until one is given."""
+    have = {(p.kind, p.label): p for p in known if not encoder or (p.embedder, p.version) == _origin(encoder)}
     probes = []
     for term in classes:
         if (term.name, term.label) in have:
@@ -49,22 +50,26 @@ def probes_for(
         elif encoder:
             weights, bias = encoder.class_detector(term.label)
             packed = base64.b64encode(np.asarray(weights, "<f4").tobytes()).decode()
-            probes.append(ClassProbe(term.name, term.label, packed, float(bias)))
+            probes.append(ClassProbe(term.name, term.label, packed, float(bias), *_origin(encoder)))
     return tuple(probes)
 
 
+def _origin(encoder: TextEncoder) -> tuple[str, str]:
+    return encoder.embedder, encoder.probe_version
+
+
 class ProbeClassifier:
-    """Runs all of a library's probes on an embedding."""
+    """Runs a library's probes on a photo's embedding: those that were made for its embedder."""
 
     def __init__(self, probes: Sequence[ClassProbe]) -> None:
-        self._kinds = [probe.kind for probe in probes]
-        self._weights = np.array([np.frombuffer(base64.b64decode(probe.weights), "<f4") for probe in probes])
-        self._biases = np.array([probe.bias for probe in probes], np.float32)
+        self._probes = [(probe, np.frombuffer(base64.b64decode(probe.weights), "<f4")) for probe in probes]
 
-    def recognise(self, embedding: bytes) -> list[tuple[str, float]]:
+    def recognise(self, analysis: Analysis) -> list[tuple[str, float]]:
         """The taught classes that a photo shows, with their scores."""
-        if not self._kinds:
-            return []
-        logits = self._weights @ np.frombuffer(embedding, "<f2").astype(np.float32) + self._biases
-        scores = 0.5 + 0.5 * np.tanh(logits / 2)
-        return [(kind, float(score)) for kind, score in zip(self._kinds, scores, strict=True) if score >= THRESHOLD]
+        embedding = np.frombuffer(analysis.embedding, "<f2").astype(np.float32)
+        scores = (
+            (probe.kind, float(0.5 + 0.5 * np.tanh((weights @ embedding + probe.bias) / 2)))
+            for probe, weights in self._probes
+            if probe.embedder == analysis.embedder
+        )
+        return [(kind, score) for kind, score in scores if score >= THRESHOLD]

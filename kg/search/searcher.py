@@ -103,9 +103,11 @@ class Searcher:
         with self._context() as context:
             index = context.index
             position = _position(context, photo_id)
-            cosines = index.cosines(index.embedding(position))
-            cosines[position] = -2
-            page = paging.page(paging.by_score(cosines), 0, max(0, min(limit, MAX_LIMIT, index.size - 1)))
+            vector, embedder = index.embedding(position)
+            others = index.embedded_by(embedder)
+            others[position] = False
+            cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
+            page = paging.page(paging.by_score(cosines), 0, max(0, min(limit, MAX_LIMIT, int(others.sum()))))
             return list(index.hits(page, np.zeros(index.size, bool), cosines))
 
     def evidence(self, photo_id: str, asked: Asked) -> Evidence:
@@ -148,7 +150,10 @@ class Searcher:
         index, encoder, cosine = context.index, self._encoder, None
         if encoder and index.size:
             try:
-                cosine = index.cosines(index.cached(("embedding", look), lambda: encoder.encode(look)))
+                vector = index.cached(("embedding", look), lambda: encoder.encode(look))
+                cosine = index.cosines(vector, encoder.embedder)
+                if not index.embedded_by(encoder.embedder).all():
+                    notes.append("Some photos were analysed by another model. Ingest them to order them by their look.")
             except TriptychError as error:
                 notes.append(f"The photos are not ordered by their look. {error}")
         leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)

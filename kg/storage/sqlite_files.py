@@ -6,11 +6,15 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+from ontology.errors import TriptychError
+
 _BUSY_SECONDS = 60
 
 
 def connect(path: Path, mode: str, *, immutable: bool = False) -> sqlite3.Connection:
     """`mode` is SQLite's: "ro", "rw", or "rwc" to create. The caller begins its own transactions."""
+    if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+        raise TriptychError(f"Triptych needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}.")
     return sqlite3.connect(
         f"{without_authority(path.as_uri())}?mode={mode}&immutable={int(immutable)}",
         uri=True,

@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 
 from ingest.decode import decode, thumbnail_webp
+from ingest.models.versions import EMBEDDER
 from kg.layout import Layout
 from kg.model.analysis import Thing
 from kg.model.metadata import Place
@@ -26,6 +27,8 @@ TURKEY = (Place("town/izmir", "town", "Izmir"), Place("country/TR", "country", "
 
 class WordEncoder:
     """Gives each word the embedding of the test photo of that name, so that no model has to load."""
+
+    embedder, probe_version = EMBEDDER, "test"
 
     def encode(self, text):
         return unit_vector(text)

@@ -6,7 +6,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from sqlite3 import Connection
 
 import numpy as np
@@ -39,8 +39,8 @@ class _Block:
     number: int
     rows: NDArray[np.int64]
     """Each photo's number, count of things and moment."""
-    embeddings: Embeddings | None = None
-    """Loaded by the first search that needs them."""
+    embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
+    """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
 
 
 class _State:
@@ -178,17 +178,24 @@ class IndexReader:
         np.maximum.at(best, photos, scores)
         return best
 
-    def cosines(self, vector: Vector) -> Scores:
+    def embedded_by(self, embedder: str) -> Mask:
+        """The photos whose embeddings can be compared with this model's vectors."""
+        parts = [self._embeddings(block, embedder)[0] for block in self._state.blocks.values()]
+        return np.concatenate([np.empty(0, bool), *parts])
+
+    def cosines(self, vector: Vector, embedder: str) -> Scores:
+        """With a vector of `embedder`. A photo that another model embedded gets 0."""
         sought, parts = Embeddings(vector[None]), [np.empty(0, np.float32)]
         for block in self._state.blocks.values():
             if len(block.rows):
-                parts.append(self._embeddings(block).cosines(sought))
+                parts.append(self._embeddings(block, embedder)[1].cosines(sought))
         return np.concatenate(parts)
 
-    def embedding(self, position: int) -> Vector:
-        query = "SELECT vector FROM search_embedding WHERE number = ?"
-        (blob,) = self._db.execute(query, (int(self._state.numbers[position]),)).fetchone()
-        return np.frombuffer(blob, "<f2").astype(np.float32)
+    def embedding(self, position: int) -> tuple[Vector, str]:
+        """A photo's vector, and its embedder."""
+        query = "SELECT vector, embedder FROM search_embedding WHERE number = ?"
+        blob, embedder = self._db.execute(query, (int(self._state.numbers[position]),)).fetchone()
+        return np.frombuffer(blob, "<f2").astype(np.float32), embedder
 
     def position(self, photo_id: str) -> int | None:
         query = f"SELECT number FROM search_photo WHERE id {_IN_LIST}"
@@ -211,12 +218,14 @@ class IndexReader:
             for (photo_id, path, *rest), match, score in shown
         )
 
-    def _embeddings(self, block: _Block) -> Embeddings:
-        if block.embeddings is None:
-            query = "SELECT vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
-            blobs = b"".join(blob for (blob,) in self._db.execute(query, _bounds(block.number)))
-            block.embeddings = Embeddings(np.frombuffer(blobs, "<f2").reshape(len(block.rows), EMBEDDING_SIZE))
-        return block.embeddings
+    def _embeddings(self, block: _Block, embedder: str) -> tuple[Mask, Embeddings]:
+        if embedder not in block.embeddings:
+            query = "SELECT embedder = ?, vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
+            rows = self._db.execute(query, (embedder, *_bounds(block.number))).fetchall()
+            blobs = b"".join(blob if ours else bytes(2 * EMBEDDING_SIZE) for ours, blob in rows)
+            vectors = np.frombuffer(blobs, "<f2").reshape(len(block.rows), EMBEDDING_SIZE)
+            block.embeddings[embedder] = np.array([ours for ours, _ in rows], bool), Embeddings(vectors)
+        return block.embeddings[embedder]
 
 
 def _bounds(block: int) -> tuple[int, int]:

@@ -27,7 +27,7 @@ TABLES = {
     "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
         moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
         facets BLOB)""",
-    "search_embedding": "(number INTEGER PRIMARY KEY, vector BLOB)",
+    "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, vector BLOB)",
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
     # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
     "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",

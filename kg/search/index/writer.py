@@ -25,7 +25,7 @@ from kg.search.text import LONGEST_NAME, key_of, split
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 4
+VERSION = 5
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 
@@ -64,7 +64,7 @@ def put(db: Connection, photo: PhotoGraph) -> None:
         for term, wide, narrow, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
-    db.execute("INSERT INTO search_embedding VALUES (?, ?)", (number, photo.embedding))
+    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?)", (number, photo.embedder, photo.embedding))
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)

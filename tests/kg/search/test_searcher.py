@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
+from ingest.models.versions import EMBEDDER
 from kg.errors import NotFound
 from kg.model.analysis import WeakDetection
 from kg.reader import Reader
@@ -18,6 +19,8 @@ from tests.scenes import make_scene, photo_id, unit_vector, write_library
 
 class Encoder:
     """Whatever the sentence, it points at one photo."""
+
+    embedder = EMBEDDER
 
     def __init__(self, favourite):
         self.favourite, self.asked = favourite, []
