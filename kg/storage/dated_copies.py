@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Set
@@ -45,7 +46,7 @@ class DatedCopy:
 
 def copy_paths(layout: Layout) -> list[Path]:
     """Oldest first."""
-    return sorted(layout.copies.glob("????-??-??.json"))
+    return sorted(layout.copies.glob("????-??-??*.json"))
 
 
 def keep_copy(layout: Layout, records: RecordStore) -> None:
@@ -56,15 +57,18 @@ def keep_copy(layout: Layout, records: RecordStore) -> None:
         return
     copy, earlier = _copy_of(layout, records), copy_paths(layout)
     text = dump(copy)
-    if (
-        earlier[-1].read_bytes() != text.encode()
-        if earlier
-        else copy.photos or copy.config.rules or copy.config.ontology
-    ):
-        layout.copies.mkdir(mode=0o700, exist_ok=True)
-        write_text(today, text)
-        for path in [path for path in earlier if path != today][: 1 - KEPT]:
-            path.unlink()
+    if earlier and earlier[-1].read_bytes() == text.encode():
+        return
+    if not (earlier or copy.photos or copy.config.rules or copy.config.ontology):
+        return
+    layout.copies.mkdir(mode=0o700, exist_ok=True)
+    if status and (digest := _digest(today.read_bytes())) != records.document("library", "last copy", str):
+        # This record did not write it. It may have been restored from a backup, and lack what the copy holds.
+        today.replace(today.with_stem(f"{today.stem}-earlier-{digest}"))
+    write_text(today, text)
+    records.put_document("library", "last copy", _digest(text.encode()))
+    for path in copy_paths(layout)[:-KEPT]:
+        path.unlink()
 
 
 def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:
@@ -86,6 +90,10 @@ def written_config(layout: Layout, records: RecordStore) -> UserConfig:
         return read_config(layout)
     except SourceError:
         return (records.config() or UserConfig()).as_written()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:8]
 
 
 def _copy_of(layout: Layout, records: RecordStore) -> DatedCopy:

@@ -18,6 +18,7 @@ from kg.errors import InvalidInput, RecordDamaged
 from kg.exchange.copy_import import import_copy
 from kg.exchange.rdf_export import export_library
 from kg.exchange.rdf_import import import_library
+from kg.layout import Layout
 from kg.reader import Reader
 from kg.storage import dated_copies
 from kg.storage.progress import Progress
@@ -253,6 +254,17 @@ def test_a_few_dated_copies_are_kept_and_only_when_something_was_said(library):
     copies[-1].rename(library / "copies" / "2020-02-01.json")
     write_library(library, SCENES)
     assert not copies[-1].exists()
+
+
+def test_restoring_an_older_record_does_not_overwrite_todays_copy(library, original):
+    add_to_each(library, "dog")
+    shutil.copy(original / "record.sqlite", library)
+    with Writer(library):
+        pass
+    kept, _ = dated_copies.copy_paths(Layout(library))
+    with Writer(library) as writer:
+        import_copy(writer, kept)
+    opened_whole(library)
 
 
 def test_a_dated_copy_brings_the_users_work_into_a_new_library(library, tmp_path):
