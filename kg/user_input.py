@@ -7,12 +7,15 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from kg.errors import InvalidInput
 from kg.model.analysis import Box
+from ontology.english import article
 from ontology.text import readable
-from ontology.vocabulary import Term
+from ontology.vocabulary import AttributeTerm, Term
+
+AnyTerm = TypeVar("AnyTerm", Term, AttributeTerm)
 
 MAX_TEXT = 2000
 EARLIEST_YEAR = 1800
@@ -50,9 +53,9 @@ def box_from(sides: object) -> Box:
     raise InvalidInput("A box is x, y, width and height, as fractions of the photo, and lies within it.")
 
 
-def term_from(value: object, terms: Mapping[str, Term], what: str) -> Term:
-    """A class or relation, by its name, its label or any other of its words."""
-    word = text_from(value, f"a {what}", 200)
+def term_from(value: object, terms: Mapping[str, AnyTerm], what: str) -> AnyTerm:
+    """A class, relation or attribute, by its name, its label or any other of its words."""
+    word = text_from(value, f"{article(what)} {what}", 200)
     if found := terms.get(word.removeprefix("tr:")):
         return found
     wanted = word.casefold()

@@ -1,4 +1,4 @@
-"""The ontology's classes and relations, with the words for each and their hierarchy."""
+"""The ontology's classes, relations and attributes, with the words for each and their hierarchy."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from pyoxigraph import Literal, NamedNode, Quad, Triple, parse
 from ontology.namespaces import OWL, RDF, RDFS, SKOS, TR
 
 DATA = Path(__file__).parent / "data"
+ATTRIBUTE_GROUPS = {"colour": TR.Colour, "doing": TR.Doing, "photoKind": TR.PhotoKind}
+"""Each property that states attributes, and the class of its values."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,26 @@ class Term:
         return name_of(self.iri)
 
 
+@dataclass(frozen=True)
+class AttributeTerm:
+    """A colour, a doing or a kind of photo."""
+
+    iri: str
+    label: str
+    words: tuple[str, ...]
+    """The label, then its synonyms and verb forms."""
+    group: str
+    """The name of the property that states it: "colour", "doing" or "photoKind"."""
+    applies_to: frozenset[str]
+    """The classes that it is looked for on, with their kinds. Empty for a kind of photo."""
+    implied_by: tuple[str, ...] = ()
+    """Of a doing: the relations whose subject is doing it."""
+
+    @property
+    def name(self) -> str:
+        return name_of(self.iri)
+
+
 def name_of(iri: str) -> str:
     """A term's local name in `tr:`, or its whole IRI where it is from another namespace."""
     return iri.removeprefix(TR.iri)
@@ -50,6 +72,7 @@ class Vocabulary:
 
     `classes` are the kinds of `tr:Thing` and `relations` the kinds of `tr:relatedTo`, both by name.
     A class or object property that is declared outside Triptych's own schema belongs here too.
+    `attributes` are the members of `tr:Colour`, `tr:Doing` and `tr:PhotoKind`.
     """
 
     def __init__(self, triples: Iterable[Triple | Quad]) -> None:
@@ -59,9 +82,36 @@ class Vocabulary:
                 self._values[triple.predicate][triple.subject.value].append(triple.object.value)
         self.classes: Mapping[str, Term] = self._terms(RDFS.subClassOf, {OWL.Class.value, RDFS.Class.value})
         self.relations: Mapping[str, Term] = self._terms(RDFS.subPropertyOf, {OWL.ObjectProperty.value})
+        self.attributes: Mapping[str, AttributeTerm] = {
+            name_of(iri): self._attribute(iri, group)
+            for group, kind in ATTRIBUTE_GROUPS.items()
+            for iri, types in self._values[RDF.type].items()
+            if kind.value in types
+        }
 
     def is_a(self, kind: str, ancestor: str) -> bool:
         return ancestor in self.classes[kind].ancestors
+
+    def applies(self, attribute: str, kind: str) -> bool:
+        """Whether a thing of this class is looked at for the attribute."""
+        return not self.attributes[attribute].applies_to.isdisjoint(self.classes[kind].ancestors)
+
+    def _labels(self, iri: str) -> list[str]:
+        return self._values[RDFS.label][iri] + self._values[SKOS.prefLabel][iri] or [spelled_out(iri)]
+
+    def _synonyms(self, iri: str) -> list[str]:
+        return self._values[SKOS.altLabel][iri] + self._values[SKOS.hiddenLabel][iri]
+
+    def _attribute(self, iri: str, group: str) -> AttributeTerm:
+        labels, subjects = self._labels(iri), self._values[TR.appliesTo]
+        return AttributeTerm(
+            iri,
+            labels[0],
+            words=tuple(dict.fromkeys(labels + self._synonyms(iri))),
+            group=group,
+            applies_to=frozenset(map(name_of, subjects[iri] or subjects[ATTRIBUTE_GROUPS[group].value])),
+            implied_by=tuple(map(name_of, self._values[TR.impliedBy][iri])),
+        )
 
     def _terms(self, kind_of: NamedNode, types: set[str]) -> dict[str, Term]:
         values, parents = self._values, self._values[kind_of]
@@ -74,13 +124,12 @@ class Vocabulary:
             reached = [iri]
             for step in reached:
                 reached.extend(p for p in parents.get(step, ()) if p in known and p not in reached)
-            labels = values[RDFS.label][iri] + values[SKOS.prefLabel][iri] or [spelled_out(iri)]
+            labels = self._labels(iri)
             plurals, participles = values[TR.plural][iri], values[TR.participle][iri]
-            others = values[SKOS.altLabel][iri] + values[SKOS.hiddenLabel][iri]
             terms[name_of(iri)] = Term(
                 iri,
                 labels[0],
-                words=tuple(dict.fromkeys(labels + plurals + participles + others)),
+                words=tuple(dict.fromkeys(labels + plurals + participles + self._synonyms(iri))),
                 parents=tuple(name_of(p) for p in parents.get(iri, ()) if p in known),
                 ancestors=frozenset(map(name_of, reached)),
                 plural=next(iter(plurals), None),

@@ -9,7 +9,7 @@ from kg.config.settings import Settings
 from kg.config.user_config import SourceFile, UserConfig
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
 from kg.model.metadata import Metadata, Place
-from kg.model.photo import METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
+from kg.model.photo import ATTRIBUTES, METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Reasoner
@@ -51,6 +51,7 @@ def make_scene(
     embedding=None,
     path=None,
     models=MODELS,
+    attributes=None,
     **metadata,
 ):
     """`make_scene("ride", ["Person", "Horse"], [(0, "rides", 1)], taken="2021-07-04T10:15:00", places=SEOUL)`.
@@ -77,6 +78,7 @@ def make_scene(
         {
             METADATA: StageResult("test", Metadata(**{"width": 640, "height": 480, **metadata})),
             SCENE_GRAPH: StageResult("test", analysis),
+            **({ATTRIBUTES: StageResult("test", attributes)} if attributes else {}),
         },
     )
 

@@ -88,8 +88,9 @@ def photo(details: Mapping[str, Any]) -> None:
         if value:
             shown = ", ".join(value) if isinstance(value, list) else value
             rows.append((name.replace("_", " "), shown, details["sources"].get(name, "")))
-    say_table(rows)
-    _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"])) for t in details["things"]])
+    say_table([*rows, ("kinds", _attributes(details), "")])
+    things = details["things"]
+    _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"]), _attributes(t)) for t in things])
     _section("Relations", map(_relation, details["relations"]))
     _section("Corrections", map(_correction, details["corrections"]))
 
@@ -168,6 +169,10 @@ def _section(title: str, rows: Iterable[tuple[str, ...]]) -> None:
     if rows := list(rows):
         say(title, bold=True)
         say_table(rows, "  ")
+
+
+def _attributes(subject: Mapping[str, Any]) -> str:
+    return ", ".join(attribute["label"] for attribute in subject["attributes"])
 
 
 def _relation(relation: Mapping[str, Any]) -> tuple[str, ...]:

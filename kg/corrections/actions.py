@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import get_args
 
+from kg.corrections.attributes import AddAttribute, RejectAttribute
 from kg.corrections.classes import AddClass, RejectClass
 from kg.corrections.fields import SetCaption, SetDate
 from kg.corrections.place import SetPlace
@@ -14,7 +15,17 @@ from kg.corrections.things import AddThing, RejectThing
 from kg.errors import InvalidInput
 
 AnyCorrection = (
-    RejectThing | AddThing | RejectClass | AddClass | RejectRelation | AddRelation | SetDate | SetPlace | SetCaption
+    RejectThing
+    | AddThing
+    | RejectClass
+    | AddClass
+    | RejectRelation
+    | AddRelation
+    | SetDate
+    | SetPlace
+    | SetCaption
+    | RejectAttribute
+    | AddAttribute
 )
 """The stored form: a union that msgspec tells apart by "action"."""
 

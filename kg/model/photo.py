@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kg.model.analysis import Analysis
+from kg.model.attributes import Attributes
 from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.picture import Picture
 
-METADATA, PICTURE, SCENE_GRAPH = "metadata", "picture", "scene_graph"
+ATTRIBUTES, METADATA, PICTURE, SCENE_GRAPH = "attributes", "metadata", "picture", "scene_graph"
 
-RESULT_TYPES: dict[str, Any] = {METADATA: Metadata, PICTURE: Picture, SCENE_GRAPH: Analysis}
+RESULT_TYPES: dict[str, Any] = {ATTRIBUTES: Attributes, METADATA: Metadata, PICTURE: Picture, SCENE_GRAPH: Analysis}
 """The type of each stage's result. That of a stage which is not listed is kept as plain JSON values."""
 
 
@@ -61,6 +62,11 @@ class PhotoRecord:
     @property
     def analysis(self) -> Analysis:
         return self.results[SCENE_GRAPH].value
+
+    @property
+    def attributes(self) -> Attributes | None:
+        """None until an ingest has run that stage."""
+        return self.results[ATTRIBUTES].value if ATTRIBUTES in self.results else None
 
     @property
     def framing(self) -> Framing:

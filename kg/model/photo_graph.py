@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kg.model.analysis import Box, WeakDetection
+from kg.model.attributes import Garment, Scores
 from kg.model.fields import Field
 from kg.model.metadata import Metadata
 from kg.model.photo import File
@@ -33,6 +34,16 @@ class GraphThing:
     """How sure the model was of its kind."""
     stated: tuple[str, ...] = ()
     """The classes that a model or the user gave it. None where a rule put it there."""
+    attributes: Scores = field(default_factory=dict)
+    """Its colours and doings, stated or inferred, by name."""
+    attribute_hints: Scores = field(default_factory=dict)
+    """Those that are too doubtful to be facts. Like all hints, they only help to rank."""
+    class_hints: Scores = field(default_factory=dict)
+    """Of a garment: the other classes that it may be."""
+    garment_hints: tuple[Garment, ...] = ()
+    """Of a person: what they may be wearing, beside the garments that are things of their own."""
+    region: bytes = b""
+    """The direction of its box's SigLIP 2 vector, as int8. Only a photo's main boxed things have one."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,9 @@ class PhotoGraph:
     """Every value of tr:takenIn, smallest first."""
     values: Mapping[str, tuple[str, ...]]
     """The text of each literal that the photo itself has, by the property's IRI, such as tr:season's."""
+    attributes: Scores = field(default_factory=dict)
+    """The kinds that the photo is of, by name."""
+    attribute_hints: Scores = field(default_factory=dict)
 
     def value_of(self, field: Field) -> str | int | list[str] | None:
         """A field's value as the details give it: a list where it can have many."""

@@ -7,12 +7,22 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from kg.model.analysis import Box
+from kg.model.attributes import Garment
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.knowledge_base import KnowledgeBase
 from ontology.contradictions import Clash
 from ontology.forward_chaining import Reason
 from ontology.ntriples import TYPE, Triple, name, named
+
+
+@dataclass
+class SceneAttributes:
+    """The colours and doings of a thing, or the kinds of a photo, by name."""
+
+    stated: dict[str, Reason] = field(default_factory=dict)
+    hints: dict[str, float] = field(default_factory=dict)
+    """Those that are too doubtful to be facts."""
 
 
 @dataclass(eq=False)
@@ -32,6 +42,12 @@ class SceneThing:
     added_by: list[str] = field(default_factory=list)
     """The ids of the corrections that added it, or would have but for a model that saw it too."""
     rejected: bool = False
+    attributes: SceneAttributes = field(default_factory=SceneAttributes)
+    region: bytes = b""
+    wearer: SceneThing | None = None
+    """Of a garment that the attribute model found: the person that it was found on."""
+    class_hints: dict[str, float] = field(default_factory=dict)
+    weak_garments: list[Garment] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -62,6 +78,8 @@ class CorrectedScene:
     def __init__(self, record: PhotoRecord, knowledge: KnowledgeBase) -> None:
         self.record, self.knowledge = record, knowledge
         self.metadata, self.caption, self.hints = record.metadata, record.analysis.caption, record.analysis.hints
+        self.term = f"<{photo_iri(record.id)}>"
+        self.attributes = SceneAttributes()
         self.all_things: list[SceneThing] = []
         """With those that were rejected."""
         self.relations: list[SceneRelation] = []
@@ -98,6 +116,7 @@ class CorrectedScene:
         """A cat that is no pet stays a cat and an animal. One that is no animal is no pet either."""
         for own in (kind, *self.finer_classes(thing, kind)):
             thing.classes.pop(own, None)
+        thing.class_hints = {own: p for own, p in thing.class_hints.items() if not self.knowledge.implies(own, kind)}
         inherited = {wider for own in thing.classes for wider in self.knowledge.ancestors(own) if wider[0] == "<"}
         between = {wider for wider in inherited if self.knowledge.implies(name(wider), kind)}
         self.denied |= {(thing.term, TYPE, term) for term in {named(kind), *between} - set(map(named, thing.classes))}

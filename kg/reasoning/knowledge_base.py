@@ -42,6 +42,7 @@ class KnowledgeBase:
         self.classifier = ProbeClassifier(config.probes)
         self.ancestors = lru_cache(maxsize=None)(self._ancestors)
         self.tag_for = lru_cache(maxsize=4096)(self._tag_for)
+        self.doings_implied = lru_cache(maxsize=None)(self._doings_implied)
         self.implied_links = lru_cache(maxsize=None)(self._implied_links)
 
     @property
@@ -51,6 +52,12 @@ class KnowledgeBase:
     def label(self, term_name: str) -> str:
         term = self.vocabulary.classes.get(term_name) or self.vocabulary.relations.get(term_name)
         return term.label if term else spelled_out(term_name)
+
+    def _doings_implied(self, kind: str, predicate: str) -> list[str]:
+        """What a thing of this class is doing, if it is the subject of this relation."""
+        vocabulary = self.vocabulary
+        doings = [name for name, term in vocabulary.attributes.items() if predicate in term.implied_by]
+        return [doing for doing in doings if kind in vocabulary.classes and vocabulary.applies(doing, kind)]
 
     def _tag_for(self, kind: str) -> str | None:
         """Search knows only kinds of thing. Any other class of the user's, such as a kind of photo, becomes a tag."""

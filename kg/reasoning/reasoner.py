@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Self
 
+from kg.model.attributes import Scores
 from kg.model.photo import PhotoRecord, in_order_shown
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph, photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, SceneEdit
@@ -23,8 +24,10 @@ from ontology.forward_chaining import Facts, Reason, TooManyFacts
 from ontology.namespaces import SKOS, TR
 from ontology.ntriples import LABEL, TYPE, Triple, is_literal, name, text_of
 from ontology.rule import Rule
+from ontology.vocabulary import ATTRIBUTE_GROUPS
 
 MAX_ROUNDS = 50
+_ATTRIBUTE_PROPERTIES = frozenset(str(TR[group]) for group in ATTRIBUTE_GROUPS)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Derivation:
 
     @cached_property
     def photo(self) -> str:
-        return f"<{photo_iri(self.scene.record.id)}>"
+        return self.scene.term
 
     @cached_property
     def triples(self) -> list[Triple]:
@@ -58,8 +61,11 @@ class Derivation:
         ids = {term: self.id_of(term) for term in own[DEPICTS] if not is_literal(term)}
         classes: dict[str, dict[str, float]] = {term: {} for term in ids}
         relations = {}
+        attributes: dict[str, dict[str, float]] = defaultdict(dict)
         for triple in self.triples:
             s, p, o = triple
+            if p in _ATTRIBUTE_PROPERTIES and (term := vocabulary.attributes.get(name(o))) and term.group == name(p):
+                attributes[s][term.name] = scores[triple]
             if s not in ids:
                 continue
             if p == TYPE and (kind := name(o)) in vocabulary.classes:
@@ -74,10 +80,12 @@ class Derivation:
             record.analysis.embedding,
             record.analysis.embedder,
             scene.hints,
-            self._things(ids, classes),
+            self._things(ids, classes, attributes),
             relations,
             self._places([term for term in own[TAKEN_IN] if not is_literal(term)]),
             {p[1:-1]: texts for p, found in own.items() if (texts := tuple(map(text_of, filter(is_literal, found))))},
+            attributes[photo],
+            _without(scene.attributes.hints, attributes[photo]),
         )
 
     @cached_property
@@ -91,18 +99,33 @@ class Derivation:
             names[thing_id] = self.scene.knowledge.label(kind) + (f" {seen[kind]}" if total[kind] > 1 else "")
         return names
 
-    def _things(self, ids: dict[str, str], classes: dict[str, dict[str, float]]) -> tuple[GraphThing, ...]:
+    def _things(
+        self, ids: dict[str, str], classes: Mapping[str, Scores], attributes: Mapping[str, Scores]
+    ) -> tuple[GraphThing, ...]:
         knowledge = self.scene.knowledge
         seen = {thing.term: thing for thing in self.scene.things}
         things = [
-            GraphThing(t.id, t.term[1:-1], t.kind, t.box, classes[t.term], t.score, tuple(t.classes))
+            GraphThing(
+                t.id,
+                t.term[1:-1],
+                t.kind,
+                t.box,
+                classes[t.term],
+                t.score,
+                stated=tuple(t.classes),
+                attributes=attributes[t.term],
+                attribute_hints=_without(t.attributes.hints, attributes[t.term]),
+                class_hints=_without(t.class_hints, classes[t.term]),
+                garment_hints=tuple(t.weak_garments),
+                region=t.region,
+            )
             for t in seen.values()
         ]
         for term in (term for term in ids if term not in seen):  # A rule put it there.
             shared = map(name, knowledge.described(term, TYPE))
-            kinds = dict.fromkeys((k for k in shared if k in knowledge.vocabulary.classes), 1.0) | classes[term]
+            kinds = dict.fromkeys((k for k in shared if k in knowledge.vocabulary.classes), 1.0) | dict(classes[term])
             kind = max(kinds, key=knowledge.depth, default="Thing")
-            things.append(GraphThing(ids[term], term[1:-1], kind, None, kinds))
+            things.append(GraphThing(ids[term], term[1:-1], kind, None, kinds, attributes=attributes[term]))
         return tuple(things)
 
     def _places(self, terms: list[str]) -> tuple[GraphPlace, ...]:
@@ -116,6 +139,10 @@ class Derivation:
             places.append(GraphPlace(term[1:-1], label, tuple(others), "spot"))
         places += [GraphPlace(term[1:-1], p.name, p.other_names, p.kind) for term, p in known.items() if term in terms]
         return tuple(places)
+
+
+def _without(hints: Scores, facts: Scores) -> Scores:
+    return {hinted: score for hinted, score in hints.items() if hinted not in facts}
 
 
 class Reasoner:

@@ -20,6 +20,7 @@ Statement = tuple[Triple, Reason, float]
 
 DEPICTS, TAKEN_IN, SCORE = str(TR.depicts), str(TR.takenIn), str(TR.score)
 _ATTRIBUTED_TO, _USER, _RELATION = str(PROV.wasAttributedTo), str(TR.user), str(TR.Relation)
+IMPLIED_BY, _ATTRIBUTE = str(TR.impliedBy), str(TR.Attribute)
 _SUBJECT, _PREDICATE, _OBJECT = str(RDF.subject), str(RDF.predicate), str(RDF.object)
 _REGION, _CENTRE_X, _DECIMAL = str(TR.region), str(TR.centreX), str(XSD.decimal)
 _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
@@ -28,9 +29,10 @@ _DRIVE = re.compile(r"^[A-Za-z]:\\|^\\\\")
 
 def statements(scene: CorrectedScene) -> list[Statement]:
     """Best first, as `Facts` wants them."""
-    photo = f"<{photo_iri(scene.record.id)}>"
+    photo = scene.term
     of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(scene)]
-    return sorted([*of_photo, *_of_things(photo, scene), *_of_relations(photo, scene)], key=lambda s: -s[2])
+    of_things = [*_of_things(photo, scene), *_of_relations(scene), *_of_attributes(scene)]
+    return sorted(of_photo + of_things, key=lambda s: -s[2])
 
 
 def decimal(value: float, places: int = 4) -> str:
@@ -113,18 +115,37 @@ def _past_denied_classes(scene: CorrectedScene, thing: SceneThing) -> Iterator[S
                 yield fact, Reason("axiom", "", axiom, (premise,)), score_of(why)
 
 
-def _of_relations(photo: str, scene: CorrectedScene) -> Iterator[Statement]:
+def _of_relations(scene: CorrectedScene) -> Iterator[Statement]:
     for relation in scene.relations:
-        node, reason, score = f"{photo[:-1]}:{relation.id}>", relation.reason, score_of(relation.reason)
-        s, p, o = relation.triple
-        author = _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
-        yield (s, p, o), reason, score
-        yield (node, TYPE, _RELATION), reason, score
-        yield (node, _SUBJECT, s), reason, score
-        yield (node, _PREDICATE, p), reason, score
-        yield (node, _OBJECT, o), reason, score
-        yield (node, SCORE, decimal(score)), reason, score
-        yield (node, _ATTRIBUTED_TO, author), reason, score
+        yield from _reified(relation.triple, relation.reason, f"{scene.term[:-1]}:{relation.id}>", _RELATION)
+
+
+def _of_attributes(scene: CorrectedScene) -> Iterator[Statement]:
+    terms = scene.knowledge.vocabulary.attributes
+    for subject, attributes in ((scene.term, scene.attributes), *((t.term, t.attributes) for t in scene.things)):
+        for name, reason in attributes.stated.items():
+            triple = subject, named(terms[name].group), named(name)
+            if reason.origin == "file":
+                yield triple, reason, 1.0
+            else:
+                yield from _reified(triple, reason, f"{subject[:-1]}:{quote(name, safe='')}>", _ATTRIBUTE)
+    for relation in scene.relations:
+        for doing in scene.knowledge.doings_implied(relation.subject.kind, relation.predicate):
+            axiom = named(doing), IMPLIED_BY, named(relation.predicate)
+            reason = Reason("axiom", "", axiom, (relation.triple,))
+            yield (relation.subject.term, str(TR.doing), named(doing)), reason, score_of(relation.reason)
+
+
+def _reified(triple: Triple, reason: Reason, node: str, kind: str) -> Iterator[Statement]:
+    """A fact, and a node beside it that carries its score and its author."""
+    score = score_of(reason)
+    author = _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
+    yield triple, reason, score
+    yield (node, TYPE, kind), reason, score
+    for position, term in zip((_SUBJECT, _PREDICATE, _OBJECT), triple, strict=True):
+        yield (node, position, term), reason, score
+    yield (node, SCORE, decimal(score)), reason, score
+    yield (node, _ATTRIBUTED_TO, author), reason, score
 
 
 def _digits(value: float, places: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kg.model.fields import DETAIL_FIELDS
 from kg.reasoning.reasoner import Derivation
-from kg.reasoning.to_triples import DEPICTS, TAKEN_IN
+from kg.reasoning.to_triples import DEPICTS, IMPLIED_BY, TAKEN_IN
 from ontology.contradictions import Clash
 from ontology.english import article, is_countable
 from ontology.forward_chaining import Reason
@@ -23,6 +23,7 @@ _AXIOMS = {
     LABEL: "your class “{s}” is searched as a tag",
     SUBCLASS_OF: "{s} is a kind of {o}",
     SUBPROPERTY_OF: "“{s}” is a kind of “{o}”",
+    IMPLIED_BY: "whoever {o} something is {s}",
     str(OWL.equivalentClass): "{s} is the same as {o}",
     str(OWL.equivalentProperty): "“{s}” means the same as “{o}”",
     str(OWL.inverseOf): "“{s}” is the inverse of “{o}”",
@@ -81,6 +82,10 @@ class Wording:
             mass = term is not None and term.name in builtin_vocabulary().classes and not is_countable(term)
             kind = o if mass or o.startswith("some") else f"{article(o)} {o}"
             return f"there is {kind}" if s == o else f"{s} is {kind}"
+        if triple[1] in (str(TR.colour), str(TR.doing)):
+            return f"{s} is {o}"
+        if triple[1] == str(TR.photoKind):
+            return f"{s} is of the kind “{o}”"
         if triple[1] in (TAKEN_IN, str(TR.partOf)):
             return f"{s} {'was' if triple[1] == TAKEN_IN else 'is'} {p} {o}"
         if is_literal(triple[2]) and triple[1] != DEPICTS:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TypedDict, cast
 
+from kg.model.attributes import Scores
 from kg.model.fields import DETAIL_FIELDS
+from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import GraphThing
 from kg.reasoning.reasoner import Derivation
 from kg.views.corrections import CorrectionSummary
@@ -28,6 +30,13 @@ class Membership(FactDetails):
     score: float
 
 
+class AttributeDetails(Membership):
+    """One colour or doing of a thing, or one kind of the photo."""
+
+    group: str
+    """One of "colour", "doing" and "photoKind"."""
+
+
 class ThingDetails(FactDetails):
     """One thing in the photo."""
 
@@ -41,6 +50,7 @@ class ThingDetails(FactDetails):
     score: float
     box: list[float] | None
     memberships: list[Membership]
+    attributes: list[AttributeDetails]
 
 
 class RelationDetails(FactDetails):
@@ -96,6 +106,7 @@ class _Structure(TypedDict):
     longitude: float | None
     country: str | None
     places: list[str]
+    attributes: list[AttributeDetails]
     things: list[ThingDetails]
     relations: list[RelationDetails]
     inferred_relations: list[RelationDetails]
@@ -139,6 +150,7 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
         "longitude": metadata.longitude,
         "country": next((place.label for place in graph.places if place.kind == "country"), None),
         "places": list(dict.fromkeys(place.label for place in graph.places)),
+        "attributes": _attributes(derivation, wording, derivation.photo, graph.attributes),
         "things": [_thing(derivation, wording, thing) for thing in graph.things],
         "relations": [relation for relation in relations if relation["stated"]],
         "inferred_relations": [relation for relation in relations if not relation["stated"]],
@@ -154,10 +166,14 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
         ],
         "facts": _photo_facts(derivation, wording),
         "sources": sources | dict.fromkeys(scene.corrected, "your correction"),
-        "models": dict(scene.record.analysis.models),
+        "models": _models(scene.record),
         "corrections": corrections,
     }
     return cast(PhotoDetails, {"id": graph.id, **{f.name: graph.value_of(f) for f in DETAIL_FIELDS}, **details})
+
+
+def _models(record: PhotoRecord) -> dict[str, str]:
+    return dict(record.analysis.models) | ({"attributes": record.attributes.model} if record.attributes else {})
 
 
 def _fact(derivation: Derivation, wording: Wording, triple: Triple) -> FactDetails:
@@ -193,7 +209,23 @@ def _thing(derivation: Derivation, wording: Wording, thing: GraphThing) -> Thing
         "fact": thing.id,
         "origin": memberships[0]["origin"],
         "memberships": memberships,
+        "attributes": _attributes(derivation, wording, node, thing.attributes),
     }
+
+
+def _attributes(derivation: Derivation, wording: Wording, node: str, scores: Scores) -> list[AttributeDetails]:
+    """Colours before doings, and the likeliest first."""
+    terms = [derivation.scene.knowledge.vocabulary.attributes[name] for name in scores]
+    return [
+        {
+            "name": term.name,
+            "label": term.label,
+            "group": term.group,
+            "score": round(scores[term.name], 4),
+            **_fact(derivation, wording, (node, named(term.group), named(term.name))),
+        }
+        for term in sorted(terms, key=lambda term: (term.group, -scores[term.name]))
+    ]
 
 
 def _relations(derivation: Derivation, wording: Wording) -> list[RelationDetails]:
@@ -229,5 +261,7 @@ def _photo_facts(derivation: Derivation, wording: Wording) -> list[PhotoFact]:
             **_fact(derivation, wording, (s, p, o)),
         }
         for s, p, o in derivation.triples
-        if s == derivation.photo and (p in fields or derivation.facts.reasons[s, p, o].origin == "rule")
+        if s == derivation.photo
+        and p != str(TR.photoKind)
+        and (p in fields or derivation.facts.reasons[s, p, o].origin == "rule")
     ]

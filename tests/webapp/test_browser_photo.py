@@ -242,3 +242,18 @@ def test_labels_stay_inside_the_picture_and_apart(page):
         return [faults, shown, drawn];
     }""")
     assert faults == [] and shown > 0.98 * drawn
+
+
+def test_attributes_are_added_explained_and_rejected(own_page):
+    page = own_page
+    page.goto(f"/photos/{RIDE}")
+    things = section(page, "Things")
+    expect(things).to_contain_text("person · riding")
+    things.get_by_role("button", name="Why? horse").click()
+    correct(page, "Add a colour or doing", attribute="gray")
+    expect(things).to_contain_text("horse · grey")
+    correct(page, "Add a kind", attribute="blurred")
+    section(page, "Details").get_by_role("button", name="Why? blurry").click()
+    expect(section(page, "Details").locator(".why:visible")).to_contain_text("You said so")
+    page.get_by_role("button", name="The photo is not blurry").click()
+    expect(section(page, "Details")).not_to_contain_text("blurry")

@@ -43,6 +43,10 @@ def ontology() -> dict[str, Any]:
             | {"symmetric": str(OWL.SymmetricProperty) in knowledge.described(named(name), TYPE)}
             for name, term in knowledge.vocabulary.relations.items()
         ],
+        "attributes": [
+            {"name": name, "label": term.label, "words": list(term.words), "group": term.group}
+            for name, term in knowledge.vocabulary.attributes.items()
+        ],
     }
 
 
@@ -75,7 +79,7 @@ def sparql_terms() -> dict[str, Any]:
         knowledge = view.knowledge
     structural = [node for node, _, _ in knowledge.ontology.schema.stating(TR.structural)]
     terms: list[dict[str, Any]] = [{"label": prefixed(node)} for node in structural + _STANDARD_TERMS]
-    for name in [*knowledge.vocabulary.classes, *knowledge.vocabulary.relations]:
+    for name in [*knowledge.vocabulary.classes, *knowledge.vocabulary.relations, *knowledge.vocabulary.attributes]:
         terms.append({"label": prefixed(named(name)), "count": counts.get(name, 0)})
     terms.sort(key=lambda term: ("count" in term, -term.get("count", 0)))
     return {"prefixes": PREFIXES, "terms": terms}

@@ -165,6 +165,8 @@ def test_every_action_is_stored_and_read_back():
         {"action": "set-date", "taken": None},
         {"action": "set-place", "place": "Addo"},
         {"action": "set-caption", "caption": "Ann"},
+        {"action": "add-attribute", "thing": "t1", "attribute": "brown"},
+        {"action": "reject-attribute", "attribute": "jpeg"},
     )
     assert {correction.action() for correction in made} == set(ACTIONS)
     assert load(dump(made), list[AnyCorrection]) == made

@@ -46,6 +46,20 @@ export class Corrections {
     this.#saveNow("reject-relation", { subject, predicate: name, object });
   }
 
+  /** With no `thing`, it is a kind of the photo itself. */
+  rejectAttribute(thing, { name }) {
+    this.#saveNow("reject-attribute", { thing: thing?.id, attribute: name });
+  }
+
+  addAttribute(thing) {
+    const input = { name: "attribute", placeholder: thing ? "red" : "blurry" };
+    ask({
+      title: thing ? `Describe the ${thing.numbered}` : "Add a kind of photo", action: "Add",
+      body: termField(thing ? "Its colour, or what it is doing" : "This photo is", "attributes", input, ({ group }) => (group === "photoKind") === !thing),
+      submit: ({ attribute }) => this.#save("add-attribute", { thing: thing?.id, attribute }),
+    });
+  }
+
   addThing() {
     let box = null;
     const hint = html("p", { class: "faint" }, "Drag a box around it if you like, so that searches know where it is.");

@@ -37,10 +37,11 @@ export function why(photo, fact, subject, beneath = () => null) {
   return { button, panel };
 }
 
-/** `item` has the `fact` id, and may have an `origin` and a `score`. `action` is a button. */
-export function factLine(photo, item, { name, text, action, related = [], beneath }) {
+/** `item` has the `fact` id, and may have an `origin` and a `score`. `note` follows the text, and `action` is a button. */
+export function factLine(photo, item, { name, text, note, action, related = [], beneath }) {
   const content = html("span", { class: "fact-text" }, text);
   const { button, panel } = item.fact ? why(photo, item.fact, content.textContent, beneath) : {};
+  if (note) content.append(html("span", { class: "soft" }, ` · ${note}`));
   if (item.origin === "user") content.append(html("span", { class: "badge yours" }, "yours"));
   const score = item.origin === "model" && item.score != null && html("span", { class: "count", title: "The model's score" }, percent(item.score));
   const line = html("div", { class: "fact-line" },

@@ -53,15 +53,25 @@ function relations(photo, things, correct) {
   return section("Relations", content, photo.things.length > 1 && addButton("Add a relation", () => correct.addRelation()));
 }
 
+/** A thing's colours and doings or, with no `thing`, the kinds of the photo. */
+function attributeLines(photo, thing, correct) {
+  return (thing ?? photo).attributes.map((attribute, at) => factLine(photo, attribute, {
+    name: thing ? null : at ? "" : "Kind", text: attribute.label, related: thing ? [thing.fact] : [],
+    action: iconButton("close", `The ${thing?.numbered ?? "photo"} is not ${attribute.label}`, () => correct.rejectAttribute(thing, attribute)),
+  }));
+}
+
 function thingList(photo, correct) {
   const classes = (thing) => html("div", { class: "classes" },
+    attributeLines(photo, thing, correct),
     thing.memberships.slice(1).map((kind) => factLine(photo, kind, {
       text: kind.label, related: [thing.fact],
       action: iconButton("close", `The ${thing.numbered} is no ${kind.label}`, () => correct.rejectClass(thing, kind)),
     })),
-    addButton("Say more of it", () => correct.addClass(thing)));
+    addButton("Say more of it", () => correct.addClass(thing)),
+    addButton("Add a colour or doing", () => correct.addAttribute(thing)));
   const lines = photo.things.map((thing) => factLine(photo, thing, {
-    text: thing.shown, beneath: () => classes(thing),
+    text: thing.shown, note: thing.attributes.map(({ label }) => label).join(", "), beneath: () => classes(thing),
     action: iconButton("close", `Reject ${thing.numbered}`, () => correct.rejectThing(thing)),
   }));
   return section("Things", html("div", {}, lines.length ? lines : html("p", { class: "faint" }, "None found.")), addButton("Add a thing", () => correct.addThing()));
@@ -87,7 +97,7 @@ function timeAndPlace(photo, correct) {
     photo.latitude != null && line("Position", "latitude", `${photo.latitude.toFixed(5)}, ${photo.longitude.toFixed(5)}`, iconButton("plus", "Name this spot", nameSpot))));
 }
 
-function details(photo) {
+function details(photo, correct) {
   const searchable = { keywords: "keyword", tags: "keyword", people: "person", camera: "camera" };
   const lines = photo.facts.filter(({ field }) => field === null || field in searchable || ["rating", "title", "description"].includes(field)).map((fact, at, all) =>
     factLine(photo, fact, {
@@ -97,7 +107,7 @@ function details(photo) {
   const size = factLine(photo, {}, { name: "Size", text: `${number(photo.width)} × ${number(photo.height)} pixels` });
   const files = photo.files.map((file) =>
     html("p", { class: "path" }, file.path, " ", html("span", { class: "badge" }, file.missing ? "missing" : bytes(file.size))));
-  return section("Details", [html("div", {}, lines, size), files]);
+  return section("Details", [html("div", {}, lines, attributeLines(photo, null, correct), size), files], addButton("Add a kind", () => correct.addAttribute(null)));
 }
 
 function history(photo, correct) {
@@ -118,7 +128,7 @@ export function panel(photo, things, evidence, correct) {
     timeAndPlace(photo, correct),
     relations(photo, things, correct),
     thingList(photo, correct),
-    details(photo),
+    details(photo, correct),
     history(photo, correct),
   ];
 }
