@@ -7,7 +7,7 @@ import unicodedata
 import regex
 
 _SURROGATE = regex.compile(r"\p{Cs}")
-_MARKS = regex.compile(r"\p{M}")
+_MARKS = regex.compile(r"(?![\u3099\u309a])\p{M}")  # Japanese voicing marks make another letter: パン is not ハン.
 # Letters whose accent Unicode does not split off.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from kg.search.english.labels import field_label, text_label
@@ -10,7 +10,7 @@ from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.places import PlaceName
 from kg.search.query import Condition, FieldIn, Shows, TextContains, any_of
-from kg.search.text import key_of, split
+from kg.search.text import key_of, split, whole_keys
 from ontology.english import singulars, with_s
 from ontology.text import fold
 
@@ -39,9 +39,13 @@ class Names(Protocol):
         """How many photos meet it."""
 
 
-def named_values(names: Names, field: str, key: str, whole: bool = False) -> FieldIn | None:
-    """None unless some photo has it. Part of a person's, camera's or folder's name will do, unless `whole`."""
-    values = tuple(value for value in names.values(field, key) if not whole or key_of(value) == key)
+def named_values(
+    names: Names, field: str, key: str, whole: bool = False, wanted: Callable[[str], bool] = bool
+) -> FieldIn | None:
+    """None unless some photo has it. Part of a person's, camera's, folder's or file's name will do, unless `whole`."""
+    values = tuple(
+        value for value in names.values(field, key) if (not whole or key in whole_keys(field, value)) and wanted(value)
+    )
     if not values:
         return None
     shown = values[0] if len(values) == 1 and field != "file" else key

@@ -10,20 +10,24 @@ from kg.search.english.names import Names, keywords, named_values, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.readings import description_reading, other_senses, quoted
 from kg.search.english.rules import RuleList
-from kg.search.english.word_lists import ADJECTIVES
-from kg.search.query import Condition, Not, any_of
+from kg.search.english.word_lists import ADJECTIVES, VAGUE_NOUNS
+from kg.search.query import Condition, FieldIn, Not, any_of
 from kg.search.text import LONGEST_NAME
 
 
 class NameCase:
     """Some phrases in a row, which may together be a name."""
 
-    def __init__(self, run: list[Phrase], sentence: str, names: Names) -> None:
+    def __init__(self, run: list[Phrase], phrases: list[Phrase], sentence: str, names: Names) -> None:
         self.run, self.names = run, names
         self.key = " ".join(phrase.key for phrase in run if phrase.key)
         self.text = sentence[run[0].start : run[-1].end]
         self.unexplained = any(phrase.role == "loose" and phrase.key not in ADJECTIVES for phrase in run)
         """One of its words has no other sense."""
+        following = next((phrase for phrase in phrases if phrase.start >= run[-1].end), None)
+        self.before_noun = following is not None and following.role == "noun"
+        self.alone = all(phrase in run or phrase.role in ("filler", "of") for phrase in phrases)
+        """It is all that the sentence asks for."""
 
     def as_filter(self, condition: Condition, *readings: tuple[str, str]) -> Phrase:
         return Phrase("filter", self.run[0].start, self.run[-1].end, self.key, condition=condition, readings=readings)
@@ -36,7 +40,7 @@ def with_own_names(phrases: list[Phrase], sentence: str, names: Names, trace: li
     at = 0
     while at < len(phrases):
         runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
-        named = (OWN_NAMES.decide(NameCase(run, sentence, names), trace) for run in runs if _may_join(run))
+        named = (OWN_NAMES.decide(NameCase(run, phrases, sentence, names), trace) for run in runs if _may_join(run))
         phrase = next(filter(None, named), phrases[at])
         if phrase.role == "loose" and not phrase.final:
             phrase = replace(phrase, readings=other_senses(phrase.key, "word", names))
@@ -62,11 +66,13 @@ def named_person(case: NameCase) -> Phrase | None:
 @OWN_NAMES.rule("summer trip", "in the folder “Summer trip”")
 def folder_file_camera_or_keyword(case: NameCase) -> Phrase | None:
     names, key = case.names, case.key
-    if not case.unexplained or (len(case.run) == 1 and key.endswith("ing")):
+    if not case.unexplained or (len(case.run) == 1 and key.endswith("ing") and not case.alone):
         return None
-    # A folder that holds every photo, such as /home, tells none apart.
-    folder = named_values(names, "folder", key, whole=True)
-    fields = [folder if folder and names.count(Not(folder)) else None, named_values(names, "file", key)]
+    # Part of a name will do, unless it may describe the next thing, as "muddy" does beside a file "muddy boots".
+    whole = not case.alone and (
+        case.before_noun or key in VAGUE_NOUNS or any(phrase.role == "noun" for phrase in case.run)
+    )
+    fields = [_folders(names, key, whole), named_values(names, "file", key, whole)]
     if len(key) > 2:
         fields.append(named_values(names, "camera", key))
     if not any(fields) and not keywords(names, key):
@@ -74,3 +80,10 @@ def folder_file_camera_or_keyword(case: NameCase) -> Phrase | None:
     in_text = text_contains(names, case.text)
     found: list[Condition] = [*filter(None, fields), *([in_text] if names.count(in_text) else [])]
     return case.as_filter(any_of(found, name=case.text), description_reading(case.text))
+
+
+def _folders(names: Names, key: str, whole: bool) -> Condition | None:
+    """A folder that holds every photo, such as /home, tells none apart."""
+    return named_values(
+        names, "folder", key, whole, lambda name: bool(names.count(Not(FieldIn("", "folder", (name,)))))
+    )

@@ -27,7 +27,7 @@ from kg.search.query import (
     TextContains,
     conjuncts,
 )
-from kg.search.text import LETTERS
+from kg.search.text import phrase_pattern
 from ontology.namespaces import PREFIXES
 
 Lines = list[str]
@@ -96,9 +96,8 @@ class Patterns:
             case Dated(_, first, last):
                 return self._dated(first, last)
             case TextContains(_, words, in_caption):
-                text, gap = self.variable("text"), f"[^{LETTERS}]"
-                phrase = f"{gap}+".join(f"({'|'.join(spellings)})" for spellings in words)
-                test = f"REGEX(STR({text}), {Literal(f'(^|{gap}){phrase}($|{gap})')})" if all(words) else "false"
+                text = self.variable("text")
+                test = f"REGEX(STR({text}), {Literal(phrase_pattern(words))})" if all(words) else "false"
                 fields = [field for field in TEXT_FIELDS if in_caption or field is not FIELDS["caption"]]
                 return [
                     f"?photo {'|'.join(short(field.predicate.value) for field in fields)} {text} .",

@@ -21,12 +21,15 @@ from kg.model.fields import FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.photo_graph import GraphPlace, PhotoGraph
 from kg.search.index import schema
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
-from kg.search.text import LONGEST_NAME, key_of, split
+from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 5
+VERSION = 6
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
+
+_BEFORE_NUMBER = re.compile(r"\b([^\W\d]{4,})\d+\b")
+_CAMERA_WORDS = ("img", "dsc", "dscf", "dscn", "dji", "gopr", "mg", "mp", "mvimg", "pxl", "wa", "image", "photo")
 
 
 def create(db: Connection) -> None:
@@ -177,13 +180,24 @@ def _names(kind: str, value: str) -> set[str]:
     if kind in ("word", "caption-word"):
         return {fold(value)}
     if kind == "file":
-        name = re.split(r"[/\\]", value)[-1]
-        return {key_of(name), key_of(name.rpartition(".")[0])}
+        name, stem = whole_keys(kind, value)
+        return {name, stem, *filter(_is_telling, _parts_of(stem))}
     search = SEARCH_FIELDS[kind].search if kind in SEARCH_FIELDS else None
     if search and search.partial:
-        words = key_of(value).split()[:LONGEST_NAME]
-        return {" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
+        return _parts_of(key_of(value))
     return {key_of(value)} if search else set()
+
+
+def _parts_of(key: str) -> set[str]:
+    """Each run of its words, and the word in one such as "holiday2019"."""
+    words = key.split()[:LONGEST_NAME]
+    runs = {" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
+    return runs | set(_BEFORE_NUMBER.findall(key))
+
+
+def _is_telling(part: str) -> bool:
+    """Whether a part of a file's name holds a word that a person chose. Most names are a camera's, and hold none."""
+    return any(word.isalpha() and word not in _CAMERA_WORDS for word in part.split())
 
 
 def _term_ids(db: Connection, terms: set[Term]) -> dict[Term, int]:

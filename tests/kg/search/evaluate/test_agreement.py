@@ -26,6 +26,7 @@ KINDS = ["Person", "Person", "Person", "Dog", "Dog", "Horse", "Chair", "Hat", "B
 VERBS = ["rides", "sitsOn", "nextTo", "in", "wears", "holds", "chases", "under"]
 DATES = [None, "2009", "2019", "2019-07", "2019-07-04", "2019-07-31T23:10:00", "2020-01-01T08:00:00", "1999-12"]
 TEXTS = ["Café au lait", "cafe\u0301", "red_car", "a red, old car", "CARS", 'x"} \\ <y>', "Ann's day", "東京 2019"]
+TEXTS += ["car東京、京都のパンday", "東 京"]
 
 
 def random_scene(rng, name):
@@ -95,9 +96,9 @@ def linked(targets):
 
 entities = linked(st.builds(Entity, kinds) | linked(st.builds(Entity, kinds)))
 days = st.sampled_from([1_01_01, 2009_01_01, 2009_12_31, 2019_01_00, 2019_07_01, 2019_07_04, 2019_07_31, 2019_12_32])
-spellings = st.lists(st.sampled_from(["Café", "cafe\u0301", "red", "car", "old", "CARS", "y", "東京"]), min_size=1).map(
-    tuple
-)
+spellings = st.lists(
+    st.sampled_from(["Café", "cafe\u0301", "red", "car", "old", "CARS", "y", "東", "京", "の"]), min_size=1
+).map(tuple)
 conditions = st.recursive(
     st.one_of(
         st.builds(Shows, entities),
