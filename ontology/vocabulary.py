@@ -37,6 +37,10 @@ class Term:
     boxed: bool = False
     """Of a class: the detector finds it, so it can be counted and placed."""
 
+    def __hash__(self) -> int:
+        """By the IRI alone, since a search hashes thousands of query trees."""
+        return hash(self.iri)
+
     @property
     def name(self) -> str:
         return name_of(self.iri)

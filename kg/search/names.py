@@ -28,15 +28,18 @@ class LibraryNames:
         self._named |= new
 
     def values(self, field: str, key: str) -> list[str]:
-        if key not in self._named:
-            self.prefetch([key])
-        return self._named[key].get(field, [])
+        return self._terms(key).get(field, [])
+
+    def knows(self, key: str) -> bool:
+        return bool(self._terms(key))
 
     def spellings(self, word: str) -> list[str]:
         return self.values("word", word) + self.values("caption-word", word)
 
     def places(self, key: str) -> list[PlaceName]:
-        named = filter(None, map(self.place, self.values("place", key)))
+        if not (iris := self.values("place", key)):
+            return []
+        named = filter(None, map(self.place, iris))
         return sorted(
             (place for place in named if self.count(place.condition)),
             key=lambda place: (
@@ -52,3 +55,8 @@ class LibraryNames:
 
     def count(self, condition: Condition) -> int:
         return self._matcher.count(condition)
+
+    def _terms(self, key: str) -> dict[str, list[str]]:
+        if key not in self._named:
+            self.prefetch([key])
+        return self._named[key]

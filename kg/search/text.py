@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 import regex
@@ -37,6 +38,7 @@ def phrase_pattern(words: Sequence[Sequence[str]]) -> str:
     return pattern + (f"($|{gap}|[{_UNSPACED}])" if spaced[-1] else "")
 
 
+@lru_cache(maxsize=4096)
 def key_of(phrase: str) -> str:
     """The form in which a phrase is looked up: folded words, with no punctuation and no possessive."""
     return " ".join(filter(None, map(fold, split(POSSESSIVE.sub("", normalize("NFC", phrase))))))

@@ -24,6 +24,9 @@ class Names(Protocol):
     def prefetch(self, keys: Iterable[str]) -> None:
         """Says that these keys will be asked about. It only saves time."""
 
+    def knows(self, key: str) -> bool:
+        """False if no place, value or word goes by this key, which is so of most."""
+
     def values(self, field: str, key: str) -> list[str]:
         """The values of a field that go by this key, in whole or in part. Their photos may be gone."""
 
@@ -82,5 +85,10 @@ def text_contains(names: Names, text: str, exact: bool = False, in_caption: bool
 
 
 def _in_any(names: Names, fields: tuple[str, ...], keys: tuple[str, ...]) -> Condition | None:
-    found = [has for key in dict.fromkeys(keys) for field in fields if (has := named_values(names, field, key))]
+    found = [
+        has
+        for key in filter(names.knows, dict.fromkeys(keys))
+        for field in fields
+        if (has := named_values(names, field, key))
+    ]
     return any_of(found, name=keys[0]) if found else None

@@ -20,7 +20,7 @@ class NameCase:
 
     def __init__(self, run: list[Phrase], phrases: list[Phrase], sentence: str, names: Names) -> None:
         self.run, self.names = run, names
-        self.key = " ".join(phrase.key for phrase in run if phrase.key)
+        self.key = _key(run)
         self.text = sentence[run[0].start : run[-1].end]
         self.unexplained = any(phrase.role == "loose" and phrase.key not in ADJECTIVES for phrase in run)
         """One of its words has no other sense."""
@@ -40,12 +40,17 @@ def with_own_names(phrases: list[Phrase], sentence: str, names: Names, trace: li
     at = 0
     while at < len(phrases):
         runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
-        named = (OWN_NAMES.decide(NameCase(run, phrases, sentence, names), trace) for run in runs if _may_join(run))
+        known = (run for run in runs if _may_join(run) and names.knows(_key(run)))
+        named = (OWN_NAMES.decide(NameCase(run, phrases, sentence, names), trace) for run in known)
         phrase = next(filter(None, named), phrases[at])
         if phrase.role == "loose" and not phrase.final:
             phrase = replace(phrase, readings=other_senses(phrase.key, "word", names))
         yield phrase
         at += sum(later.start < phrase.end for later in phrases[at:])
+
+
+def _key(run: list[Phrase]) -> str:
+    return " ".join([phrase.key for phrase in run if phrase.key])
 
 
 def _may_join(run: list[Phrase]) -> bool:

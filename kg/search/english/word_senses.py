@@ -43,9 +43,10 @@ class WordRun:
     def noun_key(self) -> str:
         """The key as the lexicon spaces it: "surfboard" for "surf board"."""
         key = self.key
-        if self.relation or key in self.lexicon.nouns or any(word in GRAMMAR for word in key.split()):
+        spaced = self.lexicon.unspaced.get(key.replace(" ", ""))
+        if not spaced or self.relation or key in self.lexicon.nouns or any(word in GRAMMAR for word in key.split()):
             return key
-        return self.lexicon.unspaced.get(key.replace(" ", ""), key)
+        return spaced
 
 
 SENSES = RuleList[WordRun, Phrase]()
