@@ -96,9 +96,9 @@ def linked(targets):
 
 entities = linked(st.builds(Entity, kinds) | linked(st.builds(Entity, kinds)))
 days = st.sampled_from([1_01_01, 2009_01_01, 2009_12_31, 2019_01_00, 2019_07_01, 2019_07_04, 2019_07_31, 2019_12_32])
-spellings = st.lists(
-    st.sampled_from(["Café", "cafe\u0301", "red", "car", "old", "CARS", "y", "東", "京", "の"]), min_size=1
-).map(tuple)
+# The spellings of one word are in one script.
+scripts = (["Café", "cafe\u0301", "red", "car", "old", "CARS", "y"], ["東", "京", "の"])
+spellings = st.one_of(st.lists(st.sampled_from(words), min_size=1).map(tuple) for words in scripts)
 conditions = st.recursive(
     st.one_of(
         st.builds(Shows, entities),
