@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.synthetic_library import World, scratch_copy
+from benchmarks.synthetic_library import SyntheticPhotos, scratch_copy
 from kg.editor import Editor
 from kg.model.photo import PhotoRecord
 from kg.reader import Reader
@@ -34,12 +34,12 @@ def _cpu_milliseconds(work: Callable[..., object], *arguments: object) -> float:
 
 def costs_in(root: Path) -> Iterator[tuple[str, float]]:
     """The library's size, then the milliseconds that each kind of work takes for one photo."""
-    world = World()
+    synthetic = SyntheticPhotos()
     with Writer(root) as writer:
         size = writer.records.count()
     yield "Photos in the library", size
 
-    sample = [world.scene(number) for number in random.Random(0).sample(range(size), _SAMPLE)]
+    sample = [synthetic.scene(number) for number in random.Random(0).sample(range(size), _SAMPLE)]
     with Reader(root) as reader, Editor(reader, patience=60) as editor:
         yield "Show", fmean(_cpu_milliseconds(reader.photo, scene.id) for scene in sample)
         request = {"action": "add-thing", "kind": "Giraffe"}
@@ -59,7 +59,7 @@ def costs_in(root: Path) -> Iterator[tuple[str, float]]:
             writer.remove(scene.id for scene in sample)
 
     yield "Remove", _cpu_milliseconds(remove) / _SAMPLE
-    batches = [list(world.scenes(size + at, _PUBLISHED_AT_ONCE)) for at in range(0, _WRITTEN, _PUBLISHED_AT_ONCE)]
+    batches = [list(synthetic.scenes(size + at, _PUBLISHED_AT_ONCE)) for at in range(0, _WRITTEN, _PUBLISHED_AT_ONCE)]
     yield "Reason, write and publish", _cpu_milliseconds(write, batches) / _WRITTEN
 
 

@@ -24,7 +24,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.sentences import PAGE, sentences
-from benchmarks.synthetic_library import World, scratch_copy
+from benchmarks.synthetic_library import SyntheticPhotos, scratch_copy
 from benchmarks.timing import spread
 from kg.writer import Writer
 
@@ -85,7 +85,7 @@ def _clients(address: str, title: str) -> Iterator[None]:
 def _write_hastily(root: Path) -> None:
     with Writer(root) as writer:
         deadline = time.monotonic() + _WRITING_SECONDS
-        scenes = map(World().scene, itertools.count(writer.records.count()))
+        scenes = map(SyntheticPhotos().scene, itertools.count(writer.records.count()))
         while time.monotonic() < deadline:
             writer.put(itertools.islice(scenes, 50))
             writer.publish()

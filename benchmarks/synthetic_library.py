@@ -74,7 +74,7 @@ class _Zipf(Generic[Item]):
         return rng.choices(self._items, cum_weights=self._weights, k=count)
 
 
-class World:
+class SyntheticPhotos:
     """Photos come in outings, which share a day, a place, a folder and some of their things."""
 
     def __init__(self, seed: int = 0) -> None:
@@ -213,7 +213,7 @@ def fill(root: Path, photos: int) -> None:
     with Writer(root) as writer:
         present = writer.records.count()
         missing = max(0, photos - present)
-        for scene in track(World().scenes(present, missing), f"Writing {missing:,} photos", missing):
+        for scene in track(SyntheticPhotos().scenes(present, missing), f"Writing {missing:,} photos", missing):
             writer.put([scene])
             writer.tick()
 

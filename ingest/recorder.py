@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ from kg.model.framing import Framing
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
 from kg.storage.record_store import SkippedFile, StageState
 from kg.writer import Writer
+
+_log = logging.getLogger(__name__)
 
 _TRY_AGAIN = -1
 """As the size of a skipped file, it matches none."""
@@ -50,6 +53,7 @@ class Recorder:
         return True
 
     def skip(self, path: str, reason: str, until_changed: ScannedFile | File | None = None) -> None:
+        _log.info("Skipped %s: %s", path, reason)
         self._summary.skipped[path] = reason
         self._writer.skip(SkippedFile(path, reason, *_stamp(until_changed)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import time
 from collections import Counter, deque
@@ -29,6 +30,8 @@ from kg.model.photo import PICTURE, SCENE_GRAPH
 from kg.storage.progress import Progress
 from kg.writer import Writer
 from ontology.errors import SourceError
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ class Run:
         roots = self._check(roots)
         self._scan(roots)
         self._recognise()
+        _log.info("Found %d files in %s, of which %d are new or changed", len(self._found), roots, len(self._unknown))
         self._run_stages(roots)
         self._update_files()
         self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
@@ -191,6 +195,7 @@ class Run:
         return True
 
     def _record(self, outcome: Outcome) -> None:
+        _log.debug("Ran %s on %s", ", ".join(outcome.job.stages), outcome.job.readable[0].path)
         photo = self._file_map.photos[outcome.job.photo_id]
         self._finished.add(photo.id)
         self._count()

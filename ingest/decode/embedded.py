@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image, ImageFile, IptcImagePlugin, JpegImagePlugin, PngImagePlugin
 from PIL.ExifTags import IFD
+
+_log = logging.getLogger(__name__)
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _GUID_BYTES = 32
@@ -77,4 +80,5 @@ def _intact(read: Callable[[], Mapping[Any, Any]]) -> dict[Any, Any]:
     try:
         return dict(read())
     except Exception:  # Pillow raises many kinds on damaged tags, and those must not cost the photo.
+        _log.debug("Passed over damaged tags", exc_info=True)
         return {}

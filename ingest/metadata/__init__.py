@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +22,8 @@ from ingest.metadata.xmp import sidecar_claims, xmp_claims
 from kg.model.metadata import Metadata
 from kg.model.sources import Claim, Sidecar, Source, SourceKind
 
+_log = logging.getLogger(__name__)
+
 MAX_SIDECAR_BYTES = 8 << 20
 
 
@@ -33,6 +36,7 @@ def read_metadata(embedded: Embedded, paths: Sequence[str], sidecars: Iterable[s
         try:
             read += _read_sidecar(unread, embedded, paths)
         except (OSError, ValueError) as error:
+            _log.info("Could not read the sidecar %s", path, exc_info=True)
             read.append(unread)
             warnings.append(f"Ignored the sidecar {path}: {getattr(error, 'strerror', None) or error}.")
     if embedded.pages > 1 and paths:

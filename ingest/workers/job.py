@@ -84,6 +84,7 @@ def _open(job: Job, stages: Sequence[Stage], outcome: Outcome) -> StageInput | N
             if not sizes:
                 photo.embedded()
         except UnreadablePhoto as error:
+            _log.info("Could not read %s: %s", file.path, error.reason, exc_info=error.__cause__)
             outcome.refusal = Refusal(error.reason, error.lasting)
             if error.lasting:  # Otherwise a copy elsewhere may be within reach.
                 break

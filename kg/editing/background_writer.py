@@ -83,6 +83,7 @@ class BackgroundWriter:
             except SourceError:
                 continue  # The writer has recorded it, and every photo is as it was.
             except Exception as error:
+                _log.info("Writing in the background failed", exc_info=True)
                 self._failure = error
 
     def _write(self) -> None:

@@ -6,6 +6,7 @@ files go last. So wherever this is killed, either format is whole, and the next 
 
 from __future__ import annotations
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +20,8 @@ from kg.storage.record_database import create_database, journal_of
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump_photo
 
+_log = logging.getLogger(__name__)
+
 
 def prepare_record(layout: Layout, report: Callable[[Progress], None]) -> None:
     """Makes the record of a new library, or of one in an older format."""
@@ -27,6 +30,7 @@ def prepare_record(layout: Layout, report: Callable[[Progress], None]) -> None:
         with _new_record(layout):
             pass
     elif found != FORMAT:
+        _log.info("Upgrading %s from format %s to %s", layout.root, found, FORMAT)
         _refuse_to_replace_a_used_record(layout)
         with closing(Format1Library(layout)) as old, _new_record(layout) as records:
             _copy(old, records, report)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -35,6 +36,8 @@ from ontology.errors import TriptychError
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
+
+_log = logging.getLogger(__name__)
 
 MAX_LIMIT = 1000
 
@@ -155,6 +158,7 @@ class Searcher:
                 if not index.embedded_by(encoder.embedder).all():
                     notes.append("Some photos were analysed by another model. Ingest them to order them by their look.")
             except TriptychError as error:
+                _log.info("The text encoder failed", exc_info=True)
                 notes.append(f"The photos are not ordered by their look. {error}")
         leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
         texts = [context.matcher.text_scores(word.in_text) for word in query.words]

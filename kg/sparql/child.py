@@ -7,6 +7,7 @@ import os
 import pickle
 import sys
 import threading
+import traceback
 from queue import SimpleQueue
 from typing import Any
 
@@ -36,6 +37,7 @@ def _serve() -> None:
         try:
             reply = pickle.dumps((True, function(*arguments)))
         except Exception as error:
+            error.add_note(traceback.format_exc())  # Pickling drops the traceback, which the log should show.
             reply = pickle.dumps((False, error))
         faulthandler.cancel_dump_traceback_later()
         replies.write(reply)

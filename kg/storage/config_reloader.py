@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 from collections import Counter
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from kg.reasoning.reasoner import Derivation, Reasoner
 from kg.storage.serialisation import StoredPhoto, dump, load
 from kg.storage.transaction import WriteTransaction
 from ontology.errors import RuleError, SourceError, TriptychError
+
+_log = logging.getLogger(__name__)
 
 MOST_FAULTS = 10
 """A rule that fails on so many photos in one run is withdrawn, since each failure may take seconds."""
@@ -121,6 +124,8 @@ class ConfigReloader:
         self._transaction.install(knowledge_of(config))
 
     def _report(self, error: TriptychError | None) -> None:
+        if error:
+            _log.info("The rules, ontology or settings cannot be used as they are", exc_info=error)
         self.failure = error
         fields = {field: getattr(error, field, None) for field in ("file", "line", "column")}
         problem = json.dumps({"message": str(error), **fields}) if error else None
