@@ -130,6 +130,7 @@ class Writer:
         """With their corrections and thumbnails. Once the writer has closed, no trace of them is left."""
         self.records.remove(photo_ids)
         self._has_removed = True
+        self.session.run(Indexer.catch_up)
 
     def copy_corrections(self, from_id: str, to_id: str) -> None:
         """The copies come before any that the photo has of its own."""
