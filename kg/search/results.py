@@ -24,7 +24,33 @@ class Option:
     photo: str | None = None
     """Of a suggestion: the id of a photo to show for it."""
     name: str | None = None
-    """In the builder: the class or property, to pass back as the choice."""
+    """The class, property or place, to pass back to the builder or to open a branch of the places."""
+
+
+@dataclass(frozen=True)
+class PlaceOption(Option):
+    """A place in the facets. They come depth first, so each is in the last one before it that is less deep."""
+
+    depth: int | None = None
+    """0 for a country or a place of the user's own. None for a common place whose branch is closed."""
+    expanded: bool | None = None
+    """Whether the places inside it follow. None where there are none."""
+
+
+@dataclass(frozen=True)
+class BuilderOption(Option):
+    """A class or property on offer for one of the builder's slots."""
+
+    words: tuple[str, ...] = ()
+    """What else it is called."""
+
+
+@dataclass(frozen=True)
+class SlotChoice:
+    """The class or property in one of the builder's slots."""
+
+    name: str
+    label: str
 
 
 @dataclass(frozen=True)
@@ -112,9 +138,11 @@ class Evidence:
 class Builder:
     """What the library holds for each slot, given the other two."""
 
-    subjects: tuple[Option, ...]
-    predicates: tuple[Option, ...]
-    objects: tuple[Option, ...]
+    subjects: tuple[BuilderOption, ...]
+    predicates: tuple[BuilderOption, ...]
+    objects: tuple[BuilderOption, ...]
     query: str
     tree: Tree
     count: int
+    chosen: dict[str, SlotChoice | None]
+    """By slot: subject, predicate and object."""

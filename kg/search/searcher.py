@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, get_args
@@ -58,7 +58,13 @@ class Searcher:
         self._loader = IndexLoader()
 
     def search(
-        self, asked: Asked, limit: int = 100, offset: int = 0, sort: Sort = "relevance", facets: bool = False
+        self,
+        asked: Asked,
+        limit: int = 100,
+        offset: int = 0,
+        sort: Sort = "relevance",
+        facets: bool = False,
+        open_places: Collection[str] = (),
     ) -> Results:
         """Matches first, then look-alikes, which are always in order of relevance."""
         if not 0 <= limit <= MAX_LIMIT or offset < 0:
@@ -86,17 +92,22 @@ class Searcher:
                 notes=tuple(notes),
                 loose_words=tuple(word.text for word in query.words),
                 emptied=blocking_condition(context, chips) if index.size and not total else None,
-                facets=facets_of(context, parsed) if facets else None,
+                facets=facets_of(context, parsed, open_places) if facets else None,
             )
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
         with self._context() as context:
             return completion.complete(context, text, limit)
 
-    def builder(self, subject: str | None = None, predicate: str | None = None, object: str | None = None) -> Builder:
+    def builder(
+        self, subject: str | None = None, predicate: str | None = None, object: str | None = None, within: Asked = ""
+    ) -> Builder:
+        """The slots replace a part of the search `within`. If none is given, not even as "", they show that part."""
         with self._context() as context:
-            key = ("builder", subject, predicate, object)
-            return context.cached(key, lambda: builder.build(context, subject, predicate, object))
+            search, slots = _understood(context, within).query, (subject, predicate, object)
+            if search != Query():  # The cache cannot tell an answer's size, so it keeps only the commonest kind.
+                return builder.build(context, search, *slots)
+            return context.cached(("builder", slots), lambda: builder.build(context, search, *slots))
 
     def suggestions(self, limit: int = 12) -> list[Option]:
         with self._context() as context:

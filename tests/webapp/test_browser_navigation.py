@@ -1,5 +1,7 @@
 """The search page keeps the user's place: in the grid, and for the keyboard."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -65,3 +67,48 @@ def test_the_count_keeps_to_one_line_on_the_narrowest_phone(open_page, server):
         page.locator("#count").evaluate("(count, text) => count.textContent = text", text)
         assert page.locator("#count").bounding_box()["height"] < 30
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_places_are_a_tree_that_stays_as_it_was_opened(page):
+    page.goto("/")
+    places = page.get_by_role("region", name="Places")
+    expect(places.get_by_role("link")).to_have_text(["South Africa1", "South Korea1", "Turkey1"])
+    places.get_by_role("button", name="Places in Turkey").press("Enter")
+    expect(places.get_by_role("link", name="Izmir")).to_be_visible()
+    page.reload()
+    places.get_by_role("link", name="Izmir").press("Enter")
+    expect(page.locator("#count")).to_have_text("1 match")
+    expect(places.get_by_role("link", name="Izmir")).to_be_focused()
+    places.get_by_role("button", name="Places in Turkey").click()
+    expect(places.get_by_role("link")).to_have_text(["Turkey1"])
+
+
+def test_the_builder_keeps_the_rest_of_the_search_and_the_users_words(page):
+    page.goto("/?q=after 2016")
+    page.get_by_role("button", name="Builder").click()
+    slots = page.locator("#builder input").all()
+    slots[0].fill("people")
+    expect(page.get_by_role("option", name="person 2")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator("#count")).to_have_text("2 matches")
+    slots[1].fill("rode")
+    slots[2].fill("bikes")
+    page.keyboard.press("Enter")
+    expect(page.locator("#count")).to_have_text("No matches")
+    expect(slots[2]).to_have_value("bicycle")
+
+    slots[2].fill("wyvern")
+    slots[2].blur()
+    expect(page.locator("#builder").get_by_role("alert")).to_contain_text("wyvern")
+    expect(slots[2]).to_have_value("wyvern")
+    slots[2].fill("horse")
+    slots[2].blur()
+    expect(page.locator("#count")).to_have_text("2 matches")
+    page.get_by_role("link", name="Turkey").click()
+    expect(page.locator("#count")).to_have_text("1 match")
+    for slot, word in zip(slots, ["person", "riding", "horse"], strict=True):
+        expect(slot).to_have_value(word)
+    slots[2].fill("")
+    slots[2].blur()
+    expect(page.locator("#search")).not_to_have_value(re.compile("horse"))
+    expect(page.locator("#search")).to_have_value(re.compile("person riding.*2016.*Turkey"))

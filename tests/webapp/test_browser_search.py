@@ -87,6 +87,8 @@ def test_the_grid_scrolls_through_a_hundred_thousand_photos(page):
         span = range(asked.get("offset", 0), min(asked.get("offset", 0) + asked["limit"], 100_000))
         fetched.extend(span)
         hits = [real["results"][0] | {"width": (480, 640, 900)[n * n % 7 % 3], "height": 600} for n in span]
+        if asked["limit"] == 21:  # The photo page looks for itself among its neighbours, so they must differ from it.
+            hits = [hit if at == 10 else hit | {"id": photo_id("trot")} for at, hit in enumerate(hits)]
         route.fulfill(json=real | {"total": 100_000, "photos": 100_000, "results": hits})
 
     page.route("**/api/search?*", answer)
@@ -207,7 +209,7 @@ def test_every_page_fits_a_phone(open_page, server):
         expect(page.locator(part).first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
     page.get_by_role("button", name="Filter").tap()
-    page.get_by_role("link", name="Seoul").tap()
+    page.get_by_role("link", name="South Korea").tap()
     expect(headline(page)).to_have_text("1 match")
     expect(page.locator("#sidebar")).to_be_hidden()
 

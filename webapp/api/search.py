@@ -29,6 +29,7 @@ def search() -> dict[str, Any]:
         offset=whole_number("offset", 0),
         sort=one_of("sort", get_args(Sort)),
         facets=flag("facets"),
+        open_places=set(request.args.get("open", "").split()),
     )
     return msgspec.to_builtins(found)
 
@@ -40,8 +41,8 @@ def complete() -> dict[str, Any]:
 
 @routes.get("/builder")
 def builder() -> dict[str, Any]:
-    slots = {slot: request.args.get(slot) or None for slot in ("subject", "predicate", "object")}
-    return msgspec.to_builtins(services().searcher.builder(**slots))
+    slots = {slot: request.args.get(slot) for slot in ("subject", "predicate", "object")}
+    return msgspec.to_builtins(services().searcher.builder(**slots, within=asked()))
 
 
 @routes.get("/suggestions")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -49,17 +49,19 @@ def common_values(context: SearchContext, matches: Mask, wanted: dict[str, int])
     for (kind, value), count in zip(terms, counts[commonest].tolist(), strict=True):
         seen[kind][value] = count
     everywhere = len(sample)
-    candidates: dict[str, tuple[Callable[[SearchContext, str], CommonValue], Iterable[str]]] = {
-        "thing": (_thing, _things(context, seen["class"], everywhere)),
-        "relation": (_relation, _relations(context, seen["triple"], everywhere)),
-        "place": (_place, _places(context, seen["place"])),
-        "season": (_season, seen["season"]),
+    candidates: dict[str, Iterable[str]] = {
+        "thing": _things(context, seen["class"], everywhere),
+        "relation": _relations(context, seen["triple"], everywhere),
+        "place": _places(context, seen["place"]),
+        "season": seen["season"],
     }
-    found = {}
-    for kind, count in wanted.items():
-        make, values = candidates[kind]
-        found[kind] = _first((context.cached((kind, value), partial(make, context, value)) for value in values), count)
-    return found
+    return {kind: _first((value_of(context, kind, key) for key in candidates[kind]), wanted[kind]) for kind in wanted}
+
+
+def value_of(context: SearchContext, kind: str, key: str) -> CommonValue:
+    """A thing, relation, place or season, by its value in the index."""
+    make = {"thing": _thing, "relation": _relation, "place": _place, "season": _season}[kind]
+    return context.cached((kind, key), partial(make, context, key))
 
 
 def thing_condition(context: SearchContext, kind: Term) -> Condition:

@@ -2,42 +2,102 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from kg.search.assist.common_values import CommonValue, common_values
+from kg.search.assist.common_values import CommonValue, common_values, value_of
+from kg.search.assist.place_tree import PlaceTree
 from kg.search.context import SearchContext
 from kg.search.edits import narrowed
 from kg.search.english.describe import extended
 from kg.search.english.parse import MAX_CHARACTERS, ParsedQuery
-from kg.search.query import Dated, Query
+from kg.search.errors import SearchError
+from kg.search.query import Dated, Query, conjuncts
 from kg.search.query_json import to_json
-from kg.search.results import Option
+from kg.search.results import Option, PlaceOption
 
-_SHOWN = {"thing": 12, "relation": 6, "place": 10, "season": 4}
+_COMMONEST = {"thing": 12, "relation": 6, "place": 10}
 
 
-def facets_of(context: SearchContext, parsed: ParsedQuery) -> dict[str, tuple[Option, ...]]:
-    def option(kind: str, value: CommonValue, count: int) -> Option:
+def facets_of(
+    context: SearchContext, parsed: ParsedQuery, open_places: Collection[str] = ()
+) -> dict[str, tuple[Option, ...]]:
+    """Every year, season and country among the matches, and the commonest of their things, relations and places."""
+    facets = _Facets(context, _extensible(context, parsed))
+    common = common_values(context, facets.matches, _COMMONEST)
+    seasons = [value_of(context, "season", season) for season in context.index.values("season")]
+    found = {
+        "thing": facets.narrowing("thing", common["thing"]),
+        "relation": facets.narrowing("relation", common["relation"]),
+        "place": facets.places(common["place"], open_places),
+        "season": _largest_first(facets.option("season", season) for season in seasons),
+        "year": facets.years(),
+    }
+    return {
+        kind: tuple(option for option in options if option.count and len(option.query) <= MAX_CHARACTERS)
+        for kind, options in found.items()
+    }
+
+
+def _extensible(context: SearchContext, parsed: ParsedQuery) -> ParsedQuery:
+    """The search in a form that can be added to.
+
+    A longer sentence would lose the photos that match this one as text, and might close a stray quotation mark.
+    """
+    if parsed.query.verbatim or sum(map(parsed.sentence.count, '"“”„«»')) % 2:
+        with suppress(SearchError):  # Written out, it is past a limit.
+            return context.parse(context.describe(Query(parsed.query.matching, parsed.query.words)))
+    return parsed
+
+
+class _Facets:
+    def __init__(self, context: SearchContext, parsed: ParsedQuery) -> None:
+        self._context, self._parsed, self._condition = context, parsed, parsed.query.condition
+        self.matches = context.matcher.photos(self._condition)
+
+    def option(self, kind: str, value: CommonValue, count: int | None = None) -> Option:
+        context, parsed = self._context, self._parsed
+        if count is None:
+            count = context.matcher.count_both(value.condition, self._condition)
+        if value.condition in conjuncts(self._condition):
+            return Option(value.label, kind, parsed.sentence, to_json(parsed.query), count)
+        if kind == "thing" and not parsed.sentence:
+            # Typed alone, a word also finds the photos whose own text holds it. The two counts must agree.
+            typed = context.parse(value.label).query
+            if typed.verbatim and typed.condition == value.condition:
+                return Option(value.label, kind, value.label, to_json(typed), context.matcher.count(typed.matching))
         tree = to_json(narrowed(parsed.query, value.condition))
         return Option(value.label, kind, extended(parsed, value.sentence), tree, count)
 
-    condition = parsed.query.condition
-    matches = context.matcher.photos(condition)
-    total, found = int(np.count_nonzero(matches)), {}
-    for kind, values in common_values(context, matches, _SHOWN).items():
-        counted = ((value, context.matcher.count_both(value.condition, condition)) for value in values)
-        options = (option(kind, value, count) for value, count in counted if 0 < count < total)
-        fitting = (one for one in options if len(one.query) <= MAX_CHARACTERS)
-        found[kind] = tuple(sorted(fitting, key=lambda one: -one.count))
-    by_year = np.bincount(context.index.years().compress(matches))
-    found["year"] = tuple(
-        option("year", context.cached(("year", year), partial(_year, context, year)), int(by_year[year]))
-        for year in np.flatnonzero(by_year).tolist()
-        if year
-    )
-    return found
+    def narrowing(self, kind: str, values: list[CommonValue]) -> list[Option]:
+        """Leaves out what every match has."""
+        total = np.count_nonzero(self.matches)
+        return [one for one in _largest_first(self.option(kind, value) for value in values) if one.count < total]
+
+    def places(self, commonest: list[CommonValue], opened: Collection[str]) -> Iterator[Option]:
+        """The tree's rows, and then those of the commonest places that are in closed branches."""
+        rest = {value.place.iri: value for value in commonest if value.place}
+        for node in PlaceTree(self._context, self._condition).nodes(opened):
+            iri = node.place.iri
+            rest.pop(iri, None)
+            option = self.option("place", value_of(self._context, "place", iri), node.count)
+            yield replace(PlaceOption(**vars(option)), name=iri, depth=node.depth, expanded=node.expanded)
+        for iri, value in rest.items():
+            yield replace(PlaceOption(**vars(self.option("place", value))), name=iri)
+
+    def years(self) -> Iterator[Option]:
+        counts = np.bincount(self._context.index.years().compress(self.matches))
+        for year in filter(None, np.flatnonzero(counts).tolist()):
+            value = self._context.cached(("year", year), partial(_year, self._context, year))
+            yield self.option("year", value, int(counts[year]))
+
+
+def _largest_first(options: Iterable[Option]) -> list[Option]:
+    return sorted(options, key=lambda option: -option.count)
 
 
 def _year(context: SearchContext, year: int) -> CommonValue:

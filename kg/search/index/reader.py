@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from sqlite3 import Connection
@@ -60,6 +61,7 @@ class _State:
         """Those that have been asked for, by id."""
         self.places: dict[str, PlaceName] = {}
         """Likewise, by IRI."""
+        self.places_by_parent: dict[str | None, list[str]] | None = None
 
 
 class IndexLoader:
@@ -131,6 +133,15 @@ class IndexReader:
             for kind, label, *within in self._db.execute(query, (iri,)):
                 places[iri] = PlaceName(iri, kind, label, tuple(filter(None, within)))
         return places.get(iri)
+
+    def places_in(self, iri: str | None) -> list[PlaceName]:
+        """The places directly inside one, or those that are in nothing but a continent. Their photos may be gone."""
+        if self._state.places_by_parent is None:
+            by_parent = defaultdict(list)
+            for place, parent in self._db.execute("SELECT iri, parent FROM search_place WHERE kind != 'continent'"):
+                by_parent[parent].append(place)
+            self._state.places_by_parent = by_parent
+        return list(filter(None, map(self.place, self._state.places_by_parent.get(iri, ()))))
 
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
         photo, score, _ = self._postings(kind, values)

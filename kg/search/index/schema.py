@@ -23,7 +23,8 @@ NO_BOX = 0xFFFF
 TABLES = {
     "search_term": "(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (kind, value))",
     "search_name": "(key TEXT, term INTEGER, PRIMARY KEY (key, term)) WITHOUT ROWID",
-    "search_place": "(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT) WITHOUT ROWID",
+    "search_place": """(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT, parent TEXT)
+        WITHOUT ROWID""",
     "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
         moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
         facets BLOB)""",

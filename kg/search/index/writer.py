@@ -10,7 +10,7 @@ import os
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 import numpy as np
@@ -25,7 +25,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 6
+VERSION = 7
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _BEFORE_NUMBER = re.compile(r"\b([^\W\d]{4,})\d+\b")
@@ -162,13 +162,15 @@ def _facets(photo: PhotoGraph) -> Iterator[Term]:
     yield from (("place", place.iri) for place in photo.places)
 
 
-def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Iterable[GraphPlace]) -> None:
+def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Sequence[GraphPlace]) -> None:
     """Records what a place is called: by any of its names, or by its label and a name of its region or country."""
     within = {other.kind: other for other in bigger if other.kind in ("region", "country") and other.kind != place.kind}
     region, country = (within[kind].label if kind in within else None for kind in ("region", "country"))
+    # A user's own place may span towns and borders, so it lies in none of them.
+    holders = [other.iri for other in bigger if other.kind not in ("spot", "continent") and place.kind != "spot"]
     db.execute(
-        "INSERT OR REPLACE INTO search_place VALUES (?, ?, ?, ?, ?)",
-        (place.iri, place.kind, place.label, region, country),
+        "INSERT OR REPLACE INTO search_place VALUES (?, ?, ?, ?, ?, ?)",
+        (place.iri, place.kind, place.label, region, country, next(iter(holders), None)),
     )
     addresses = (f"{place.label} {name}" for other in within.values() for name in (other.label, *other.other_names))
     keys = filter(None, map(key_of, [place.label, *place.other_names, *addresses]))

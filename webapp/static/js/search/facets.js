@@ -2,12 +2,13 @@
 
 import { html } from "../dom.js";
 import { counted, number } from "../format.js";
+import { placeItems } from "./place-tree.js";
 
 const HEADINGS = { year: "When", thing: "Things", relation: "Relations", place: "Places", season: "Seasons" };
 const SHOWN_AT_FIRST = { year: 3, thing: 7, relation: 5, place: 5, season: 4 };
 // One old scan must not squeeze all the other years into a corner.
 const LONGEST_GAP = 8;
-const opened = new Set();
+const opened = new Set(JSON.parse(sessionStorage.getItem("facets")));
 
 function timeline(years, link) {
   const [first, last] = [years[0].label, years.at(-1).label];
@@ -23,28 +24,31 @@ function timeline(years, link) {
     html("div", { class: "timeline-ends count" }, html("span", {}, first), html("span", {}, last)));
 }
 
-function facet(kind, options, link) {
+function facet(kind, options, link, reloadPlaces) {
   const listed = kind === "year" ? options.toReversed() : options;
-  const entries = listed.map(({ label, count, query }) =>
-    html("a", { class: "entry", href: link(query), title: label }, html("span", {}, label), html("span", { class: "count" }, number(count))));
+  const entry = ({ label, count, query }) =>
+    html("a", { class: "entry", href: link(query), title: label }, html("span", {}, label), html("span", { class: "count" }, number(count)));
+  const entries = kind === "place" ? placeItems(listed, entry, reloadPlaces) : listed.map(entry);
   const toggle = html("button", { type: "button", class: "entry all", hidden: entries.length <= SHOWN_AT_FIRST[kind] + 1 });
 
   function fold() {
     const all = toggle.hidden || opened.has(kind);
-    entries.forEach((entry, index) => (entry.hidden = !all && index >= SHOWN_AT_FIRST[kind]));
+    entries.forEach((line, index) => (line.hidden = !all && index >= SHOWN_AT_FIRST[kind]));
     toggle.textContent = all ? "Fewer" : `${entries.length - SHOWN_AT_FIRST[kind]} more`;
   }
 
   toggle.addEventListener("click", () => {
     if (!opened.delete(kind)) opened.add(kind);
+    sessionStorage.setItem("facets", JSON.stringify([...opened]));
     fold();
   });
   fold();
   const chart = kind === "year" && options.length > 1 && timeline(options, link);
-  return html("section", { "aria-label": HEADINGS[kind] }, html("h2", { class: "eyebrow" }, HEADINGS[kind]), chart, entries, toggle);
+  const list = kind === "place" ? html("ul", { class: "tree" }, entries) : entries;
+  return html("section", { "aria-label": HEADINGS[kind] }, html("h2", { class: "eyebrow" }, HEADINGS[kind]), chart, list, toggle);
 }
 
-/** `link(query)` gives a search's address. */
-export function facetSections(facets, link) {
-  return Object.keys(HEADINGS).filter((kind) => facets[kind]?.length).map((kind) => facet(kind, facets[kind], link));
+/** `link(query)` gives a search's address, and `reloadPlaces()` the place facet anew. */
+export function facetSections(facets, link, reloadPlaces) {
+  return Object.keys(HEADINGS).filter((kind) => facets[kind]?.length).map((kind) => facet(kind, facets[kind], link, reloadPlaces));
 }

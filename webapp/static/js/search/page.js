@@ -9,6 +9,7 @@ import { Builder } from "./builder.js";
 import { facetSections } from "./facets.js";
 import { BLOCK, Grid } from "./grid.js";
 import { steerByKeys } from "./grid-keys.js";
+import { openPlaces } from "./place-tree.js";
 import { beyondMatches, chips, remarks } from "./understanding.js";
 
 const AT_TOP_PX = 120;
@@ -37,6 +38,11 @@ const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
 
 async function part(search, offset, limit, signal) {
   return (await get("/api/search", { ...search, offset, limit }, signal)).results;
+}
+
+function reloadPlaces() {
+  return get("/api/search", { ...shown.search, limit: 0, facets: true, open: openPlaces() })
+    .then(({ facets }) => facets.place, (error) => toast(error.message) ?? []);
 }
 
 function addLookAlikes(photos) {
@@ -82,7 +88,7 @@ function draw(found) {
   fill(byId("suggestions"), suggestions.map(suggestion)).hidden = !suggestions.length;
   fill(byId("chips"), chips(found, link));
   fill(byId("remarks"), remarks(found, link));
-  fill(byId("facets"), facetSections(found.facets, link));
+  fill(byId("facets"), facetSections(found.facets, link, reloadPlaces));
   builder.follow(q);
   grid.reset((offset, limit, signal) => part(found.search, offset, limit, signal));
   grid.extend(found.total, found.results);
@@ -107,15 +113,14 @@ async function suggestionsFor(quietly, signal) {
 
 /** Call before a redraw. The function that it gives puts the keyboard back on the same link, or else nearest to where it was. */
 function holdFocus() {
+  const regionOf = (element) => element.parentElement?.closest("[aria-label]")?.ariaLabel;
   const former = document.activeElement;
-  const region = former.closest("#library [aria-label]:not(a, button)");
-  const fallback = byId(byId("sidebar").contains(former) ? "sidebar" : "main");
+  const [region, fallback] = [regionOf(former), byId(byId("sidebar").contains(former) ? "sidebar" : "main")];
   const same = (link) => (former.dataset.id ? link.dataset.id === former.dataset.id : link.href === former.href);
   return () => {
     if (former.isConnected) return;
-    const links = [...byId("library").querySelectorAll("a")].filter((link) => link.checkVisibility());
-    const inRegion = (link) => link.tabIndex >= 0 && link.closest("[aria-label]:not(a)")?.ariaLabel === region?.ariaLabel;
-    (links.find(same) ?? links.find(inRegion) ?? fallback).focus({ preventScroll: true });
+    const near = [...byId("library").querySelectorAll("a")].filter((link) => regionOf(link) === region && link.checkVisibility());
+    (near.find(same) ?? near.find((link) => region && link.tabIndex >= 0) ?? fallback).focus({ preventScroll: true });
   };
 }
 
@@ -130,7 +135,7 @@ async function show({ quietly = false } = {}) {
   }
   try {
     const [found, suggestions] = await Promise.all([
-      get("/api/search", { ...search, limit: 2 * BLOCK, facets: true }, signal),
+      get("/api/search", { ...search, limit: 2 * BLOCK, facets: true, open: openPlaces() }, signal),
       search.q ? [] : suggestionsFor(quietly, signal),
     ]);
     const [scrolled, refocus] = [window.scrollY, holdFocus()];
