@@ -33,11 +33,11 @@ _decoders = threading.BoundedSemaphore(3)
 
 @routes.get("/thumbnail")
 def thumbnail(photo_id: str) -> AnyResponse:
-    scene = _scene(photo_id)
+    photo = _photo(photo_id)
     try:
-        response = Response(services().reader.layout.thumbnail(scene.id).read_bytes(), mimetype="image/webp")
+        response = Response(services().reader.layout.thumbnail(photo.id).read_bytes(), mimetype="image/webp")
     except FileNotFoundError:
-        response = Response(_rendered(_file_of(scene), THUMBNAIL_SIDE, scene.metadata.turn), mimetype="image/jpeg")
+        response = Response(_rendered(_file_of(photo), THUMBNAIL_SIDE, photo.metadata.turn), mimetype="image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=300"
     response.add_etag()
     return response.make_conditional(request)
@@ -45,8 +45,8 @@ def thumbnail(photo_id: str) -> AnyResponse:
 
 @routes.get("/preview")
 def preview(photo_id: str) -> AnyResponse:
-    scene = _scene(photo_id)
-    file, turn = _file_of(scene), scene.metadata.turn
+    photo = _photo(photo_id)
+    file, turn = _file_of(photo), photo.metadata.turn
     version = "-".join(map(str, (*_size_and_time(file), turn)))
     if version in request.if_none_match:
         response = Response(status=304)
@@ -59,7 +59,7 @@ def preview(photo_id: str) -> AnyResponse:
 
 @routes.get("/original")
 def original(photo_id: str) -> AnyResponse:
-    file = _file_of(_scene(photo_id))
+    file = _file_of(_photo(photo_id))
     if _size_and_time(file) != (file.size, file.modified_ns):
         _rendered(file, THUMBNAIL_SIDE)  # Whatever has taken the ingested file's place must at least be a photo.
     path = Path(file.path)
@@ -81,12 +81,12 @@ def is_present(path: str) -> bool:
         return False
 
 
-def _scene(photo_id: str) -> PhotoRecord:
+def _photo(photo_id: str) -> PhotoRecord:
     return services().reader.stored(photo_id).record
 
 
-def _file_of(scene: PhotoRecord) -> File:
-    for file in in_order_shown(scene.files):
+def _file_of(photo: PhotoRecord) -> File:
+    for file in in_order_shown(photo.files):
         if is_present(file.path):
             return file
     raise NotFound(

@@ -160,7 +160,8 @@ def test_an_empty_library_says_what_to_do_and_fills_as_an_ingest_runs(tmp_path, 
     page.goto("/")
     expect(page.locator("#welcome pre")).to_contain_text(str(root))
     with Writer(root) as writer:
-        writer.report_progress(Progress("ingest", 0, 10))
+        writer.report_progress(Progress("scan", 0, None))
+        expect(page.locator("#activity")).to_have_text("Looking for photos")
         expect(page.locator("#welcome h1:visible")).to_have_text("Reading your photos")
         expect(page.locator("#welcome pre")).to_be_hidden()
         writer.put(list(scenes().values()))

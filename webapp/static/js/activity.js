@@ -6,7 +6,7 @@ import { duration, number } from "./format.js";
 import { signIn } from "./sign-in.js";
 import { toast } from "./toast.js";
 
-const TASKS = { ingest: "Reading photos", reason: "Applying your rules" };
+const TASKS = { scan: "Looking for photos", ingest: "Reading photos", reason: "Applying your rules" };
 const BUSY_MS = 1000;
 const IDLE_MS = 2500;
 
@@ -18,7 +18,7 @@ let timer;
 function working({ task, done, total, rate }) {
   if (total) Object.assign(bar, { max: total, value: done });
   else bar.removeAttribute("value");
-  const count = total ? `${number(done)} of ${number(total)}` : "Looking for photos…";
+  const count = total ? `${number(done)} of ${number(total)}` : "";
   const left = total > done && rate && `about ${duration(Math.max(1, (total - done) / rate))} left`;
   return [html("strong", {}, TASKS[task] ?? "Updating the library"), bar, html("span", { class: "count" }, count, left && ` · ${left}`)];
 }
@@ -40,7 +40,7 @@ async function poll() {
   const news = JSON.stringify(state);
   if (state && news !== lastNews) {
     byId("activity").hidden = !fill(byId("activity"), describe(state)).hasChildNodes();
-    document.body.classList.toggle("ingesting", state.progress?.task === "ingest");
+    document.body.classList.toggle("ingesting", ["scan", "ingest", "update"].includes(state.progress?.task));
     if (revision !== undefined && state.revision !== revision) document.dispatchEvent(new Event("librarychange"));
     [revision, lastNews] = [state.revision, news];
   }

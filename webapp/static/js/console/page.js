@@ -2,7 +2,7 @@
 
 import { get, newestOnly, request, url, wasCancelled } from "../api.js";
 import { byId, fill, html, icon, isPlainClick } from "../dom.js";
-import { Editor } from "../editor/editor.js";
+import { SparqlEditor } from "../editor/editor.js";
 import { counted, duration } from "../format.js";
 import { toast } from "../toast.js";
 import { beginEntry, currentEntry, enter, keepDraft, latestDraft, markAnswered } from "./history.js";
@@ -11,7 +11,7 @@ import { gallery, photosIn, table, turtle } from "./results.js";
 const ROW_DOWNLOADS = { spreadsheet: "Spreadsheet", json: "JSON", xml: "XML" };
 const TRIPLE_DOWNLOADS = { turtle: "Turtle", jsonld: "JSON-LD", rdfxml: "RDF/XML" };
 
-const editor = new Editor(byId("query"), runText);
+const editor = new SparqlEditor(byId("query"), runText);
 const examples = [...document.querySelectorAll("[data-query]")];
 const vocabulary = get("/api/sparql/terms").catch(() => ({ prefixes: {} }));
 const freshSignal = newestOnly();

@@ -8,7 +8,7 @@ import { pieces } from "./highlight.js";
 
 const LONGEST_COLOURED = 30_000;
 
-export class Editor {
+export class SparqlEditor {
   #copy = html("pre", { "aria-hidden": "true" });
   #vocabulary = { prefixes: {}, terms: [] };
   #wordStart = 0;

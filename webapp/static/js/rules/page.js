@@ -3,12 +3,12 @@
 import { get, send, url } from "../api.js";
 import { ask } from "../dialog.js";
 import { byId, fill, html } from "../dom.js";
-import { Editor } from "../editor/editor.js";
+import { SparqlEditor } from "../editor/editor.js";
 import { outcome, toastAt } from "../toast.js";
 import { previewed } from "./preview.js";
 
 const TYPED_WHILE_SAVING = "rule typed while saving";
-const editor = new Editor(byId("rule"), preview);
+const editor = new SparqlEditor(byId("rule"), preview);
 // The rule as it was opened. A new one has an empty name.
 const { origin, name, version } = byId("rule").dataset;
 const address = `/api/rules/${encodeURIComponent(name)}`;
