@@ -12,14 +12,14 @@ from ontology.errors import TriptychError
 from triptych import reports
 from triptych.choices import RESULT_FORMATS, SORTS
 from triptych.ingest_command import ingest
-from triptych.options import Command, json_option, library_option, open_library, server_options, verbose_option
+from triptych.options import Command, Group, json_option, library_option, open_library, server_options, verbose_option
 from triptych.terminal import count, say, say_json, say_lines
 
 if TYPE_CHECKING:
     from ingest.prune import Pruning
 
 
-@click.group("triptych", commands=[ingest], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("triptych", cls=Group, commands=[ingest], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="triptych")
 @verbose_option
 def main() -> None:

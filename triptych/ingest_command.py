@@ -14,7 +14,7 @@ import click
 from ingest.models.versions import CAPTIONERS
 from triptych import reports
 from triptych.choices import DEVICES, PRECISIONS
-from triptych.options import Command, json_option, library_option, open_library, server_options
+from triptych.options import Command, expanded_paths, json_option, library_option, open_library, server_options
 from triptych.terminal import say, say_json
 
 if TYPE_CHECKING:
@@ -92,7 +92,9 @@ def ingest(
                 bar.announce(f"Search while photos are added, at {server.address}")
             bar.show(progress)
 
-        summary = photos.ingest(*paths, again=_EVERY_STAGE in again or again, on_progress=on_progress, **settings)
+        summary = photos.ingest(
+            *expanded_paths(paths), again=_EVERY_STAGE in again or again, on_progress=on_progress, **settings
+        )
     (say_json if as_json else reports.ingest_summary)(summary)
     if server:
         server.stay()

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import errno
+import glob
 import io
 import logging
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from triptych.library import Library
 
 INTERRUPTED = 130
+WINDOWS = os.name == "nt"
 _log = logging.getLogger(__name__)
 
 library_option = click.option(
@@ -56,7 +59,28 @@ def open_library(path: str | None, announce: Callable[[str], None] = lambda line
     return click.get_current_context().with_resource(library)
 
 
-class Command(click.Command):
+class _Program(click.Command):
+    def main(self, args: Sequence[str] | None = None, *arguments: Any, **settings: Any) -> Any:
+        """Windows' shells expand nothing. Click would expand every wildcard, that of `--exclude "*.jpg"` too."""
+        if args is None and WINDOWS:
+            args = [os.path.expandvars(os.path.expanduser(word)) for word in sys.argv[1:]]  # noqa: PTH111
+        return super().main(args, *arguments, **settings)
+
+
+class Group(_Program, click.Group):
+    """A group of commands that leaves wildcards to the commands."""
+
+
+def expanded_paths(paths: Sequence[str]) -> list[str]:
+    """With their wildcards expanded, where no shell has done that."""
+    expanded = []
+    for path in paths:
+        is_pattern = WINDOWS and not os.path.lexists(path)
+        expanded += (sorted(glob.glob(path, recursive=True)) if is_pattern else []) or [path]  # noqa: PTH207
+    return expanded
+
+
+class Command(_Program):
     """A command that takes `--verbose`, and ends with a sentence on an expected error."""
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
