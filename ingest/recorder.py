@@ -20,6 +20,7 @@ from ingest.threads import uninterrupted
 from ingest.workers.job import Outcome
 from kg.atomic_files import replacing
 from kg.model.framing import Framing
+from kg.model.metadata import Metadata
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
 from kg.storage.record_store import SkippedFile, StageState
 from kg.writer import Writer
@@ -150,7 +151,7 @@ class Recorder:
             self._added.add(photo.id)
         elif self._with_models.intersection(outcome.values):
             self._reanalysed.add(photo.id)
-        elif _any_new(stored.files, record.files) or record.metadata != stored.metadata:
+        elif _any_new(stored.files, record.files) or _values_of(record.metadata) != _values_of(stored.metadata):
             self._updated.add(photo.id)
 
     def _save_thumbnail(self, photo_id: str, thumbnail: bytes) -> None:
@@ -162,6 +163,11 @@ class Recorder:
 
 def _stamp(file: ScannedFile | File | None) -> tuple[int, int, str]:
     return (file.size, file.modified_ns, decoders_version()) if file else (_TRY_AGAIN, 0, "")
+
+
+def _values_of(metadata: Metadata) -> Metadata:
+    """Without how they were come by, which a new reader may word differently."""
+    return replace(metadata, sources={}, claims=(), sidecars=())
 
 
 def _any_new(before: Iterable[File], now: Iterable[File]) -> bool:

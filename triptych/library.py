@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from platformdirs import user_data_path
 
 from ingest.files.drives import absolute, check_roots
+from ingest.files.spelling import known_spelling
 from ingest.models.pretrained import ModelStore
 from ingest.models.text_encoder import SiglipTextEncoder
 from ingest.models.versions import CAPTIONERS
@@ -167,6 +168,8 @@ class Library:
         with self._reader.view() as view:
             if photo_id in view.records:
                 return photo_id
+            if ids := view.records.photos_at(known_spelling(absolute(given), view.records.folders())):
+                return ids[0]
         raise NotFound(f"No photo in the library has the id or path {given}.")
 
     def photo(self, photo: Pathlike) -> PhotoDetails:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,13 +18,24 @@ from kg.model.photo import File
 from kg.writer import Writer
 
 _CANDIDATES = 3
-"""By each of name, time and embedding. With the next limit, it bounds what one new photo can cost."""
+"""By each of path, name, time and embedding. With the next limit, it bounds what one new photo can cost."""
 _MOST_EMBEDDINGS = 10_000
-_LEAST_COSINE = 0.7
+_LEAST_COSINE, _LEAST_COSINE_LONG_MISSING = 0.65, 0.85
+"""Most photos have a neighbour above the first, which is too many comparisons to make in every later run too."""
+
+
+class _Key(NamedTuple):
+    kind: str
+    value: str
+    digest: str = ""
+    """With one, it is a key among the photos that have that very picture."""
+
+
+_ANY = _Key("any", "")
 
 
 class _Index(NamedTuple):
-    by_key: dict[tuple[str, str], list[Photo]]
+    by_key: dict[_Key, list[Photo]]
     embedded: list[Photo]
     embeddings: np.ndarray
 
@@ -47,20 +58,20 @@ class LostPhotos:
 
     def with_picture(self, likeness: Likeness, path: str) -> list[Photo]:
         """Those with the very same picture. If there are several, the same path, name or time comes first."""
-        keys = _keys(likeness, [path])
-        same = [key for key in keys if key[0] == "digest"]
-        matches = (self._index.by_key.get((f"{digest} {kind}", key), ()) for _, digest in same for kind, key in keys)
-        return list(dict.fromkeys(photo for photos in matches for photo in photos[-_CANDIDATES:]))
+        keys = [*_keys(likeness, [path]), _ANY]
+        return self._having(key._replace(digest=digest) for key in keys for digest in likeness.digests)
 
     def like(self, likeness: Likeness, path: str, embedding: bytes) -> list[Photo]:
         """A few that are worth comparing with a new photo: by name, by time and by what they show."""
         if not self:
             return []
-        index = self._index
-        named = (photo for key in _keys(likeness, [path]) for photo in index.by_key.get(key, ())[-_CANDIDATES:])
-        cosines = index.embeddings @ np.frombuffer(embedding, "<f2").astype(np.float32)
-        nearest = (index.embedded[i] for i in np.argsort(-cosines)[:_CANDIDATES] if cosines[i] >= _LEAST_COSINE)
-        return list(dict.fromkeys([*named, *nearest]))
+        _, embedded, embeddings = self._index
+        cosines = embeddings @ np.frombuffer(embedding, "<f2").astype(np.float32)
+        nearest = [embedded[i] for i in np.argsort(-cosines)[:_CANDIDATES] if cosines[i] >= _least_cosine(embedded[i])]
+        return list(dict.fromkeys([*self._having(_keys(likeness, [path])), *nearest]))
+
+    def _having(self, keys: Iterable[_Key]) -> list[Photo]:
+        return list(dict.fromkeys(photo for key in keys for photo in self._index.by_key.get(key, [])[-_CANDIDATES:]))
 
     @cached_property
     def _photos(self) -> list[Photo]:
@@ -82,7 +93,7 @@ class LostPhotos:
 
     @cached_property
     def _index(self) -> _Index:
-        by_key: dict[tuple[str, str], list[Photo]] = defaultdict(list)
+        by_key: dict[_Key, list[Photo]] = defaultdict(list)
         embedded = self._photos[-_MOST_EMBEDDINGS:]
         embeddings = {}
         for number, photo in enumerate(self._photos):
@@ -90,10 +101,10 @@ class LostPhotos:
             record = self._writer.get(photo.id)
             assert record
             likeness = Likeness.stored(record, self._writer.layout)
-            for kind, key in _keys(likeness, [file.path for file in photo.stored]):
-                by_key[kind, key].append(photo)
-                for digest in likeness.digests[:1]:
-                    by_key[f"{digest} {kind}", key].append(photo)
+            keys = _keys(likeness, [file.path for file in photo.stored])
+            exact = [key._replace(digest=digest) for key in (*keys, _ANY) for digest in likeness.digests[:1]]
+            for key in (*keys, *exact):
+                by_key[key].append(photo)
             if number >= len(self._photos) - len(embedded):
                 embeddings[photo.id] = np.frombuffer(record.analysis.embedding, "<f2")
         return _Index(by_key, embedded, np.array([embeddings[photo.id] for photo in embedded], np.float32))
@@ -103,12 +114,15 @@ def stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0].casefold()
 
 
-def _keys(likeness: Likeness, paths: Iterable[str]) -> list[tuple[str, str]]:
+def _keys(likeness: Likeness, paths: Sequence[str]) -> list[_Key]:
     """The surest first."""
-    paths = list(paths)
-    times = [("time", likeness.picture.shot[:19])] if likeness.picture.shot else []
-    names = [("name", name) for name in dict.fromkeys(map(stem, paths))]
-    return [*(("path", path) for path in paths), *names, *times, *(("digest", each) for each in likeness.digests)]
+    times = [_Key("time", likeness.picture.shot[:19])] if likeness.picture.shot else []
+    names = [_Key("name", name) for name in dict.fromkeys(map(stem, paths))]
+    return [*(_Key("path", path) for path in paths), *names, *times]
+
+
+def _least_cosine(photo: Photo) -> float:
+    return _LEAST_COSINE_LONG_MISSING if any(file.missing for file in photo.stored) else _LEAST_COSINE
 
 
 def _names_in(folder: str) -> set[str]:

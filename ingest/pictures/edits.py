@@ -6,6 +6,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from PIL import Image
@@ -24,14 +25,12 @@ if TYPE_CHECKING:
 _BURST_SECONDS = 60
 """Shots that are closer than this are a burst. Nobody shifts a clock by so little and edits the picture too."""
 _LEAST_DETAILED_BLOCKS = 4
-# The share of the picture that may differ: by retouching, by an editor's filters, and by compression alone.
-_RETOUCHED, _FILTERED = 0.1, 0.01
-_PLACEABLE = 0.5
-"""With more than this share changed, an alignment is not trusted to move boxes."""
+# The share of the picture that may differ: after an editor's filters, after retouching, and for boxes to be moved.
+_FILTERED, _RETOUCHED, _PLACEABLE = 0.01, 0.05, 0.5
 _RECOMPRESSED = 0.03
 """As the mean difference."""
-_CAMERA_MOVED = 0.002
-"""A shift, as a share of the picture's side."""
+_CAMERA_MOVED, _CAMERA_ZOOMED = 0.002, 0.03
+"""A shift and a change of scale, as shares of the picture's side."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def picture_of(decoded: Decoded) -> Picture:
     shot, fraction = capture_time(decoded.embedded), str(decoded.embedded.exif.get(Base.SubsecTimeOriginal, ""))
     if shot and "T" not in shot:
         shot = None
-    elif shot and (fraction := fraction.strip("\0 ")).isascii() and fraction.isdigit():
+    elif shot and (fraction := fraction.strip("\0 ")).isascii() and fraction.isdigit() and fraction.strip("0"):
         shot = f"{shot}.{fraction[:6]}"
     return Picture(digest.hexdigest()[:32], decoded.width, decoded.height, shot)
 
@@ -107,24 +106,23 @@ def recognise_edit(earlier: Likeness, now: Likeness, *, same_name: bool) -> Edit
         return Edit(None) if same_name and apart == 0 else None
     # One camera's photos all have one size, and searching each pair of them for a crop would slow the ingest down.
     may_be_cropped = same_name or apart == 0 or sorted(earlier.size) != sorted(now.size)
-    found = _aligned(earlier, now, may_be_cropped=may_be_cropped)
+    found = _aligned(earlier.thumbnail, now.thumbnail, may_be_cropped=may_be_cropped)
     if found is None or found.detailed_blocks < _LEAST_DETAILED_BLOCKS:
         return None
-    framing = found.framing
-    left, top, width, height = framing.crop
-    same_shape = earlier.size == now.size and framing.orientation == 1 and abs(width - 1) < 0.03
-    if same_shape and max(abs(left + width / 2 - 0.5), abs(top + height / 2 - 0.5)) > _CAMERA_MOVED:
-        return None
-    if same_name:
+    left, top, width, height = found.framing.crop
+    same_shape = earlier.size == now.size and found.framing.orientation == 1 and abs(width - 1) < _CAMERA_ZOOMED
+    shots = (earlier.picture.shot, now.picture.shot)
+    if apart == 0 and all("." in (shot or "") for shot in shots):  # One exposure, to the fraction of a second.
+        accepted = found.changed <= _PLACEABLE
+    elif same_shape and max(abs(left + width / 2 - 0.5), abs(top + height / 2 - 0.5)) > _CAMERA_MOVED:
+        accepted = False
+    elif same_name:
         accepted = found.changed <= _RETOUCHED
-    elif same_shape:
-        # So is the next shot from a tripod. Only a clock that counts fractions, or no camera at all, rules that out.
-        shots = (earlier.picture.shot, now.picture.shot)
-        one_shot = shots[0] == shots[1] and "." in (shots[0] or ".")
-        accepted = one_shot and _is_recompressed(found)
+    elif same_shape:  # As the next shot from a tripod has, so only a picture from no camera passes.
+        accepted = shots == (None, None) and found.changed == 0 and found.difference <= _RECOMPRESSED
     else:
         accepted = found.changed <= _FILTERED
-    return Edit(framing, found.difference) if accepted else None
+    return Edit(found.framing, found.difference) if accepted else None
 
 
 def edit_between(earlier: Likeness, now: Likeness, *, same_file: bool) -> Edit | None:
@@ -134,22 +132,19 @@ def edit_between(earlier: Likeness, now: Likeness, *, same_file: bool) -> Edit |
     """
     if is_same_picture(earlier, now):
         return None
-    found = _aligned(earlier, now, may_be_cropped=not same_file)
+    found = _aligned(earlier.thumbnail, now.thumbnail, may_be_cropped=not same_file)
     if found is None or found.changed > _PLACEABLE:
         return None if same_file and earlier.size == now.size else Edit(None)
     untouched = earlier.size == now.size and found.framing == Framing()
     return None if untouched and same_file else Edit(found.framing)
 
 
-def _is_recompressed(found: Alignment) -> bool:
-    return found.changed == 0 and found.difference <= _RECOMPRESSED
-
-
-def _aligned(earlier: Likeness, now: Likeness, *, may_be_cropped: bool) -> Alignment | None:
+@lru_cache(maxsize=32)  # An edit is aligned to recognise it, and again to record where it lies.
+def _aligned(earlier: bytes | None, now: bytes | None, *, may_be_cropped: bool) -> Alignment | None:
     from ingest.pictures.alignment import align  # OpenCV is slow to import, and most runs compare nothing.
 
     try:
-        images = [Image.open(io.BytesIO(each.thumbnail or b"")).convert("L") for each in (earlier, now)]
+        images = [Image.open(io.BytesIO(thumbnail or b"")).convert("L") for thumbnail in (earlier, now)]
     except OSError:  # A lost or damaged thumbnail.
         return None
     return align(*images, whole_frame_only=not may_be_cropped)

@@ -13,7 +13,11 @@ DECODER = 2
 _DECODING_PACKAGES = ("pillow", "pillow-heif", "pylibjxl", "rawpy")
 
 
-@cache
 def decoders_version() -> str:
     """A file that was refused is tried again when this changes, as when LibRaw has learnt a new camera."""
-    return " ".join([str(DECODER), *map(version, _DECODING_PACKAGES)])
+    return f"{DECODER} {_package_versions()}"
+
+
+@cache
+def _package_versions() -> str:
+    return " ".join(map(version, _DECODING_PACKAGES))
