@@ -99,7 +99,8 @@ function timeAndPlace(photo, correct) {
 
 function details(photo, correct) {
   const searchable = { keywords: "keyword", tags: "keyword", people: "person", camera: "camera" };
-  const lines = photo.facts.filter(({ field }) => field === null || field in searchable || ["rating", "title", "description"].includes(field)).map((fact, at, all) =>
+  const shownElsewhere = ["caption", "taken", "latitude", "longitude", "place", "season", "time_of_day", "day_of_week", "day_type"];
+  const lines = photo.facts.filter(({ field }) => !shownElsewhere.includes(field)).map((fact, at, all) =>
     factLine(photo, fact, {
       name: all[at - 1]?.property === fact.property ? "" : capitalised(fact.property.replace("named ", "")),
       text: fact.field in searchable ? searchLink(searchable[fact.field], fact.value) : fact.value,
