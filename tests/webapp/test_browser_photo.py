@@ -121,6 +121,8 @@ def test_corrections_do_what_they_say(own_page):
     page.locator("dialog[open] [name=kind]").fill("woman")
     page.locator("dialog[open] form").evaluate("form => form.requestSubmit()")
     expect(section(page, "Things")).to_contain_text("person (woman)")
+    while page.request.get("/api/status").json()["needs_reason"]:  # The page shows it before searches do.
+        page.wait_for_timeout(100)
     totals = [
         page.request.get("/api/search", params={"q": f"{who} riding an animal"}).json()["total"]
         for who in ("man", "woman")
