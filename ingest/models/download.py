@@ -6,6 +6,7 @@ import errno
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -22,6 +23,7 @@ _CHUNK = 1 << 16
 _ATTEMPTS = 3
 """In a row without a new byte."""
 _PAUSE_SECONDS = 1.0
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class _WrongContent(Exception):
@@ -54,8 +56,10 @@ def download_to_cache(pinned: PinnedFile, repository: Path, target: Path, announ
             for leftover in partial.parent.glob(f"{pinned.sha256}.*incomplete"):
                 leftover.unlink(missing_ok=True)
     except (OSError, _WrongContent) as error:  # The errors of requests are OSErrors.
-        if isinstance(error, _WrongContent) or (partial.exists() and not _size(partial)):
-            partial.unlink(missing_ok=True)
+        # Only a part that the next run can carry on from is kept, and not where it fills the disk.
+        if isinstance(error, _WrongContent) or error.errno in _DISK_FULL or not _size(partial):
+            with suppress(OSError):
+                partial.unlink()
         raise ModelUnavailable(_failure(pinned, state, _cause(error, repository.parent))) from error
 
 
@@ -107,8 +111,8 @@ def _size(path: Path) -> int:
 
 def _failure(pinned: PinnedFile, state: str, cause: str) -> str:
     return (
-        f"{pinned.name} of the model {pinned.model} {state}, and could not be downloaded: {cause}. Run this again "
-        f"to carry on, or save {pinned.url} into DIR/{pinned.model.split('/')[1]}/ and set TRIPTYCH_MODELS=DIR."
+        f"{pinned.name} of the model {pinned.model} {state}, and could not be downloaded: {cause}. Run this again, "
+        f"or save {pinned.url} into DIR/{pinned.model.split('/')[1]}/ and set TRIPTYCH_MODELS=DIR."
     )
 
 
@@ -130,6 +134,6 @@ def _cause(error: Exception, cache: Path) -> str:
             return f"the connection failed ({detail}). Check that this machine is online"
         case requests.RequestException():
             return str(error).rstrip(".")
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+        case OSError() if error.errno in _DISK_FULL:
             return f"the disk that holds {cache} is full"
     return f"{cache} cannot be written to ({detail})"

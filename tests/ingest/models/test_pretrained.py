@@ -130,6 +130,7 @@ def test_a_full_disk_is_not_blamed_on_the_network(hub, monkeypatch):
     monkeypatch.setattr(Path, "replace", full)
     with pytest.raises(ModelUnavailable, match=r"the disk that holds .* is full"):
         fetch()
+    assert files_of(hub) == []
 
 
 def test_offline_mode_makes_no_request(hub, monkeypatch):
