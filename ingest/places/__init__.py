@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Gazetteer:
-    """Safe to share between threads. Its data is loaded on first use, once a process."""
+    """Finds places by position or name. It is safe to share between threads, and loads its data once a process."""
 
     _world: World | None = None
     _loading = threading.Lock()

@@ -98,7 +98,7 @@ function timeAndPlace(photo, correct) {
 }
 
 function details(photo, correct) {
-  const searchable = { keywords: "keyword", tags: "keyword", people: "person", camera: "camera" };
+  const searchable = { keywords: "keyword", tags: "keyword", people: "person", creators: "creator", camera: "camera" };
   const shownElsewhere = ["caption", "taken", "latitude", "longitude", "place", "season", "time_of_day", "day_of_week", "day_type"];
   const lines = photo.facts.filter(({ field }) => !shownElsewhere.includes(field)).map((fact, at, all) =>
     factLine(photo, fact, {
