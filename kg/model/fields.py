@@ -67,6 +67,7 @@ class Field:
 # fmt: off
 _ROWS = (
     Field("caption", SCHEMA.caption, full_text=True),
+    Field("own_caption", TR.ownCaption, in_details=False, full_text=True),
     Field("title", DCTERMS.title, in_metadata=True, full_text=True, xmp=XmpProperty("dc:title", "rdf:Alt")),
     Field("description", DCTERMS.description, in_metadata=True, full_text=True,
           xmp=XmpProperty("dc:description", "rdf:Alt")),

@@ -73,6 +73,8 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
                 yield TR.folder, literal(unicodedata.normalize("NFC", folder)), location
     captioner = Reason("model", record.analysis.models.get("captioner", "captioner"))
     yield SCHEMA.caption, literal(scene.caption), scene.corrected.get("caption", captioner)
+    if corrected := scene.corrected.get("caption"):
+        yield TR.ownCaption, literal(scene.caption), corrected
     for field in FIELDS.values():
         yield from ((field.predicate, literal(value), source(field.name)) for value in field.values_in(metadata))
     if taken := metadata.taken:

@@ -61,8 +61,9 @@ def label_of(node: Node) -> str:
         return f"“{node.text}”"
     if isinstance(node, Link | Side):
         return link_label(node)
-    if isinstance(node, Or) and isinstance(node.parts[0], Shows | TakenIn):  # The rest are keywords that spell it.
-        return label(node.parts[0])
+    if isinstance(node, Or) and isinstance(node.parts[0], Shows | TakenIn):
+        spelt = all(isinstance(part, FieldIn | TextContains) for part in node.parts[1:])
+        return label(node.parts[0] if spelt else node)
     return label(node)
 
 

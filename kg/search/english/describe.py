@@ -37,6 +37,8 @@ from kg.search.query import (
     is_visual,
     wanted,
 )
+from kg.search.text import key_of
+from ontology.english import is_countable
 
 Read = Callable[[str], ParsedQuery]
 
@@ -112,8 +114,10 @@ class _Wording:
     def _condition(self, condition: Condition) -> str:
         match condition:
             case Shows(entity):
-                # The plain noun would also find the photos that have it as a keyword.
-                force = not entity.links and or_keyword(self._names, condition) != condition
+                # The plain noun would also find the photos that have it as a keyword, or with no article, in a title.
+                uncounted = (key_of(kind.label) for kind in entity.kinds if not is_countable(kind))
+                written = any(self._names.values("word", key.split()[0]) for key in uncounted)
+                force = not entity.links and (written or or_keyword(self._names, condition) != condition)
                 return self._entities.one(entity, force)
             case Count(entity, least, most):
                 return self._entities.counted(entity, least, most)

@@ -20,17 +20,19 @@ class NameCase:
 
     def __init__(self, run: list[Phrase], phrases: list[Phrase], sentence: str, names: Names) -> None:
         self.run, self.names = run, names
-        self.key = _key(run)
+        self.key = key_of_run(run)
         self.text = sentence[run[0].start : run[-1].end]
         self.unexplained = any(phrase.role == "loose" and phrase.key not in ADJECTIVES for phrase in run)
         """One of its words has no other sense."""
-        following = next((phrase for phrase in phrases if phrase.start >= run[-1].end), None)
-        self.before_noun = following is not None and following.role == "noun"
+        self.before = [phrase for phrase in phrases if phrase.end <= run[0].start]
+        self.after = [phrase for phrase in phrases if phrase.start >= run[-1].end]
+        self.before_noun = bool(self.after) and self.after[0].role == "noun"
         self.alone = all(phrase in run or phrase.role in ("filler", "of") for phrase in phrases)
         """It is all that the sentence asks for."""
 
     def as_filter(self, condition: Condition, *readings: tuple[str, str]) -> Phrase:
-        return Phrase("filter", self.run[0].start, self.run[-1].end, self.key, condition=condition, readings=readings)
+        start, end = self.run[0].start, self.run[-1].end
+        return Phrase("filter", start, end, self.key, condition=condition, readings=readings, text=self.text)
 
 
 OWN_NAMES = RuleList[NameCase, Phrase]()
@@ -39,8 +41,7 @@ OWN_NAMES = RuleList[NameCase, Phrase]()
 def with_own_names(phrases: list[Phrase], sentence: str, names: Names, trace: list[str]) -> Iterator[Phrase]:
     at = 0
     while at < len(phrases):
-        runs = (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1))
-        known = (run for run in runs if _may_join(run) and names.knows(_key(run)))
+        known = (run for run in runs_from(phrases, at) if names.knows(key_of_run(run)))
         named = (OWN_NAMES.decide(NameCase(run, phrases, sentence, names), trace) for run in known)
         phrase = next(filter(None, named), phrases[at])
         if phrase.role == "loose" and not phrase.final:
@@ -49,7 +50,12 @@ def with_own_names(phrases: list[Phrase], sentence: str, names: Names, trace: li
         at += sum(later.start < phrase.end for later in phrases[at:])
 
 
-def _key(run: list[Phrase]) -> str:
+def runs_from(phrases: list[Phrase], at: int) -> Iterator[list[Phrase]]:
+    """Those that start at a phrase and could be one name, longest first."""
+    return filter(_may_join, (phrases[at:end] for end in range(min(at + LONGEST_NAME, len(phrases)), at, -1)))
+
+
+def key_of_run(run: list[Phrase]) -> str:
     return " ".join([phrase.key for phrase in run if phrase.key])
 
 

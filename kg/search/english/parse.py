@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from kg.search.english.clauses import ClauseParser
 from kg.search.english.loose_words import look_of, sort_words
 from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
-from kg.search.english.readings import prefixed
+from kg.search.english.readings import Readings, prefixed
+from kg.search.english.second_senses import in_both_senses, second_senses
 from kg.search.english.to_query import ConditionWriter, in_text
 from kg.search.english.tokeniser import phrases_of
 from kg.search.english.tokens import grouped
@@ -71,16 +73,21 @@ def parse(text: str, names: Names) -> ParsedQuery:
     syntax = ClauseParser(grouped(phrases), names.lexicon, trace).parse()
     writer = ConditionWriter(sentence, names, trace)
     loose = sort_words(sentence, syntax, writer.condition(syntax.clauses), writer.unknown, names)
+    senses = list(second_senses(phrases, sentence, names, trace))
+    condition = in_both_senses(loose.condition, phrases, senses, partial(_condition, sentence, names), names)
     used = {phrase.start: phrase for phrase in (*loose.phrases, *writer.phrases)}
     parts = writer.parts + len(used.keys() - {phrase.start for phrase in writer.phrases})
-    verbatim = _verbatim(sentence, parts, loose.condition, bool(loose.words), names)
+    verbatim = _verbatim(sentence, parts, condition, bool(loose.words), names)
     look = look_of(sentence, syntax.unseen) if loose.words or writer.has_nouns else ""
     notes = [*writer.notes, *loose.notes, *["Photos whose own text holds these very words match too."] * bool(verbatim)]
     ambiguities = [found for start in sorted(used) for found in _ambiguities(sentence, used[start], names)]
+    for sense in senses:
+        about = next(filter(None, (one.term if one.role == "noun" else one.condition for one in sense.usual)), None)
+        ambiguities += _offered(sentence, sense.own, sense.readings(sentence), about)
     if parts > 1 and (folder := named_values(names, "folder", key_of(sentence), whole=True)):
         ambiguities.append(Ambiguity(None, folder.label, prefixed("folder", sentence)))
     return ParsedQuery(
-        Query(loose.condition, loose.words, verbatim, look),
+        Query(condition, loose.words, verbatim, look),
         sentence,
         loose.extensible,
         tuple(dict.fromkeys(notes)),
@@ -88,6 +95,13 @@ def parse(text: str, names: Names) -> ParsedQuery:
         phrases[-1] if phrases else None,
         tuple(trace),
     )
+
+
+def _condition(sentence: str, names: Names, phrases: list[Phrase]) -> Condition:
+    """What the sentence would ask for if these were its phrases."""
+    syntax = ClauseParser(grouped(phrases), names.lexicon, []).parse()
+    writer = ConditionWriter(sentence, names, [])
+    return sort_words(sentence, syntax, writer.condition(syntax.clauses), writer.unknown, names).condition
 
 
 def _check_size(phrases: list[Phrase]) -> None:
@@ -108,8 +122,14 @@ def _verbatim(sentence: str, parts: int, condition: Condition, in_caption: bool,
 
 
 def _ambiguities(sentence: str, phrase: Phrase, names: Names) -> Iterator[Ambiguity]:
-    for label, text in phrase.readings:
+    if phrase.readings:
+        about = phrase.term or phrase.condition or in_text(phrase, names)
+        yield from _offered(sentence, phrase, phrase.readings, about)
+
+
+def _offered(sentence: str, phrase: Phrase, readings: Readings, about: Term | Condition | None) -> Iterator[Ambiguity]:
+    about = about if about is None or isinstance(about, Term) else next(leaves(about))
+    for label, text in readings:
         before = sentence[: phrase.start]
         before = before if text.startswith(("word:", "thing:")) else _ARTICLE.sub("", before)
-        about = phrase.term or next(leaves(phrase.condition or in_text(phrase, names)))
         yield Ambiguity(about, label, before + text + sentence[phrase.end :])

@@ -36,6 +36,8 @@ class Phrase:
     """Of a group: the phrases between its parentheses."""
     readings: tuple[tuple[str, str], ...] = ()
     """Its other senses: a label, and the text that forces it."""
+    forcing: str = ""
+    """Of a filter: the text that forces this sense."""
     forced: bool = False
     """The user chose this sense, by a prefix or by quotes."""
     final: bool = False

@@ -31,6 +31,19 @@ class PlaceCase:
 PLACE_OR_NOT = RuleList[PlaceCase, bool]()
 
 
+@PLACE_OR_NOT.rule("cat at work", "cat, in Work")
+def name_of_own_place(case: PlaceCase) -> bool | None:
+    """Where its words have senses of their own, `second_senses` adds the place to those."""
+    if case.place.kind != "spot":
+        return None
+    nouns, words = case.names.lexicon.nouns, case.key.split()
+    if case.word_before == "at" and words[0] not in GRAMMAR and case.key not in TIMES:
+        return True
+    if case.key in nouns or all(word in nouns or word in GRAMMAR or word in TIMES for word in words):
+        return False
+    return True if case.word_before in ("the", "my", "our") and not case.next_thing else None
+
+
 @PLACE_OR_NOT.rule("dogs in the US", "dog, in United States")
 def name_that_is_grammar(case: PlaceCase) -> bool | None:
     if case.key not in TIMES and case.key not in GRAMMAR:

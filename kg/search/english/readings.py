@@ -45,7 +45,7 @@ def as_place(phrase: Phrase, place: PlaceName, key: str, names: Names) -> Phrase
     readings = other_senses(key, place, names)
     has_namesake = any(text.startswith(PLACE_KINDS) for _, text in readings)
     condition = replace(place.condition, label=f"in {place.full_name}") if has_namesake else place.condition
-    return replace(phrase, role="filter", condition=condition, readings=readings)
+    return replace(phrase, role="filter", condition=condition, readings=readings, forcing=prefixed_place(place))
 
 
 def other_senses(key: str, chosen: PlaceName | str, names: Names) -> Readings:
@@ -66,6 +66,7 @@ def other_senses(key: str, chosen: PlaceName | str, names: Names) -> Readings:
         if chosen != field and (found := named_values(names, field, key, whole=field == "folder" or nameless)):
             label = f"somebody named “{key}”" if field == "person" and len(found.values) > 1 else found.label
             readings.append((label, prefixed(field, key)))
-    if chosen != "word" and (key in AMBIGUOUS_TIMES or key in ADJECTIVES):
+    own_place = isinstance(chosen, PlaceName) and chosen.kind == "spot" and not kind
+    if chosen != "word" and (key in AMBIGUOUS_TIMES or key in ADJECTIVES or own_place):
         readings.append(description_reading(key))
     return tuple(readings)

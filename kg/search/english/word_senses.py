@@ -12,7 +12,7 @@ from kg.search.english.dates import read_date
 from kg.search.english.names import own_time
 from kg.search.english.phrase import Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
-from kg.search.english.readings import as_noun, as_place, other_senses
+from kg.search.english.readings import as_noun, as_place, other_senses, prefixed
 from kg.search.english.rules import RuleList
 from kg.search.english.term_groups import in_group
 from kg.search.english.tokens import Tokens
@@ -78,7 +78,10 @@ def place(run: WordRun) -> Phrase | None:
 
 @SENSES.rule("anything but dogs", "without dog")
 def grammar_word(run: WordRun) -> Phrase | None:
+    """An idiom gives way to a place of the user's own, as "at work" does to one called Work."""
     role = GRAMMAR.get(run.key)
+    if role == "loose" and any(place.kind == "spot" for place in run.names.places(run.key.partition(" ")[2])):
+        return None
     return replace(run.phrase, role=role, final=role == "loose") if role else None
 
 
@@ -91,7 +94,8 @@ def time(run: WordRun) -> Phrase | None:
     nouns = run.lexicon.nouns
     if run.key not in TIMES and (run.key in nouns or (run.key in ADJECTIVES and run.next_key in nouns)):
         return None
-    return replace(run.phrase, role="filter", condition=found, readings=other_senses(run.key, "time", run.names))
+    readings = other_senses(run.key, "time", run.names)
+    return replace(run.phrase, role="filter", condition=found, readings=readings, forcing=prefixed("date", run.key))
 
 
 @SENSES.rule("man swings a bat", "man swings baseball bat")
@@ -128,6 +132,7 @@ def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Ph
         yield replace(reaching(rated[0]), role="filter", condition=rated[1])
     if dated := read_date(sentence, token.start, tokens.names.calendar):
         phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
+        phrase = replace(phrase, forcing=prefixed("date", sentence[token.start : dated.end]))
         yield replace(
             phrase, readings=(dated.other,) if dated.other else other_senses(phrase.key, "time", tokens.names)
         )

@@ -25,10 +25,11 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 7
+VERSION = 8
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _BEFORE_NUMBER = re.compile(r"\b([^\W\d]{4,})\d+\b")
+_ARTICLE = re.compile("^the ", re.IGNORECASE)
 _CAMERA_WORDS = ("img", "dsc", "dscf", "dscn", "dji", "gopr", "mg", "mp", "mvimg", "pxl", "wa", "image", "photo")
 
 
@@ -173,7 +174,7 @@ def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Sequence[Gr
         (place.iri, place.kind, place.label, region, country, next(iter(holders), None)),
     )
     addresses = (f"{place.label} {name}" for other in within.values() for name in (other.label, *other.other_names))
-    keys = filter(None, map(key_of, [place.label, *place.other_names, *addresses]))
+    keys = filter(None, map(key_of, [place.label, _ARTICLE.sub("", place.label), *place.other_names, *addresses]))
     db.executemany("INSERT OR IGNORE INTO search_name VALUES (?, ?)", ((key, term) for key in keys))
 
 

@@ -4,6 +4,8 @@ from typing import get_args
 
 import pytest
 
+from kg.model.metadata import Place
+from kg.reader import Reader
 from kg.search.english.labels import label
 from kg.search.english.own_names import OWN_NAMES
 from kg.search.english.parse import parse
@@ -11,14 +13,38 @@ from kg.search.english.phrase import Role
 from kg.search.english.place_names import PLACE_OR_NOT
 from kg.search.english.prepositions import LINK_RULES
 from kg.search.english.retagging import EXPANSIONS, NOUN_RULES, SMALL_WORD_RULES, VERB_RULES
+from kg.search.english.second_senses import SECOND_SENSES
 from kg.search.english.term_groups import GROUPS, POSTURES
 from kg.search.english.word_lists import ACTIVITIES, ADJECTIVES, GRAMMAR, MODIFIERS, PEOPLE, TIMES, VAGUE_NOUNS
 from kg.search.english.word_senses import SENSES
 from kg.search.text import key_of
 from ontology.vocabulary import builtin_vocabulary
+from tests.kg.search.album import SCENES
+from tests.scenes import make_scene, write_library
 
-LISTS = [SENSES, PLACE_OR_NOT, OWN_NAMES, EXPANSIONS, NOUN_RULES, VERB_RULES, SMALL_WORD_RULES, LINK_RULES]
+LISTS = [
+    SENSES,
+    PLACE_OR_NOT,
+    OWN_NAMES,
+    SECOND_SENSES,
+    EXPANSIONS,
+    NOUN_RULES,
+    VERB_RULES,
+    SMALL_WORD_RULES,
+    LINK_RULES,
+]
 RULES = [rule for rules in LISTS for rule in rules.rules]
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory):
+    """The album, and the names of the user's own that some examples need."""
+    own = [
+        make_scene("desk", ["Cat"], places=(Place("work", "spot", "Work"),), title="A picnic"),
+        make_scene("lawn", ["Cat"], places=(Place("garden", "spot", "The garden"),), keywords=("summer party",)),
+    ]
+    with Reader(write_library(tmp_path_factory.mktemp("album"), [*SCENES, *own])) as opened:
+        yield opened
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
