@@ -4,9 +4,11 @@ import errno
 import hashlib
 import random
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import huggingface_hub
 import pytest
 import requests
 from huggingface_hub import constants, try_to_load_from_cache
@@ -39,8 +41,7 @@ def hub(tmp_path, monkeypatch):
     vars(server).update(content=CONTENT, status=None, ranges=True, breaks_after=[], asked=[])
     server.address = f"http://127.0.0.1:{server.server_port}"
     server.repository = tmp_path / "hub" / "models--facebook--detr-resnet-50"
-    template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_url", partial(huggingface_hub.hf_hub_url, endpoint=server.address))
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
@@ -48,6 +49,7 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr(checksums, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(download, "_PAUSE_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert pretrained.PINNED_FILES[0].url.startswith(server.address)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server
     server.shutdown()
