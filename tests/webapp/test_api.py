@@ -176,7 +176,8 @@ def test_progress_and_new_photos_show_while_another_writer_works(own_client, own
         writer.report_progress(Progress("ingest", 1, 4, 2.0))
         during = own_client.get("/api/progress").json
         assert matches(own_client, "giraffe") == [photo_id("new")]
-    assert (before["progress"], during["progress"]) == (None, {"task": "ingest", "done": 1, "total": 4, "rate": 2.0})
+    assert before["progress"] is None
+    assert during["progress"] == {"task": "ingest", "done": 1, "total": 4, "rate": 2.0, "stages": []}
     assert during["revision"] != before["revision"]
     assert own_client.get("/api/status").json["photos"] == 7
 
