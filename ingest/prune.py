@@ -40,14 +40,15 @@ def prune(open_writer: Callable[[], Writer], confirm: Callable[[Pruning], bool],
         if now.pruning.corrections > plan.pruning.corrections or not _is_within(now.pruning, plan.pruning):
             raise LibraryBusy("The library has changed since prune counted. Nothing was removed. Run it again.")
         writer.put_files(now.remaining)
-        writer.remove(now.pruning.photos)
-    return replace(now.pruning, removed=True)
+        removed = writer.remove(now.pruning.photos, now.corrections)
+    return replace(now.pruning, photos={photo: now.pruning.photos[photo] for photo in removed}, removed=True)
 
 
 class _Plan(NamedTuple):
     pruning: Pruning
     remaining: dict[str, list[File]]
     """The files that stay, of each photo that loses some."""
+    corrections: dict[str, int]
 
 
 def _is_within(now: Pruning, agreed: Pruning) -> bool:
@@ -76,4 +77,4 @@ def _plan(records: RecordStore, include_unplugged: bool) -> _Plan:
         elif gone:
             plan.spare_paths += sorted(gone)
             remaining[photo_id] = [file for file in files if file.path not in gone]
-    return _Plan(plan, remaining)
+    return _Plan(plan, remaining, corrections)

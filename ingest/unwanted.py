@@ -24,7 +24,7 @@ def remove_uncorrected(writer: Writer, photos: Iterable[Photo]) -> int:
     """Returns how many went. A photo that the user has corrected stays."""
     spare = {photo.id for photo in photos if photo.stored and not writer.records.corrections(photo.id)}
     if spare:
-        writer.remove(spare)
+        writer.remove(spare, counted={})
     return len(spare)
 
 

@@ -29,6 +29,7 @@ from kg.writer import Writer
 __all__ = ["Reader", "View"]
 
 _REPAIR_WAIT_SECONDS = 15
+_MOST_REPAIRS = 3
 _log = logging.getLogger(__name__)
 
 
@@ -120,10 +121,14 @@ class Reader:
             if not self._opened:
                 self._finish_interrupted_work()
                 self._opened = True
+            repairs = 0
             while (view := self._pool.begin()) is None:
                 self.layout.check()
+                if repairs == _MOST_REPAIRS:
+                    raise StorageError(f"The files in {self.layout.root} keep changing. Is a copy being made to it?")
                 try:
                     self._run_writer(wait=0.2)
+                    repairs += 1
                 except LibraryBusy:
                     if time.monotonic() > deadline:
                         raise LibraryBusy("The library is being upgraded or rebuilt. Try again shortly.") from None

@@ -126,11 +126,19 @@ class Writer:
         photo = self.records.get(photo_id)
         return photo.record if photo else None
 
-    def remove(self, photo_ids: Iterable[str]) -> None:
-        """With their corrections and thumbnails. Once the writer has closed, no trace of them is left."""
-        self.records.remove(photo_ids)
-        self._has_removed = True
+    def remove(self, photo_ids: Iterable[str], counted: Mapping[str, int] | None = None) -> list[str]:
+        """With their corrections and thumbnails. Once the writer has closed, no trace of them is left.
+
+        `counted` is from `records.count_corrections()`: a photo that has been corrected since then stays.
+        Returns the photos that were removed.
+        """
+        with self.records.database.writing():
+            now = self.records.count_corrections()
+            going = [photo for photo in photo_ids if counted is None or now.get(photo, 0) <= counted.get(photo, 0)]
+            self.records.remove(going)
+        self._has_removed |= bool(going)
         self.session.run(Indexer.catch_up)
+        return going
 
     def copy_corrections(self, from_id: str, to_id: str) -> None:
         """The copies come before any that the photo has of its own."""

@@ -35,7 +35,7 @@ FORMATS = {
 def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: bool = False) -> int:
     """Streams to a file in the format that its extension names. Returns the number of photos.
 
-    It needs no lock and writes nothing to the library, yet holds every correction that was acknowledged before it.
+    It does not wait for a writer, yet holds every correction that was acknowledged before it.
     """
     path = Path(path).expanduser()
     if (rdf_format := FORMATS.get(path.suffix.lower())) is None:

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from pyoxigraph import Literal, Store
 
 from kg.config.user_config import UserConfig
@@ -22,22 +23,34 @@ from kg.storage.serialisation import StoredPhoto
 from kg.storage.sqlite_files import connect
 from ontology.namespaces import TR
 
+PARTIAL_RECORD = "record.sqlite.partial"
+_STALE_SECONDS = 60
+
 
 def format1_leftovers(layout: Layout) -> list[Path]:
-    """The files and folders in a library that only format 1 had a use for."""
-    paths = [layout.root / "inbox", layout.root / "folders.json", layout.root / "folders.tmp", layout.format1_store]
-    return [path for path in paths if path.exists()]
+    """The files and folders in a library that only format 1, or the upgrade from it, had a use for."""
+    names = ("inbox", "folders.json", "folders.tmp", PARTIAL_RECORD, f"{PARTIAL_RECORD}-journal")
+    return [path for path in (*(layout.root / name for name in names), layout.format1_store) if path.exists()]
+
+
+def refuse_while_in_use(layout: Layout) -> None:
+    """An app of the old release would go on queueing corrections where nothing reads them."""
+    for lease in layout.format1_store.glob("lease-*"):
+        try:
+            FileLock(lease).acquire(blocking=False).lock.release()
+        except Timeout:
+            raise StorageError(
+                f"An older Triptych has the library in {layout.root} open. Stop it, and run this again to upgrade."
+            ) from None
 
 
 class Format1Library:
-    """Its newest snapshot, with what a killed writer and the queue of corrections hold beyond it."""
+    """Its current snapshot, with what a killed writer and the queue of corrections hold beyond it."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        names = (path.name.removeprefix("snapshot-") for path in layout.format1_store.glob("snapshot-*"))
-        # Not the one that the index names: a copy's index may be an older copy's.
-        self._revision = max((int(name) for name in names if name.isdecimal()), default=0)
-        self._path = layout.format1_store / f"snapshot-{self._revision}" / "records"
+        self._revision = self._current_revision()
+        self._path = self._records_path(self._revision)
         self._stores: dict[str, Store] = {}
         """The store that has each photo's latest record."""
         self.config: UserConfig | None = None
@@ -78,10 +91,28 @@ class Format1Library:
         rows = self._from_index("SELECT path, reason FROM skipped") or []
         return [SkippedFile(path.decode("utf-8", "surrogatepass"), reason, size=-1) for path, reason in rows]
 
+    def _records_path(self, revision: int) -> Path:
+        return self._layout.format1_store / f"snapshot-{revision}" / "records"
+
+    def _indexed_revision(self) -> int:
+        rows = self._from_index("SELECT value FROM library WHERE key = 'revision'")
+        return rows[0][0] if rows else 0
+
+    def _current_revision(self) -> int:
+        """A backup's folder may also hold snapshots of earlier copies, with higher numbers as well as lower."""
+        names = (path.name.removeprefix("snapshot-") for path in self._layout.format1_store.glob("snapshot-*"))
+        highest, indexed = max((int(name) for name in names if name.isdecimal()), default=0), self._indexed_revision()
+        if indexed >= highest or not self._records_path(indexed).exists():
+            return highest
+        log = self._layout.index_log
+        if not (log.exists() and log.stat().st_size):
+            return indexed
+        # The log may hold later commits than the index's own file, or be an earlier copy's.
+        return max(highest, indexed, key=lambda revision: _modified(self._records_path(revision)))
+
     def _compare_with_index(self) -> None:
         """RocksDB opens some damaged stores without a word, as they were at an earlier time."""
-        rows = self._from_index("SELECT value FROM library WHERE key = 'revision'")
-        indexed = rows[0][0] if rows else 0
+        indexed = self._indexed_revision()
         if indexed > self._revision or (not self._revision and any(self._layout.thumbnails.glob("*/*.webp"))):
             raise LookupError("the newest snapshot is gone")
         if indexed != self._revision:
@@ -108,11 +139,19 @@ class Format1Library:
         """By photo, oldest first: each waiting correction, and whether it is to be undone."""
         queued = defaultdict(list)
         for path in sorted((self._layout.root / "inbox").glob("[0-9]" * 20 + "-*.json")):
+            if self._is_left_by_an_earlier_copy(path):
+                continue
             with suppress(ValueError, LookupError, TypeError):  # Format 1 set such a file aside too.
                 fields = json.loads(path.read_bytes())
                 correction = correction_of(fields["corrections"][0])
                 queued[correction.photo].append((correction, fields["undo"]))
         return queued
+
+    def _is_left_by_an_earlier_copy(self, queued: Path) -> bool:
+        """Both the queue and the records changed long after it. Where a copy has lost the files' times, it counts."""
+        made = int(queued.name[:20]) / 1e9
+        later = min(_modified(queued.parent), _modified(self._path))
+        return abs(_modified(queued) - made) < _STALE_SECONDS < later - made
 
     def _from_index(self, query: str) -> list[Any] | None:
         """The index is derived, so it may be missing or damaged. Its log is ignored, since that may be stale."""
@@ -131,3 +170,7 @@ class Format1Library:
                 f"The library's records in {self._layout.format1_store} are damaged ({error}). Nothing was changed. "
                 "Restore the library from a backup."
             ) from error
+
+
+def _modified(path: Path) -> float:
+    return path.stat().st_mtime if path.exists() else 0.0

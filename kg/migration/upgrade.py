@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from kg.atomic_files import sync_folder
 from kg.errors import StorageError
 from kg.layout import FORMAT, Layout
-from kg.migration.format1_library import Format1Library, format1_leftovers
+from kg.migration.format1_library import PARTIAL_RECORD, Format1Library, format1_leftovers, refuse_while_in_use
 from kg.storage.progress import Progress
 from kg.storage.record_database import create_database, journal_of
 from kg.storage.record_store import RecordStore
@@ -31,6 +31,7 @@ def prepare_record(layout: Layout, report: Callable[[Progress], None]) -> None:
             pass
     elif found != FORMAT:
         _log.info("Upgrading %s from format %s to %s", layout.root, found, FORMAT)
+        refuse_while_in_use(layout)
         _refuse_to_replace_a_used_record(layout)
         with closing(Format1Library(layout)) as old, _new_record(layout) as records:
             _copy(old, records, report)
@@ -50,7 +51,7 @@ def remove_format1_files(layout: Layout, records: RecordStore) -> None:
 
 @contextmanager
 def _new_record(layout: Layout) -> Iterator[RecordStore]:
-    partial = layout.record.with_name(layout.record.name + ".partial")
+    partial = layout.root / PARTIAL_RECORD
     try:
         create_database(partial)
         with closing(RecordStore(partial)) as records:

@@ -19,7 +19,7 @@ from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
 from ontology.errors import SourceError
 
-KEPT = 7
+KEPT_DAYS = 7
 _LARGE_BYTES = 1 << 20
 _LARGE_INTERVAL_SECONDS = 600
 """A large copy is not written again for every correction."""
@@ -62,13 +62,30 @@ def keep_copy(layout: Layout, records: RecordStore) -> None:
     if not (earlier or copy.photos or copy.config.rules or copy.config.ontology):
         return
     layout.copies.mkdir(mode=0o700, exist_ok=True)
-    if status and (digest := _digest(today.read_bytes())) != records.document("library", "last copy", str):
-        # This record did not write it. It may have been restored from a backup, and lack what the copy holds.
-        today.replace(today.with_stem(f"{today.stem}-earlier-{digest}"))
+    if status and _holds_more(content := today.read_bytes(), copy, records):
+        today.replace(today.with_stem(f"{today.stem}-earlier-{_digest(content)}"))
     write_text(today, text)
     records.put_document("library", "last copy", _digest(text.encode()))
-    for path in copy_paths(layout)[:-KEPT]:
-        path.unlink()
+    days = sorted({_day_of(path) for path in copy_paths(layout)})[-KEPT_DAYS:]
+    for path in copy_paths(layout):
+        if _day_of(path) not in days:
+            path.unlink()
+
+
+def _holds_more(content: bytes, new: DatedCopy, records: RecordStore) -> bool:
+    """Whether overwriting today's copy could lose work, and not only an undone correction or an edited rule."""
+    if _digest(content) != records.document("library", "last copy", str):
+        return True  # This record did not write it, so the record may have been restored from a backup.
+    old = load(content, DatedCopy).config
+    now = dict((*new.config.rules, *new.config.ontology))
+    # A file that is gone or cut short may have been lost by accident.
+    return any(
+        text != now.get(file, "") and text.startswith(now.get(file, "")) for file, text in old.rules + old.ontology
+    )
+
+
+def _day_of(path: Path) -> str:
+    return path.name[: len("2000-01-01")]
 
 
 def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from pathlib import PurePath
 
@@ -21,11 +22,18 @@ def erase_removed(layout: Layout, records: RecordStore, session: WriteSession) -
         remove_stray_thumbnails(layout, records)
         dated_copies.remove_photos(layout, removed)
     _forget_unused_folders(records)
-    records.database.vacuum()
-    # Oxigraph never frees a literal's text, and the index keeps the words of photos that have left it.
-    session.rebuild()
+    # A long query can hold up the last step. The next writer then need not repeat the slow ones.
+    if session.run(lambda indexer: indexer.catalogue.get("rebuilt_without")) != (key := _key_of(removed)):
+        records.database.vacuum()
+        # Oxigraph never frees a literal's text, and the index keeps the words of photos that have left it.
+        session.rebuild()
+        session.run(lambda indexer: indexer.catalogue.set("rebuilt_without", key))
     session.run(lambda indexer: _drop_older_states(layout, indexer))
     records.forget_removed()
+
+
+def _key_of(photo_ids: set[str]) -> str:
+    return hashlib.sha256(" ".join(sorted(photo_ids)).encode()).hexdigest()
 
 
 def remove_stray_thumbnails(layout: Layout, records: RecordStore) -> None:
@@ -51,3 +59,5 @@ def _drop_older_states(layout: Layout, indexer: Indexer) -> None:
     # No view is on an older state now, though an idle app may still hold one.
     assert transaction.checkpoint
     snapshots.remove_others(layout, transaction.checkpoint, even_if_held=True)
+    indexer.catalogue.set("rebuilt_without", None)
+    indexer.publish()

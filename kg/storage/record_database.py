@@ -57,6 +57,7 @@ class RecordDatabase:
         self._lock = threading.RLock()
         if not path.is_file() or not path.stat().st_size:
             raise RecordDamaged(path, "it is missing or empty")
+        self._inode = path.stat().st_ino
         with self._errors("open"):
             self._db = connect(path, "rw")
         try:
@@ -68,6 +69,13 @@ class RecordDatabase:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def is_replaced(self) -> bool:
+        """Whether the path no longer names the file that is open."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except OSError:
+            return True
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -124,8 +132,9 @@ class RecordDatabase:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if is_damage(error):
-                raise RecordDamaged(self.path, str(error)) from error
+            # The sqlite3 module's own error, for text that is not UTF-8, has no code.
+            if is_damage(error) or (type(error) is sqlite3.OperationalError and not hasattr(error, "sqlite_errorcode")):
+                raise RecordDamaged(self.path, str(error)[:60]) from error
             if not isinstance(error, sqlite3.OperationalError):
                 raise
             raise StorageError(

@@ -97,7 +97,9 @@ class ViewPool:
         """None where a writer must first migrate the library, or rebuild its graph and index."""
         layout = self._layout
         with self._lock:
-            if self._records is None:
+            if self._records is None or self._records.database.is_replaced():  # As by restoring a backup.
+                self._records = None
+                self._forget_index()
                 if layout.format() != FORMAT:
                     return None
                 self._records = RecordStore(layout.record)

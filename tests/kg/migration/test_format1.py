@@ -1,11 +1,13 @@
 """The archives here were made by the release that wrote format 1. Never make them again."""
 
 import lzma
+import os
 import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from kg.editor import Editor
 from kg.errors import StorageError
@@ -49,7 +51,7 @@ def assert_whole(root):
         assert reader.layout.thumbnail(ride["id"]).read_bytes().startswith(b"RIFF")
         harbour = reader.stored(photo_id("harbour"))
         assert harbour.record.metadata.places[0].hemisphere == "south"
-        assert (harbour.corrections[0].subject.frame, harbour.corrections[0].subject.alone) == ((640, 480), True)
+        assert (harbour.corrections[0].thing.frame, harbour.corrections[0].thing.alone) == ((640, 480), True)
         assert reader.status()["problem"] is None
         assert reader.status()["format"] == 2
     assert not {"store", "inbox", "folders.json"} & {path.name for path in root.iterdir()}
@@ -86,6 +88,29 @@ def test_what_an_earlier_copy_left_in_a_backup_is_not_trusted(library, tmp_path)
     assert_whole(library)
     with Reader(library) as reader:
         assert reader.status()["photos"] == 3
+
+
+def test_a_higher_snapshot_from_an_abandoned_copy_is_not_taken(library, tmp_path):
+    abandoned = unpacked("format-1-killed", tmp_path / "abandoned")
+    shutil.copytree(abandoned / "store" / "snapshot-3", library / "store" / "snapshot-30")
+    (library / "record.sqlite.partial").write_text("from a copy made during an upgrade")
+    assert_whole(library)
+    assert not (library / "record.sqlite.partial").exists()
+
+
+def test_a_queued_correction_that_an_earlier_copy_left_is_not_applied_again(tmp_path):
+    library = unpacked("format-1-killed", tmp_path)
+    for folder in (library / "inbox", library / "store" / "snapshot-3" / "records"):
+        os.utime(folder, (folder.stat().st_mtime + 3600,) * 2)
+    with Reader(library) as reader:
+        assert [c["action"] for c in reader.photo(photo_id("ride"))["corrections"]] == ["add-thing"]
+
+
+def test_the_upgrade_waits_for_an_app_of_the_old_release_to_be_stopped(library):
+    lease = FileLock(library / "store" / "lease-12-app")
+    with lease, pytest.raises(StorageError, match="older Triptych"), Reader(library) as reader:
+        reader.status()
+    assert_whole(library)
 
 
 @pytest.mark.parametrize("pattern", ["CURRENT", "MANIFEST-*", "*.sst"])

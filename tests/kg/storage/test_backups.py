@@ -250,7 +250,7 @@ def test_a_few_dated_copies_are_kept_and_only_when_something_was_said(library):
         (library / "copies" / f"2020-01-0{day}.json").write_text("{}")
     add_to_each(library, "dog")
     copies = sorted((library / "copies").iterdir())
-    assert (len(copies), copies[0].stem, copies[-1].stem) == (dated_copies.KEPT, "2020-01-04", str(date.today()))
+    assert (len(copies), copies[0].stem, copies[-1].stem) == (dated_copies.KEPT_DAYS, "2020-01-04", str(date.today()))
     copies[-1].rename(library / "copies" / "2020-02-01.json")
     write_library(library, SCENES)
     assert not copies[-1].exists()
@@ -265,6 +265,29 @@ def test_restoring_an_older_record_does_not_overwrite_todays_copy(library, origi
     with Writer(library) as writer:
         import_copy(writer, kept)
     opened_whole(library)
+
+
+@pytest.mark.parametrize("how", ["remove", "empty"])
+def test_a_rule_that_is_lost_on_the_day_it_was_written_can_be_brought_back(library, how):
+    (library / "rules" / "ride.rq").write_text(RULE)
+    write_library(library, [])
+    harm(library / "rules" / "ride.rq", how)
+    with Writer(write_library(library, [])) as writer:
+        import_copy(writer, dated_copies.copy_paths(writer.layout)[0])
+    assert (library / "rules" / "ride.rq").read_text() == RULE
+
+
+@pytest.mark.skipif(not shutil.which("rsync"), reason="needs rsync")
+def test_a_backup_can_be_restored_under_an_open_app(library, corrected):
+    with Reader(library) as app:
+        assert photos_matching(app, "dog") == set()
+        subprocess.run(["rsync", "-aI", f"{corrected}/", library], check=True)
+        assert photos_matching(app, "dog") == IDS
+
+
+def test_a_photo_that_was_corrected_since_it_was_counted_is_not_removed(corrected, tmp_path):
+    with Writer(shutil.copytree(corrected, tmp_path / "library")) as writer:
+        assert writer.remove(sorted(IDS), counted={min(IDS): 1}) == [min(IDS)]
 
 
 def test_a_dated_copy_brings_the_users_work_into_a_new_library(library, tmp_path):
@@ -284,8 +307,9 @@ def test_a_dated_copy_brings_the_users_work_into_a_new_library(library, tmp_path
         import_copy(writer, copy)
 
 
-def test_a_value_that_cannot_be_read_is_named_as_damage(library):
+@pytest.mark.parametrize("value", ["'{}'", "CAST(x'ff' AS TEXT)"])
+def test_a_value_that_cannot_be_read_is_named_as_damage(library, value):
     with closing(sqlite3.connect(library / "record.sqlite")) as db, db:
-        db.execute("UPDATE results SET value = '{}' WHERE photo = ?", (SCENES[0].id,))
-    with Reader(library) as reader, pytest.raises(RecordDamaged, match="cannot be read"):
+        db.execute(f"UPDATE results SET value = {value} WHERE photo = ?", (SCENES[0].id,))
+    with Reader(library) as reader, pytest.raises(RecordDamaged, match="is damaged"):
         reader.photo(SCENES[0].id)
