@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Query(NamedTuple):
+class LabelledQuery(NamedTuple):
+    """A search's text, with the file names of the photos that answer it and of those that do not count."""
+
     text: str
     relevant: frozenset[str]
     ignored: frozenset[str]
@@ -24,6 +26,6 @@ class Query(NamedTuple):
         return 2 * len(judged & self.relevant) / (len(judged) + len(self.relevant))
 
 
-def read_queries(search_set: Path) -> list[Query]:
+def read_queries(search_set: Path) -> list[LabelledQuery]:
     listed = json.loads((search_set / "queries.json").read_text(encoding="utf-8"))
-    return [Query(q["query"], frozenset(q["relevant"]), frozenset(q.get("ignore", ()))) for q in listed]
+    return [LabelledQuery(q["query"], frozenset(q["relevant"]), frozenset(q.get("ignore", ()))) for q in listed]

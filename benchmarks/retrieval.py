@@ -16,7 +16,7 @@ from statistics import mean
 import torch
 from torch import Tensor
 
-from benchmarks.measures import Query, read_queries
+from benchmarks.measures import LabelledQuery, read_queries
 from ingest.models.text_encoder import SiglipTextEncoder
 from kg.reader import Reader
 from kg.search.searcher import Searcher
@@ -31,7 +31,7 @@ Figures = list[tuple[float, float]]
 """Average precision and F1, for each query."""
 
 
-def by_search(searcher: Searcher, queries: Sequence[Query]) -> Figures:
+def by_search(searcher: Searcher, queries: Sequence[LabelledQuery]) -> Figures:
     figures = []
     for query in queries:
         hits = searcher.search(query.text, limit=1000).results
@@ -40,7 +40,7 @@ def by_search(searcher: Searcher, queries: Sequence[Query]) -> Figures:
     return figures
 
 
-def by_baseline(photos: Sequence[Path], queries: Sequence[Query], cache: Path) -> Figures:
+def by_baseline(photos: Sequence[Path], queries: Sequence[LabelledQuery], cache: Path) -> Figures:
     """With the better of two prompts, and the one cut-off that is best on this very set."""
 
     def similarities() -> Tensor:
@@ -62,7 +62,7 @@ def by_baseline(photos: Sequence[Path], queries: Sequence[Query], cache: Path) -
     return list(zip(precisions(cosines), best_f1s, strict=True))
 
 
-def print_calibration(library: Library, queries: Sequence[Query]) -> None:
+def print_calibration(library: Library, queries: Sequence[LabelledQuery]) -> None:
     """Of the photos whose best fact for a query has a score in some band, the share that are relevant."""
     outcomes = []
     for query in queries:

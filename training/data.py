@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from ingest.models.backbones.backend_choice import choose_backend
-from ingest.models.backbones.checkpoint import Checkpoint
+from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import AttentionPool
 from ingest.models.pretrained import SIGLIP, ModelStore
 from ingest.models.scene_graph.detections import DetectedRegions, Regions
@@ -75,7 +75,7 @@ class TrainingData:
 
     @cached_property
     def _pool(self) -> AttentionPool:
-        return AttentionPool(Checkpoint(ModelStore().file(SIGLIP)), choose_backend("cpu"))
+        return AttentionPool(PretrainedWeights(ModelStore().file(SIGLIP)), choose_backend("cpu"))
 
     def _describe(self) -> dict[str, DescribedPhoto]:
         plain = defaultdict(list)

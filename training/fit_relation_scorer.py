@@ -85,15 +85,13 @@ def make_example(
             s, p, o = proposals.triples.T
             fits = predicates.is_a[predicates.number[predicate], p]
             for entity, kinds in ((subject, s), (thing, o)):
-                fits &= classes.is_a[[classes.number[entity.kind], classes.number[detected_as(entity.kind)]]].any(0)[
-                    kinds
-                ]
+                named = [classes.number[entity.kind], classes.number[detected_as(entity.kind)]]
+                fits &= classes.is_a[named].any(0)[kinds]
             stated |= fits
             if subject.id in shown:
                 right_object = shown.get(thing.id, shown[subject.id] | True)[proposals.objects]
-                meant |= (
-                    fits & shown[subject.id][proposals.subjects] & (right_object | ~candidates.boxed[proposals.objects])
-                )
+                right_object |= ~candidates.boxed[proposals.objects]
+                meant |= fits & shown[subject.id][proposals.subjects] & right_object
     names, groups = triple_keys(proposals.triples).unique(return_inverse=True)
     by_group = torch.zeros(len(names), dtype=torch.bool).index_put((groups,), stated)
     used, subjects = proposals.subjects.unique(return_inverse=True)

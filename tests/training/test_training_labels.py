@@ -3,7 +3,7 @@ import lzma
 
 import pytest
 
-from benchmarks.measures import Query
+from benchmarks.measures import LabelledQuery
 from ingest.models.scene_graph.label_ids import label_ids
 from training.photos import coco_photos
 from training.phrases import class_of, links_in, mentions_in, words_of
@@ -43,6 +43,6 @@ def test_only_listed_coco_photos_are_trained_on(tmp_path):
 
 
 def test_measures_drop_ignored_photos_and_count_missing_ones():
-    query = Query("", relevant=frozenset("abz"), ignored=frozenset("i"))
+    query = LabelledQuery("", relevant=frozenset("abz"), ignored=frozenset("i"))
     assert query.average_precision("iaxb") == pytest.approx((1 + 2 / 3) / 3)
     assert query.f1("iax") == pytest.approx(2 / 5)

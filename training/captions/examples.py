@@ -13,7 +13,7 @@ from torch import Tensor
 from captioner.beam import UNKNOWN
 from captioner.grounding import END, Grammar
 from captioner.lexicon import lexicon, part_of
-from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES, FillerSpace, PhotoInputs
+from ingest.models.caption.inputs import FillerSpace, PhotoInputs
 from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.scene_graph.result import SceneGraph
 from kg.model.analysis import EMBEDDING_SIZE
@@ -25,6 +25,8 @@ from training.word_vectors import WordVectors
 
 SHARES = {"photos": 0.34, "nearest": 0.15, "coco": 0.33, "flickr30k": 0.16, "factual": 0.02}
 """Of the captions shown in training. A corpus that lacks some sources shares their part among the others."""
+GRID_AXES, POOLED_AXES = 32, 64
+"""The detector's features come last in a filler, and last in the photo's vector, in this many dimensions."""
 _EMBEDDING_AXES, _WORD_AXES = 192, 128
 _EMBEDDED_SENTENCES = 5000
 

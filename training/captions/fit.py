@@ -15,8 +15,7 @@ from captioner.decoder import DecoderConfig, SceneBatch, Tdbu
 from captioner.grounding import END
 from captioner.thresholds import MOST_TRIPLETS
 from ingest.models.backbones.backend import Backend
-from ingest.models.caption.inputs import GRID_AXES, POOLED_AXES
-from training.captions.examples import CaptionExamples
+from training.captions.examples import GRID_AXES, POOLED_AXES, CaptionExamples
 
 _SAVE_EVERY = 250
 

@@ -14,9 +14,9 @@ import torch
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.detr import Detr
 from ingest.models.backbones.inputs import NetworkInputs
+from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import PatchEncoder
 from ingest.models.pretrained import DETR, SIGLIP, WEIGHTS, ModelStore
 
@@ -44,9 +44,9 @@ class Networks:
 
     def __init__(self, models: ModelStore, backend: Backend) -> None:
         self.backend = backend
-        ranges = dict(Checkpoint(RANGES_FILE)) if backend.int8 else {}
-        self.detr = Detr(Checkpoint(models.file(DETR)), backend, ranges)
-        self.patches = PatchEncoder(Checkpoint(models.file(SIGLIP)), backend, ranges)
+        ranges = dict(PretrainedWeights(RANGES_FILE)) if backend.int8 else {}
+        self.detr = Detr(PretrainedWeights(models.file(DETR)), backend, ranges)
+        self.patches = PatchEncoder(PretrainedWeights(models.file(SIGLIP)), backend, ranges)
         on_cpu = backend.device.type == "cpu"
         # One photo on each core is faster than all cores on one batch.
         self.batch_size = 1 if on_cpu else _GPU_BATCH

@@ -10,8 +10,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.layers import finite, layer_norm, stored_linear
+from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import Tower
 from ingest.models.pretrained import SIGLIP, ModelStore
 
@@ -27,7 +27,7 @@ class SentenceNetwork:
         self._tokenizer = Tokenizer.from_file(str(models.file(SIGLIP, "tokenizer.json")))
         self._tokenizer.enable_truncation(_TOKENS)
         self._tokenizer.enable_padding(length=_TOKENS, pad_id=0)
-        self._weights = weights = Checkpoint(models.file(SIGLIP))
+        self._weights = weights = PretrainedWeights(models.file(SIGLIP))
         self._positions = weights["text_model.embeddings.position_embedding.weight"]
         self._tower = Tower(weights, "text_model", backend, ranges={})
         self._norm = layer_norm(weights, "text_model.final_layer_norm", backend, 1e-6)

@@ -20,8 +20,6 @@ from ingest.models.scene_graph.result import SceneGraph
 from kg.model.analysis import EMBEDDING_SIZE, Relation, Thing
 from ontology.vocabulary import builtin_vocabulary
 
-GRID_AXES, POOLED_AXES = 32, 64
-"""The detector's features come last in a filler, and last in the photo's vector, in this many dimensions."""
 _PHOTO, _BLANK = 0, 1
 
 

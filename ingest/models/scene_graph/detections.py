@@ -27,7 +27,6 @@ class DetectedRegions(NamedTuple):
     kinds: Tensor  # (boxes,) class numbers
     confidence: Tensor  # (boxes,)
     presence: Tensor  # (80,): each detector class's best probability in any box
-    states: Tensor  # (boxes, 256)
     regions: Tensor  # (boxes, EMBEDDING_SIZE)
     aspect: float
 
@@ -71,7 +70,6 @@ class Regions:
             kinds=label_ids().detected[labels[kept]],
             confidence=confidence[kept],
             presence=probabilities.amax(0),
-            states=maps.states.cpu()[kept],
             regions=regions,
             aspect=maps.aspect,
         )

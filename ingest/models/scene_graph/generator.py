@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.networks import FeatureMaps
+from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import AttentionPool
 from ingest.models.pretrained import SIGLIP, WEIGHTS, ModelStore
 from ingest.models.scene_graph import geometry
@@ -69,7 +69,7 @@ class SceneGraphGenerator:
     """Turns one photo's feature maps into its scene graph."""
 
     def __init__(self, models: ModelStore, backend: Backend) -> None:
-        self._pool = AttentionPool(Checkpoint(models.file(SIGLIP)), backend)
+        self._pool = AttentionPool(PretrainedWeights(models.file(SIGLIP)), backend)
         self._predict = RelationPredictor()
         self._calibrator = load_labelled(RelationCalibrator(), CALIBRATOR_FILE)
 

@@ -56,7 +56,7 @@ class ClassEmbeddings(nn.Module):
         return torch.cat([(detections.embedding - self.mean_embedding) * 4, pooled / 45])
 
     def tag_features(self, detections: DetectedRegions) -> Tensor:
-        """(classes, TAG_CLUES). They mean the same for every class, so a class with no examples works too."""
+        """(classes, TAG_FEATURES). Each means the same for all classes, so one with no examples works too."""
         whole, usual = self.similarity(detections.embedding), self.similarity(self.mean_embedding)
         parts = self.similarity(torch.cat([detections.tiles, detections.regions[detections.confidence > 0.5]]))
         unusual = whole - usual
@@ -78,7 +78,7 @@ class ClassEmbeddings(nn.Module):
         return torch.stack(class_features, -1)
 
     def box_features(self, detections: DetectedRegions, tags: Tensor) -> Tensor:
-        """(boxes, BOX_CLUES), given the photo's tag logits."""
+        """(boxes, BOX_FEATURES), given the photo's tag logits."""
         similarity = self.similarity(detections.regions)
         own = similarity.where(label_ids().classes.is_a.T[detections.kinds], -99).amax(1)
         rival = similarity.where(self._unrelated[detections.kinds], -99).amax(1)
@@ -102,7 +102,7 @@ class ClassEmbeddings(nn.Module):
         return torch.stack(class_features, -1)
 
     def finer_features(self, detections: DetectedRegions, tags: Tensor) -> Tensor:
-        """(boxes, classes, FINER_CLUES). Only the entries for kinds of a box's own class mean anything."""
+        """(boxes, classes, FINER_FEATURES). Only the entries for kinds of a box's own class mean anything."""
         similarity = self.similarity(detections.regions)
         options = label_ids().classes.is_a.T[detections.kinds]
         areas = geometry.area(detections.boxes) * detections.confidence

@@ -6,8 +6,8 @@ from transformers import AutoModel, AutoTokenizer, DetrForObjectDetection
 
 from ingest.models.backbones.backend import FP32
 from ingest.models.backbones.backend_choice import choose_backend
-from ingest.models.backbones.checkpoint import Checkpoint
 from ingest.models.backbones.networks import Networks
+from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import AttentionPool
 from ingest.models.pretrained import DETR, SIGLIP, ModelStore
 from ingest.models.scene_graph.detections import Regions
@@ -18,7 +18,7 @@ from ontology.errors import TriptychError
 
 @pytest.fixture(scope="module")
 def detect():
-    pool = AttentionPool(Checkpoint(ModelStore().file(SIGLIP)), FP32)
+    pool = AttentionPool(PretrainedWeights(ModelStore().file(SIGLIP)), FP32)
     return lambda maps: Regions(maps._replace(tokens=maps.tokens.float().cpu()), pool).detect()
 
 

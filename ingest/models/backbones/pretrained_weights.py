@@ -10,7 +10,7 @@ from safetensors import safe_open
 from torch import Tensor
 
 
-class Checkpoint(Mapping[str, Tensor]):
+class PretrainedWeights(Mapping[str, Tensor]):
     """A checkpoint's tensors by name, in fp32."""
 
     def __init__(self, path: Path) -> None:
