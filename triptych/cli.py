@@ -45,6 +45,7 @@ def serve(library: str | None, **settings: Any) -> None:
 @click.option("--limit", metavar="N", type=click.IntRange(1, 1000), default=20, help="How many to list. Default: 20.")
 @click.option("--offset", metavar="N", type=click.IntRange(0), default=0, help="How many to pass over first.")
 @click.option("--sort", type=click.Choice(SORTS), default="relevance", help="Default: relevance.")
+@click.option("--as-typed", is_flag=True, help="Mend no typos.")
 @click.option("--sparql", "as_sparql", is_flag=True, help="Print the SPARQL query that the text stands for.")
 @json_option
 def search(words: tuple[str, ...], library: str | None, as_sparql: bool, as_json: bool, **page: Any) -> None:

@@ -131,9 +131,11 @@ class Library:
         with self._writer() as writer:
             return Run(writer, options).ingest(roots)
 
-    def search(self, text: str | Tree, *, limit: int = 100, offset: int = 0, sort: Sort = "relevance") -> Results:
-        """`text` is a sentence, or a query tree such as the `tree` of an earlier result."""
-        return self._searcher.search(text, limit=limit, offset=offset, sort=sort)
+    def search(
+        self, text: str | Tree, *, limit: int = 100, offset: int = 0, sort: Sort = "relevance", as_typed: bool = False
+    ) -> Results:
+        """`text` is a sentence, or a query tree such as the `tree` of an earlier result. `as_typed` mends no typos."""
+        return self._searcher.search(text, limit=limit, offset=offset, sort=sort, as_typed=as_typed)
 
     def similar(self, photo: Pathlike, *, limit: int = 24) -> list[Hit]:
         return self._searcher.similar(self.photo_id(photo), limit=limit)

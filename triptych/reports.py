@@ -46,6 +46,8 @@ def ingest_summary(summary: Summary) -> None:
 
 
 def search_results(results: Results, offset: int) -> None:
+    if results.respelling:
+        say(f"Showing results for “{results.query}”. To search for “{results.respelling.typed}”, add --as-typed.")
     say(f"{results.understood or 'All photos'}: {count(results.total, 'photo')} of {results.photos:,}", bold=True)
     for note in results.notes:
         say(note)

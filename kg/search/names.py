@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.evaluate.by_index import Matcher
 from kg.search.places import PLACE_KINDS, PlaceName
 from kg.search.query import Condition
-from kg.search.text import key_of
+from kg.search.text import key_of, split
+from ontology.text import fold
 
 
 class LibraryNames:
@@ -35,6 +36,14 @@ class LibraryNames:
 
     def spellings(self, word: str) -> list[str]:
         return self.values("word", word) + self.values("caption-word", word)
+
+    def own_words(self) -> Mapping[str, str]:
+        def gather() -> dict[str, str]:
+            values = (value for kind in ("word", "folder", "camera") for value in self._index.values(kind))
+            words = (word for text in (*values, *self._index.place_labels()) for word in split(text))
+            return {fold(word): word for word in words if word.isalpha()}
+
+        return self._index.cached("own words", gather)
 
     def places(self, key: str) -> list[PlaceName]:
         if not (iris := self.values("place", key)):

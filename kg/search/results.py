@@ -87,6 +87,18 @@ class BlockingCondition:
 
 
 @dataclass(frozen=True)
+class Respelling:
+    """The typos that were mended before a sentence was searched."""
+
+    typed: str
+    """The sentence as it was given."""
+    query: str
+    """A sentence that searches for it as it was given."""
+    words: dict[str, str]
+    """What each typo was taken for."""
+
+
+@dataclass(frozen=True)
 class Hit:
     """One photo in a list: a match or a look-alike."""
 
@@ -119,6 +131,7 @@ class Results:
     notes: tuple[str, ...] = ()
     loose_words: tuple[str, ...] = ()
     emptied: BlockingCondition | None = None
+    respelling: Respelling | None = None
     facets: dict[str, tuple[Option, ...]] | None = None
     """By kind: thing, relation, place, season and year. The years are in order, and make the timeline."""
 

@@ -18,6 +18,7 @@ from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
 from kg.search.context import SearchContext
 from kg.search.edits import parts_of
+from kg.search.english import dictionary
 from kg.search.english.describe import described, look_from
 from kg.search.english.labels import label
 from kg.search.english.lexicon import lexicon_of
@@ -65,6 +66,7 @@ class Searcher:
         sort: Sort = "relevance",
         facets: bool = False,
         open_places: Collection[str] = (),
+        as_typed: bool = False,
     ) -> Results:
         """Matches first, then look-alikes, which are always in order of relevance."""
         if not 0 <= limit <= MAX_LIMIT or offset < 0:
@@ -73,6 +75,8 @@ class Searcher:
             raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
         with self._context() as context:
             index, parsed = context.index, _understood(context, asked)
+            if as_typed and parsed.respelling:
+                parsed = context.parse(parsed.respelling.query)
             query, notes = parsed.query, list(parsed.notes)
             matches = context.matcher.photos(query.matching)
             total = int(np.count_nonzero(matches))
@@ -92,6 +96,7 @@ class Searcher:
                 notes=tuple(notes),
                 loose_words=tuple(word.text for word in query.words),
                 emptied=blocking_condition(context, chips) if index.size and not total else None,
+                respelling=parsed.respelling,
                 facets=facets_of(context, parsed, open_places) if facets else None,
             )
 
@@ -144,6 +149,7 @@ class Searcher:
         """Loads what the first searches would otherwise wait for, the text encoder included."""
         self.search("", facets=True)
         self.class_counts()
+        dictionary.load()
         for sentence in ("a person", *(option.query for option in self.suggestions())):
             self.search(sentence, facets=True)
 

@@ -108,6 +108,12 @@ def test_search(filled):
     assert photo_id("ride") in run("sparql", query).stdout
 
 
+def test_search_mends_a_typo_unless_told_not_to(filled):
+    output = run("search", "person riding hrose").stdout
+    assert "Showing results for “person riding horse”" in output and "1 photo of 2" in output
+    assert as_json("search", "person riding hrose", "--as-typed")["respelling"] is None
+
+
 def test_sparql(filled, tmp_path):
     assert run("sparql", COUNT).stdout.split() == ["n", "2"]
     assert as_json("sparql", COUNT)["results"]["bindings"][0]["n"]["value"] == "2"

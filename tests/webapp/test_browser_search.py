@@ -15,6 +15,15 @@ def headline(page):
     return page.locator("#count")
 
 
+def test_a_typo_is_mended_and_can_be_insisted_on(page):
+    page.goto("/?q=person+riding+a+hrose")
+    expect(headline(page)).to_have_text("2 matches")
+    expect(page.locator(".respelling")).to_contain_text("Showing results for person riding a horse.")
+    page.get_by_role("link", name="person riding a hrose").click()
+    expect(page.locator("#chips")).to_contain_text("hrose")
+    expect(page.locator(".respelling")).to_have_count(0)
+
+
 def test_a_sentence_is_completed_understood_narrowed_and_gone_back_from(page):
     page.goto("/")
     expect(headline(page)).to_have_text("6 photos")

@@ -94,6 +94,13 @@ def test_an_own_name_counts_beside_the_usual_sense(client, sentence, expected):
         )
 
 
+def test_a_typo_of_an_own_name_is_mended_unless_the_request_insists(client):
+    found = search(client, "summer praty in 2016")
+    assert (matches(found), found["respelling"]["words"]) == ({"tagged"}, {"praty": "party"})
+    insisted = client.get("/api/search", query_string={"q": "summer praty in 2016", "as_typed": "true"}).json
+    assert (insisted["query"], insisted["respelling"]) == (found["respelling"]["query"], None)
+
+
 @pytest.mark.parametrize(
     ("sentence", "readings"),
     [

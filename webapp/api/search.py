@@ -29,6 +29,7 @@ def search() -> dict[str, Any]:
         offset=whole_number("offset", 0),
         sort=one_of("sort", get_args(Sort)),
         facets=flag("facets"),
+        as_typed=flag("as_typed"),
         open_places=set(request.args.get("open", "").split()),
     )
     return msgspec.to_builtins(found)

@@ -65,7 +65,7 @@ def look_of(sentence: str, unseen: list[Span]) -> str:
     kept = list(sentence)
     for start, end in unseen:
         kept[start:end] = " " * (end - start)
-    text = re.sub(r"\b(?:thing|word):|[\"“”]", "", " ".join("".join(kept).split()), flags=re.IGNORECASE)
+    text = re.sub(r"\b(?:thing|word|typed):|[\"“”]", "", " ".join("".join(kept).split()), flags=re.IGNORECASE)
     words = text.strip(" ,;").split()
     while lead := max((count for count in range(1, 5) if _is_lead_in(words[:count])), default=0):
         del words[:lead]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 from kg.search.english.labels import field_label, text_label
@@ -32,6 +32,9 @@ class Names(Protocol):
 
     def spellings(self, word: str) -> list[str]:
         """The ways in which the photos' texts write a folded word."""
+
+    def own_words(self) -> Mapping[str, str]:
+        """Each word of its places, folders and cameras and of the user's own texts: folded, and as it is written."""
 
     def places(self, key: str) -> list[PlaceName]:
         """Likeliest first: one whose own name it is, then a country or continent, then the most photographed."""

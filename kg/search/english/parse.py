@@ -14,11 +14,13 @@ from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
 from kg.search.english.readings import Readings, prefixed
 from kg.search.english.second_senses import in_both_senses, second_senses
+from kg.search.english.spelling import insisting, mended, typos_in
 from kg.search.english.to_query import ConditionWriter, in_text
 from kg.search.english.tokeniser import phrases_of
 from kg.search.english.tokens import grouped
 from kg.search.errors import SearchError
 from kg.search.query import Condition, Not, Query, TextContains, all_of, leaves
+from kg.search.results import Respelling
 from kg.search.text import key_of
 from ontology.text import readable
 from ontology.vocabulary import Term
@@ -57,6 +59,7 @@ class ParsedQuery:
     """Its last phrase, by which completion knows what may follow."""
     trace: tuple[str, ...] = ()
     """The names of the rules that decided something, in order."""
+    respelling: Respelling | None = None
 
 
 def check_length(text: str) -> None:
@@ -70,6 +73,12 @@ def parse(text: str, names: Names) -> ParsedQuery:
     sentence, trace = " ".join(readable(text).split()), list[str]()
     phrases = phrases_of(sentence, names, trace)
     _check_size(phrases)
+    respelling = None
+    if typos := typos_in(phrases, names, trace):
+        respelling = Respelling(sentence, insisting(sentence, typos), {typo.typed: typo.meant for typo in typos})
+        sentence = mended(sentence, typos)
+        phrases = phrases_of(sentence, names, trace)
+        _check_size(phrases)
     syntax = ClauseParser(grouped(phrases), names.lexicon, trace).parse()
     writer = ConditionWriter(sentence, names, trace)
     loose = sort_words(sentence, syntax, writer.condition(syntax.clauses), writer.unknown, names)
@@ -94,6 +103,7 @@ def parse(text: str, names: Names) -> ParsedQuery:
         tuple(ambiguities),
         phrases[-1] if phrases else None,
         tuple(trace),
+        respelling,
     )
 
 

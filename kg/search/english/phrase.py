@@ -42,6 +42,8 @@ class Phrase:
     """The user chose this sense, by a prefix or by quotes."""
     final: bool = False
     """No later rule gives it another sense, or joins it to its neighbours. A forced phrase is final."""
+    as_typed: bool = False
+    """The user insists on its spelling."""
     text: str = field(default="", compare=False)
 
     def is_field(self, *fields: str) -> bool:

@@ -17,7 +17,7 @@ _QUOTED = r"""["“„«](?P<value>[^"“”„«»]*)["”“»]"""
 _TOKEN = regex.compile(
     rf"""(?P<prefix>(?ai:{"|".join(PREFIXES)})):\s*(?:{_QUOTED}|(?P<value>[^\s,;]+?)(?=\)*+(?![^\s,;])))
     | {_QUOTED}
-    | (?P<word>[{LETTERS}]+(?:['’][sS](?![{LETTERS}]))? | \p{{So}}+)
+    | (?P<typed>(?ai:typed):)?(?P<word>[{LETTERS}]+(?:['’][sS](?![{LETTERS}]))? | \p{{So}}+)
     | (?P<mark>[,;&+|()] | (?<!\S)-(?=[\p{{L}}"“]))""",
     regex.VERBOSE,
 )
@@ -58,7 +58,8 @@ class Tokens:
                 yield Phrase(_MARKS.get(mark, "stop"), start, end, "" if mark in _MARKS else mark, final=True)
             elif word := token["word"]:
                 if (key := key_of(word)) or unicodedata.category(word[0]) == "So":
-                    yield Phrase("loose", start, end, key or word)
+                    typed = bool(token["typed"])
+                    yield Phrase("loose", start, end, key or word, as_typed=typed, text=word * typed)
             elif value := token["value"].strip():
                 blank = Phrase("loose", start, end, forced=True, final=True, text=value)
                 yield forced_phrase(blank, (token["prefix"] or "").lower(), self.names)

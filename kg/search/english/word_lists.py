@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kg.search.english.phrase import Role
 from kg.search.query import FieldIn
+from kg.search.text import key_of
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _WORDS: dict[str, frozenset[str]] = {name: frozenset(words) for name, words in _LISTS["words"].items()}
@@ -35,6 +36,8 @@ TIMES: dict[str, FieldIn] = {
     for label, time in _LISTS["times"].items()
     for phrase in time["phrases"]
 } | {day.lower() + end: FieldIn(f"on a {day}", "weekday", (day,)) for day in WEEKDAYS for end in ("", "s")}
+LISTED_PHRASES = frozenset().union(*_WORDS.values(), GRAMMAR, ACTIVITIES, TIMES, map(key_of, FEASTS))
+"""All that a typo can be mended to, beside the ontology's words and the library's."""
 
 
 def is_describing(key: str) -> bool:

@@ -143,6 +143,9 @@ class IndexReader:
             self._state.places_by_parent = by_parent
         return list(filter(None, map(self.place, self._state.places_by_parent.get(iri, ()))))
 
+    def place_labels(self) -> list[str]:
+        return [label for (label,) in self._db.execute("SELECT label FROM search_place")]
+
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
         photo, score, _ = self._postings(kind, values)
         return Postings(photo, score)

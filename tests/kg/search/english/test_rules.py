@@ -14,6 +14,7 @@ from kg.search.english.place_names import PLACE_OR_NOT
 from kg.search.english.prepositions import LINK_RULES
 from kg.search.english.retagging import EXPANSIONS, NOUN_RULES, SMALL_WORD_RULES, VERB_RULES
 from kg.search.english.second_senses import SECOND_SENSES
+from kg.search.english.spelling import TYPO_OR_NOT
 from kg.search.english.term_groups import GROUPS, POSTURES
 from kg.search.english.word_lists import ACTIVITIES, ADJECTIVES, GRAMMAR, MODIFIERS, PEOPLE, TIMES, VAGUE_NOUNS
 from kg.search.english.word_senses import SENSES
@@ -27,6 +28,7 @@ LISTS = [
     PLACE_OR_NOT,
     OWN_NAMES,
     SECOND_SENSES,
+    TYPO_OR_NOT,
     EXPANSIONS,
     NOUN_RULES,
     VERB_RULES,

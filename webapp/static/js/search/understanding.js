@@ -22,9 +22,11 @@ export function beyondMatches({ chips: conditions }) {
     : { title: "Other photos", why: "Not matches: those that meet more of the conditions come first." };
 }
 
-export function remarks({ notes, emptied }, link) {
+export function remarks({ query, respelling, notes, emptied }, link) {
+  const mended = respelling && html("p", { class: "respelling" },
+    "Showing results for ", html("strong", {}, query), ". Search instead for ", html("a", { href: link(respelling.query) }, respelling.typed), ".");
   const way = emptied && html("div", { class: "card emptied" },
     html("p", {}, "The condition ", html("strong", {}, emptied.label), " left no photo."),
     html("a", { class: "button", href: link(emptied.without) }, emptied.count ? `Drop it and see ${counted(emptied.count, "photo")}` : "Drop it"));
-  return [way, notes.map((note) => html("p", {}, note))];
+  return [mended, way, notes.map((note) => html("p", {}, note))];
 }
