@@ -49,8 +49,7 @@ def serve(
         if token or not _recognises_itself(listener):
             address = _with_token(address, policy.token)
         services = open_library()
-        with _waitress(create_app(services, policy), listener) as server:
-            threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
+        with _waitress(create_app(services, policy), listener) as server, _warming_up(services):
             if on_ready:
                 on_ready(address)
             server.run()
@@ -121,13 +120,25 @@ def _waitress(app: Flask, listener: socket.socket) -> Iterator[Any]:
         yield server
 
 
-def _warm_up(services: Services) -> None:
+@contextmanager
+def _warming_up(services: Services) -> Iterator[None]:
+    """Readies the first search in a thread. Leaving does not wait for it, as it may be downloading a model."""
+    stopped = threading.Event()
+
+    def warm_up() -> None:
+        try:
+            if services.editor.state()["needs_reason"]:
+                services.editor.apply(patience=0)
+            services.searcher.warm_up()
+        except Exception as error:
+            if not stopped.is_set():  # Else the library was closed under it.
+                _log.warning("%s", error, exc_info=not isinstance(error, TriptychError))
+
+    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     try:
-        if services.editor.state()["needs_reason"]:
-            services.editor.apply(patience=0)
-        services.searcher.warm_up()
-    except TriptychError as error:
-        _log.warning("%s", error)
+        yield
+    finally:
+        stopped.set()
 
 
 def _address(host: str, port: int) -> str:
