@@ -1,6 +1,8 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -16,6 +18,11 @@ from triptych.cli import main
 def library(tmp_path, sample_photos):
     photos = shutil.copytree(sample_photos, tmp_path / "photos")
     scenes = [make_scene(name, ["Cat"], path=str(photos / f"{name}.jpg")) for name in ("cat", "coffee", "gone")]
+    for at, scene in enumerate(scenes[:2]):
+        status = Path(scene.files[0].path).stat()
+        scenes[at] = replace(
+            scene, files=(replace(scene.files[0], size=status.st_size, modified_ns=status.st_mtime_ns),)
+        )
     with Library(write_library(tmp_path / "library", scenes)) as opened:
         yield opened
 

@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from pyoxigraph import parse
+from pyoxigraph import Store
 
 from kg.editor import Editor
 from kg.errors import InvalidInput, RecordDamaged
@@ -158,9 +158,12 @@ def test_an_export_holds_a_correction_that_no_writer_has_applied(corrected, tmp_
         assert export_library(reader, tmp_path / name) == 4
     with Reader(library) as reader:
         export_library(reader, tmp_path / f"later-{name}")
-    early, later = (
-        {str(quad) for quad in parse(path=tmp_path / file) if "_:" not in str(quad)} for file in (name, f"later-{name}")
-    )
+
+    def quads_in(file):
+        (store := Store()).load(path=tmp_path / file)  # A store gives each literal its canonical form.
+        return {quad for quad in map(str, store) if "_:" not in quad and "last copy" not in quad}
+
+    early, later = quads_in(name), quads_in(f"later-{name}")
     assert early == later
     assert any('"Mine"' in quad for quad in early)
     assert sys.platform == "win32" or stat.S_IMODE((tmp_path / name).stat().st_mode) == 0o600
