@@ -17,7 +17,7 @@ from ingest.files.spelling import known_spelling
 from ingest.models.pretrained import ModelStore
 from ingest.models.text_encoder import SiglipTextEncoder
 from ingest.models.versions import CAPTIONERS
-from ingest.places import Gazetteer
+from ingest.places import OfflineGazetteer
 from kg.errors import InvalidInput, NotFound
 from kg.layout import Layout
 from kg.reader import Reader
@@ -272,7 +272,7 @@ class Library:
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.path, self._encoder, Gazetteer(), on_repair=self._on_repair)
+        return Reader(self.path, self._encoder, OfflineGazetteer(), on_repair=self._on_repair)
 
     @cached_property
     def _searcher(self) -> Searcher:

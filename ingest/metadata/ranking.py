@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ingest.decode import turned_size
 from ingest.metadata import dates, keywords, values
-from ingest.places import Gazetteer, local_clock
+from ingest.places import OfflineGazetteer, local_clock
 from kg.model.metadata import Metadata
 from kg.model.sources import Claim, Sidecar, Source, SourceKind
 
@@ -41,9 +41,9 @@ def resolve(picture: Metadata, claims: tuple[Claim, ...], sidecars: tuple[Sideca
     paths = _spread_keywords(best)
     position = best["position"].value if "position" in best else None
     if position:
-        best["places"] = _Choice(Gazetteer().at(*position), best["position"].source)
+        best["places"] = _Choice(OfflineGazetteer().at(*position), best["position"].source)
     elif written := best.get("written_place"):
-        best["places"] = _Choice(Gazetteer().written(*written.value), written.source)
+        best["places"] = _Choice(OfflineGazetteer().written(*written.value), written.source)
     if "taken" in best:
         best["taken"] = _local_time(_best_time(ranked["taken"]), ranked["taken"], position)
     if "headline" in best:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ingest.places.world import World
 
 
-class Gazetteer:
+class OfflineGazetteer:
     """Finds places by position or name. It is safe to share between threads, and loads its data once a process."""
 
     _world: World | None = None

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.places import Gazetteer
+from ingest.places import OfflineGazetteer
 
 
 def names(places):
@@ -29,7 +29,7 @@ def names(places):
     ],
 )
 def test_a_point(latitude, longitude, expected):
-    assert names(place for place in Gazetteer().at(latitude, longitude) if place.kind != "district") == expected
+    assert names(place for place in OfflineGazetteer().at(latitude, longitude) if place.kind != "district") == expected
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_point(latitude, longitude, expected):
     ],
 )
 def test_borders(latitude, longitude, country):
-    assert Gazetteer().at(latitude, longitude)[-2].name == country
+    assert OfflineGazetteer().at(latitude, longitude)[-2].name == country
 
 
 @pytest.mark.parametrize(
@@ -69,24 +69,28 @@ def test_borders(latitude, longitude, country):
     ],
 )
 def test_a_name(text, first_two):
-    assert names(Gazetteer().named(text))[:2] == first_two
+    assert names(OfflineGazetteer().named(text))[:2] == first_two
 
 
 def test_a_place_is_the_same_by_name_and_by_position():
-    assert Gazetteer().named("Seoul") == Gazetteer().at(37.57, 126.98) == Gazetteer().written("Seoul", "", "KOR")
+    assert (
+        OfflineGazetteer().named("Seoul")
+        == OfflineGazetteer().at(37.57, 126.98)
+        == OfflineGazetteer().written("Seoul", "", "KOR")
+    )
 
 
 def test_written_places():
-    assert names(Gazetteer().written("München", "Bayern", "Deutschland"))[:3] == ["Munich", "Bavaria", "Germany"]
-    assert names(Gazetteer().written("Gran's farm", "Tuscany", "Italy")) == [
+    assert names(OfflineGazetteer().written("München", "Bayern", "Deutschland"))[:3] == ["Munich", "Bavaria", "Germany"]
+    assert names(OfflineGazetteer().written("Gran's farm", "Tuscany", "Italy")) == [
         "Gran's farm",
         "Tuscany",
         "Italy",
         "Europe",
     ]
-    assert names(Gazetteer().written("", "", "Narnia")) == ["Narnia"]
-    assert names(Gazetteer().written("", "Toscana", "Italy")) == ["Toscana", "Italy", "Europe"]
-    assert names(Gazetteer().written("Cair Paravel", "Beruna", "Narnia")) == ["Cair Paravel", "Beruna", "Narnia"]
+    assert names(OfflineGazetteer().written("", "", "Narnia")) == ["Narnia"]
+    assert names(OfflineGazetteer().written("", "Toscana", "Italy")) == ["Toscana", "Italy", "Europe"]
+    assert names(OfflineGazetteer().written("Cair Paravel", "Beruna", "Narnia")) == ["Cair Paravel", "Beruna", "Narnia"]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +108,7 @@ def test_written_places():
     ],
 )
 def test_a_district_lies_in_its_city_and_a_neighbouring_town_does_not(latitude, longitude, districts, town):
-    places = Gazetteer().at(latitude, longitude)
+    places = OfflineGazetteer().at(latitude, longitude)
     assert [(place.kind, place.name) for place in places[: len(districts) + 1]] == [
         *(("district", name) for name in districts),
         ("town", town),
@@ -112,8 +116,8 @@ def test_a_district_lies_in_its_city_and_a_neighbouring_town_does_not(latitude, 
 
 
 def test_a_town_has_its_other_names_but_no_nicknames():
-    assert {"Lisboa", "Lissabon", "リスボン"} <= set(Gazetteer().named("Lisbon")[0].other_names)
-    assert {"Big Apple", "The Big Apple"}.isdisjoint(Gazetteer().named("New York City")[0].other_names)
+    assert {"Lisboa", "Lissabon", "リスボン"} <= set(OfflineGazetteer().named("Lisbon")[0].other_names)
+    assert {"Big Apple", "The Big Apple"}.isdisjoint(OfflineGazetteer().named("New York City")[0].other_names)
 
 
 @pytest.mark.parametrize(
@@ -127,17 +131,17 @@ def test_a_town_has_its_other_names_but_no_nicknames():
     ],
 )
 def test_a_country_may_be_written_in_any_language(town, country, expected):
-    places = Gazetteer().written(town, "", country)
+    places = OfflineGazetteer().written(town, "", country)
     assert (places[0].id.startswith("town/"), places[-2].name) == (True, expected)
 
 
 def test_an_unknown_country_does_not_send_a_town_to_its_namesake():
-    assert names(Gazetteer().written("Toledo", "", "Espanya!?x")) == ["Toledo", "Espanya!?x"]
+    assert names(OfflineGazetteer().written("Toledo", "", "Espanya!?x")) == ["Toledo", "Espanya!?x"]
 
 
 @given(st.floats(-90, 90), st.floats(-180, 180))
 def test_anywhere_gives_places_from_small_to_large(latitude, longitude):
-    kinds = [place.kind for place in Gazetteer().at(latitude, longitude)]
+    kinds = [place.kind for place in OfflineGazetteer().at(latitude, longitude)]
     assert list(dict.fromkeys(kinds)) == [
         kind for kind in ("district", "town", "region", "country", "continent") if kind in kinds
     ]

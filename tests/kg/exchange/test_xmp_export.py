@@ -8,7 +8,7 @@ import pytest
 
 from ingest.decode.embedded import Embedded
 from ingest.metadata import read_metadata
-from ingest.places import Gazetteer
+from ingest.places import OfflineGazetteer
 from kg.editor import Editor
 from kg.exchange.xmp_export import export_sidecars
 from kg.reader import Reader
@@ -41,7 +41,7 @@ def reader(tmp_path, photos):
         keyword_paths=("Music|AC/DC",),
     )
     coast = make_scene("coast", path=str(photos / "b.CR2"), written_place=("Toledo", "", "España"), **OWN)
-    with Reader(write_library(tmp_path / "library", [ride, coast]), gazetteer=Gazetteer()) as reader:
+    with Reader(write_library(tmp_path / "library", [ride, coast]), gazetteer=OfflineGazetteer()) as reader:
         reader.ids = {"ride": ride.id, "coast": coast.id}
         yield reader
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.places import Gazetteer
+from ingest.places import OfflineGazetteer
 from kg.config.time_zones import hemisphere_of
 from tests.scenes import SEOUL, details, make_scene
 
@@ -34,7 +34,7 @@ def test_season_goes_by_the_photo_s_hemisphere_or_else_home(month):
     ],
 )
 def test_a_named_place_on_one_side_of_the_equator_decides_the_season(place, at_a_northern_home, at_a_southern_home):
-    scene = make_scene(taken="2021-01", places=Gazetteer().named(place))
+    scene = make_scene(taken="2021-01", places=OfflineGazetteer().named(place))
     assert details(scene, hemisphere="north")["season"] == at_a_northern_home
     assert details(scene, hemisphere="south")["season"] == at_a_southern_home
 

@@ -5,7 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.places import Gazetteer
+from ingest.places import OfflineGazetteer
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.search.text import phrase_pattern, split
@@ -30,7 +30,7 @@ PHOTOS = {
 @pytest.fixture(scope="module")
 def searcher(tmp_path_factory):
     def scene(name, things=(), path=None, places=None, **fields):
-        found = Gazetteer().at(*places) if places else ()
+        found = OfflineGazetteer().at(*places) if places else ()
         return make_scene(name, list(things), path=f"{ROOT}/{path or 'IMG_9.jpg'}", places=found, **fields)
 
     scenes = [scene(name, **fields) for name, fields in PHOTOS.items()]
