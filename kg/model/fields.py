@@ -74,6 +74,8 @@ _ROWS = (
     Field("taken", DCTERMS.created),
     Field("month", TR.month, in_details=False, numeric=True, search=FieldSearch("month", "month “{}”", "date")),
     Field("day", TR.day, in_details=False, numeric=True, search=FieldSearch("day", "day “{}”", "date")),
+    Field("hour", TR.hour, in_details=False, numeric=True, search=FieldSearch("hour", "hour “{}”", "time")),
+    Field("minute", TR.minute, in_details=False, numeric=True, search=FieldSearch("minute", "minute “{}”", "time")),
     Field("season", TR.season, search=FieldSearch("season", "in the season “{}”", "season")),
     Field("time_of_day", TR.timeOfDay, search=FieldSearch("time", "at the time “{}”", "time")),
     Field("day_of_week", TR.dayOfWeek, search=FieldSearch("weekday", "weekday “{}”", "time")),

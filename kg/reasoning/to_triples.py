@@ -79,7 +79,8 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
         yield from ((field.predicate, literal(value), source(field.name)) for value in field.values_in(metadata))
     if taken := metadata.taken:
         yield DCTERMS.created, literal(taken, _DATE_TYPES.get(len(taken), XSD.dateTime)), source("taken")
-        for predicate, part in zip((TR.year, TR.month, TR.day, TR.hour), re.findall(r"\d+", taken), strict=False):
+        parts = TR.year, TR.month, TR.day, TR.hour, TR.minute
+        for predicate, part in zip(parts, re.findall(r"\d+", taken), strict=False):
             yield predicate, literal(int(part)), source("taken")
     if metadata.latitude is not None and metadata.longitude is not None:
         yield GEO.lat, decimal(metadata.latitude, 7), source("position")

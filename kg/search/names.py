@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
+from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
 from kg.search.places import PLACE_KINDS, PlaceName
 from kg.search.query import Condition
@@ -18,8 +20,8 @@ class LibraryNames:
     """`kg.search.english.names.Names`, answered from the index."""
 
     def __init__(self, matcher: Matcher, lexicon: Lexicon, calendar: Calendar) -> None:
-        self.lexicon, self.calendar = lexicon, calendar
         self._matcher, self._index = matcher, matcher.index
+        self.lexicon, self.calendar = lexicon, replace(calendar, years=self._index.held_years())
         self._named: dict[str, dict[str, list[str]]] = {}
 
     def prefetch(self, keys: Iterable[str]) -> None:
@@ -60,7 +62,7 @@ class LibraryNames:
         )
 
     def place(self, iri: str) -> PlaceName | None:
-        return self._index.place(iri)
+        return self._index.place(iri) or world_place_at(iri)
 
     def count(self, condition: Condition) -> int:
         return self._matcher.count(condition)

@@ -139,7 +139,8 @@ class Or:
 
     parts: tuple[Condition, ...]
     name: str = field(default="", compare=False)
-    """Set where the parts are the senses of one name, such as the thing "dog" and the keyword. They are one chip."""
+    """Set where the parts are the senses of one name, such as the thing "dog" and the keyword, or spell one out,
+    as the days of Christmas do. They are one chip."""
 
 
 Condition = Shows | Count | FieldIn | TakenIn | Dated | TextContains | Not | And | Or

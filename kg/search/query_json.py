@@ -253,7 +253,8 @@ class _TreeReader:
             case _And():
                 return all_of(map(self.condition, given.parts))
             case _Or():
-                return any_of(map(self.condition, given.parts), readable(given.name))
+                either = any_of(map(self.condition, given.parts), name := readable(given.name))
+                return Or((either,), name) if name and not isinstance(either, Or) else either
         assert_never(given)
 
     def text(self, given: _Words) -> TextContains:

@@ -24,6 +24,7 @@ from kg.search.english.labels import label
 from kg.search.english.lexicon import lexicon_of
 from kg.search.english.parse import ParsedQuery
 from kg.search.english.periods import Calendar
+from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.evaluate import explain_match, paging, ranking
 from kg.search.evaluate.probabilities import Likelihood
@@ -150,6 +151,7 @@ class Searcher:
         self.search("", facets=True)
         self.class_counts()
         dictionary.load()
+        world_place("")
         for sentence in ("a person", *(option.query for option in self.suggestions())):
             self.search(sentence, facets=True)
 

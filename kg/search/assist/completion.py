@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
 import regex
 
 from kg.model.fields import SEARCH_FIELDS
@@ -101,10 +100,8 @@ def _endings(context: SearchContext, head: str, fragment: str) -> Iterator[Endin
                 words = has.label if after == "noun" else key
                 yield head + words, words, kind_of(has)
         if fragment.isdigit():
-            years = context.index.cached("held years", lambda: np.unique(context.index.years()))
-            yield from (
-                (f"{head}{year}", str(year), "date") for year in years if year and str(year).startswith(fragment)
-            )
+            years = context.index.held_years()
+            yield from ((f"{head}{year}", str(year), "date") for year in years if str(year).startswith(fragment))
     counts = photo_counts(context, "class", lexicon.classes.keys() - {"Thing"})
     for word, kind in _spellings(lexicon.nouns, fragment, counts):
         yield _with_noun(head, last, kind, word)

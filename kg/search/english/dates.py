@@ -6,13 +6,17 @@ import re
 from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import groupby
 
+from kg.search.english.holidays import Holiday, holiday_named
 from kg.search.english.periods import (
     MONTHS,
     PARTS,
     Calendar,
     Period,
     date_pattern,
+    holiday_in,
+    latest_holiday,
     matches_at,
     month_of,
     read_bound,
@@ -24,8 +28,8 @@ from kg.search.english.periods import (
     whole_months,
     whole_year,
 )
-from kg.search.english.word_lists import FEASTS, WEEKDAYS
-from kg.search.query import EARLIEST, LATEST, And, Condition, Dated, FieldIn, any_of
+from kg.search.english.word_lists import WEEKDAYS
+from kg.search.query import EARLIEST, LATEST, And, Condition, Dated, FieldIn, Or, any_of
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class DatePhrase:
 
 
 def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
+    if this_day := _THIS_DAY.match(text, at):
+        month, day = calendar.today.month, calendar.today.day
+        return DatePhrase(this_day.end(), Or((_in_any_year(month, day),), f"on {day} {MONTHS[month - 1]}"))
     if found := _age(text, at, calendar.today) or _listed_months(text, at):
         return found
     lead = _LEAD.match(text, at)
@@ -50,7 +57,7 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
     if period is None and word not in ("", "between", "from", "around", "circa"):
         period = _latest(text, start, calendar.today)
     if period is None:
-        return None if lead else _recurring(text, at)
+        return None if lead else _recurring(text, at, calendar)
     if word in ("", "from") and (open_end := _OPEN_END.match(text, period.end)):
         word, period = "until" if open_end["back"] else "since", replace(period, end=open_end.end())
     elif not lead and (sign := _SIGN.search(text, 0, at)):
@@ -111,7 +118,11 @@ _DAY_RANGES = [
     date_pattern(r"MONTH DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?,? YEAR"),
     date_pattern(r"DAY(?: (?:to|and) |\s*[-–]\s*)(?P<last>[0-3]?\d)(?:st|nd|rd|th)? MONTH,? YEAR"),
 ]
-_FEASTS = [(date_pattern(name.replace("'", "['’]?")), month, day) for name, (month, day) in FEASTS.items()]
+HOLIDAY = date_pattern("FEAST")
+_THIS_DAY = date_pattern(
+    "(?:(?:this|today['’]?s) (?:day|date)|today(?= in [a-z]+ years))"
+    "(?: in (?:history|(?:other|past|previous|earlier|all) years)| over the years| every year)?"
+)
 _RECURRING = [date_pattern("DAY (?:of )?MONTH"), date_pattern("MONTH (?:the )?DAY(?! [a-z]+s\\b)"), _MONTH]
 
 
@@ -194,6 +205,8 @@ def _latest(text: str, at: int, today: date) -> Period | None:
     """In "since March" and "before Monday", the latest that has begun."""
     if found := _WEEKDAY.match(text, at):
         return units_back(found.end(), today, "day", (today.weekday() - weekday_of(found)) % 7)
+    if found := HOLIDAY.match(text, at):
+        return latest_holiday(found, today)
     for found in matches_at(_RECURRING, text, at):
         month, day = month_of(found), int(found.groupdict().get("day") or 0)
         year = today.year - ((month, day) > (today.month, today.day))
@@ -201,19 +214,30 @@ def _latest(text: str, at: int, today: date) -> Period | None:
     return None
 
 
-def _recurring(text: str, at: int) -> DatePhrase | None:
-    """A month, or a day of one, in any year. Or some days of any week."""
+def _recurring(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
+    """A month, a day of one or a holiday, in any year. Or some days of any week."""
     if found := _WEEKDAY_RANGE.match(text, at):
         first = weekday_of(found)
         days = tuple(WEEKDAYS[(first + step) % 7] for step in range((weekday_of(found, "last") - first) % 7 + 1))
         return DatePhrase(found.end(), FieldIn(f"from {days[0]} to {days[-1]}", "weekday", days))
-    for pattern, month, day in _FEASTS:
-        if found := pattern.match(text, at):
-            return DatePhrase(found.end(), _in_any_year(month, day))
+    if found := HOLIDAY.match(text, at):
+        return DatePhrase(found.end(), _every(holiday_named(found[0]), calendar))
     for found in matches_at(_RECURRING, text, at):
         if (day := int(found.groupdict().get("day") or 0)) <= 31:
             return DatePhrase(found.end(), _in_any_year(month_of(found), day))
     return None
+
+
+def _every(holiday: Holiday, calendar: Calendar) -> Condition:
+    name, year = f"at {holiday.label}", calendar.today.year
+    if not holiday.on:
+        periods = filter(None, (holiday_in(0, holiday, year) for year in sorted({*calendar.years, year})))
+        return Or(tuple(Dated(f"at {one.label}", one.first, one.last) for one in periods), name)
+    parts = []
+    for month, its in groupby(holiday.days_in(year), lambda day: day.month):
+        days = tuple(str(day.day) for day in its)
+        parts.append(And((_in_any_year(month, 0), FieldIn(f"on day {' or '.join(days)}", "day", days))))
+    return Or(tuple(parts), name)
 
 
 def _in_any_year(month: int, day: int) -> Condition:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import assert_never
 
 from kg.search.edits import equivalent, ranking_only
@@ -177,8 +178,17 @@ class _Wording:
                 place = self._names.place(iri)
                 return prefixed_place(place) if place else prefixed("place", iri)
             case FieldIn(_, field, values):
+                if field in ("day", "hour", "minute") and values:
+                    return " or ".join(f"{field}:{run}" for run in _runs(values))
                 return " or ".join(prefixed(field, value) for value in values) or prefixed("place", "nowhere")
         assert_never(condition)
+
+
+def _runs(numbers: tuple[str, ...]) -> Iterator[str]:
+    """As "0-2" and "23"."""
+    for _, pairs in groupby(enumerate(sorted(map(int, numbers))), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in pairs]
+        yield "-".join(dict.fromkeys([run[0], run[-1]]))
 
 
 def _listed(parts: list[str]) -> str:

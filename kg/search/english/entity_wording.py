@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from kg.search.english.amounts import NUMBERS
+from kg.search.english.holidays import HOLIDAYS
 from kg.search.english.labels import amount_label, participle
 from kg.search.english.names import Names
 from kg.search.english.prepositions import link_for
@@ -71,7 +72,7 @@ class EntityWording:
 
     def _noun(self, word: str, force: bool = False) -> str:
         key = key_of(word)
-        ambiguous = key in GRAMMAR or key in TIMES or self._names.places(key)
+        ambiguous = key in GRAMMAR or key in TIMES or key in HOLIDAYS or self._names.places(key)
         return prefixed("thing", word) if force or ambiguous else word
 
     def _spoken(self, subject: Entity, link: Link) -> list[Term]:

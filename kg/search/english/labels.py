@@ -43,9 +43,26 @@ def label(condition: Condition) -> str:
             return f"not ({label(part)})" if isinstance(part, And) else f"not {label(part)}"
         case And(parts):
             return ", ".join(map(label, parts)) or "every photo"
+        case Or(parts, name) if name and (times := _calendar_parts(parts)):
+            return " or ".join([name, *(_option(part) for part in parts if part not in times)])
         case Or(parts):
-            return " or ".join(f"({label(part)})" if isinstance(part, And) else label(part) for part in parts)
+            return " or ".join(map(_option, parts))
     assert_never(condition)
+
+
+def _option(part: Condition) -> str:
+    return f"({label(part)})" if isinstance(part, And) else label(part)
+
+
+def _calendar_parts(parts: tuple[Condition, ...]) -> list[Condition]:
+    """Those that spell out a holiday or a clock time, which its name says better."""
+
+    def is_time(part: Condition) -> bool:
+        if isinstance(part, And):
+            return all(isinstance(inner, FieldIn) and SEARCH_FIELDS[inner.field].numeric for inner in part.parts)
+        return isinstance(part, Dated) or (isinstance(part, FieldIn) and part.field == "hour")
+
+    return list(filter(is_time, parts))
 
 
 def link_label(link: Link | Side, finite: bool = False) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from kg.search.english.amounts import NUMBER, number_of
+from kg.search.english.holidays import HOLIDAY_PATTERN, Holiday, holiday_named
 from kg.search.english.word_lists import TIMES, WEEKDAYS
 from kg.search.errors import SearchError
 from kg.search.query import Condition, FieldIn
@@ -24,6 +26,7 @@ PARTS = {
     "AMOUNT": rf"(?P<amount>{NUMBER}|(?:a )?(?:few|couple(?: of)?)|a)",
     "UNIT": r"(?P<unit>day|week|month|year)s?",
     "SEASON": "(?P<season>spring|summer|autumn|fall|winter)",
+    "FEAST": f"(?P<holiday>{HOLIDAY_PATTERN})",
     "PART": r"(?:the )?(?:(?P<part>early|mid|late)[\s-]*)?",
 }
 
@@ -44,6 +47,8 @@ class Calendar:
 
     today: date
     southern: bool
+    years: tuple[int, ...] = ()
+    """Those that the library has photos of. A holiday that moves is looked up in each."""
 
 
 @dataclass(frozen=True)
@@ -214,9 +219,39 @@ def _weekend(found: re.Match[str], today: date) -> Period:
     return Period(found.end(), label, _number(sunday - timedelta(days=1)), _number(sunday), "on")
 
 
+def holiday_in(end: int, holiday: Holiday, year: int) -> Period | None:
+    days = holiday.days_in(year)
+    return Period(end, f"{holiday.label} {year}", _number(days[0]), _number(days[-1]), "at") if days else None
+
+
+def _dated_holiday(found: re.Match[str], today: date) -> Period:
+    holiday, year = holiday_named(found["holiday"]), int(found["year"])
+    if period := holiday_in(found.end(), holiday, year):
+        return period
+    raise SearchError(f"The date of {holiday.label} in {year} is not known.")
+
+
+def latest_holiday(found: re.Match[str], today: date) -> Period:
+    """The latest that has begun, or after "last", that has ended."""
+    holiday, ended = holiday_named(found["holiday"]), (found.groupdict().get("which") or "").lower() == "last"
+    for period in (holiday_in(found.end(), holiday, today.year - back) for back in range(-1, 3)):
+        if period and (period.last < _number(today) if ended else period.first <= _number(today)):
+            return period
+    raise SearchError(f"The date of {holiday.label} in {today.year} is not known.")
+
+
+def _years_ago_today(found: re.Match[str], today: date) -> Period:
+    year = today.year - _amount(found)
+    return whole_day(found.end(), year, today.month, min(today.day, monthrange(year, today.month)[1]))
+
+
 _AFTER_DARK = FieldIn("in the evening or at night", "time", ("evening", "night"))
 _WHICH = "(?P<which>last|this)"
 _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] = [
+    (date_pattern("FEAST,? (?:(?:of|in) )?YEAR"), _dated_holiday),
+    (date_pattern(f"{_WHICH} FEAST"), latest_holiday),
+    (date_pattern("AMOUNT years? ago today"), _years_ago_today),
+    (date_pattern("today AMOUNT years? ago"), _years_ago_today),
     (date_pattern(r"YEAR[-/.:](?P<month>\d\d?)[-/.:](?P<day>\d\d?)"), _written),
     (date_pattern(r"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]YEAR"), _in_digits),
     (date_pattern(r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>\d\d)"), _in_digits),

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.amounts import rating, read_amount
+from kg.search.english.clock import read_clock
 from kg.search.english.dates import read_date
 from kg.search.english.labels import field_label, values_label
 from kg.search.english.names import Names, keywords, named_values, own_time, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.readings import as_noun, as_place
 from kg.search.english.word_lists import TIMES
+from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.places import PLACE_KINDS
 from kg.search.query import Condition, FieldIn
@@ -30,7 +33,7 @@ def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
             raise SearchError(f"The vocabulary has no thing called “{value}”.")
         return replace(as_noun(phrase, key, names), key=key)
     if prefix in ("place", *PLACE_KINDS):
-        for place in names.places(key):
+        for place in names.places(key) or filter(None, [world_place(key)]):
             if prefix in ("place", place.kind):
                 return as_place(phrase, place, key_of(place.label), names)
         return replace(phrase, role="filter", condition=FieldIn(f"in {value}", "keyword", (), name=value))
@@ -45,11 +48,14 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
         return text_contains(names, value, exact=not prefix)
     if prefix == "rating":
         return rating(*amount[1]) if (amount := read_amount(value, 0)) else None
-    if prefix in ("date", "year", "season") or (prefix == "month" and not value.isdecimal()):
-        dated = read_date(value, 0, names.calendar)
+    if prefix in ("date", "year", "season") or (
+        prefix == "month" and not re.fullmatch("[0-9]{1,2}(-[0-9]{1,2})?", value)
+    ):
+        dated = read_clock(value, 0) or read_date(value, 0, names.calendar)
         return dated.condition if dated and dated.end == len(value) else TIMES.get(key) or own_time(names, key)
     if SEARCH_FIELDS[prefix].numeric:
-        values = (str(int(value)),) if value.isdecimal() else ()
+        ends = re.fullmatch("([0-9]{1,2})(?:-([0-9]{1,2}))?", value)
+        values = tuple(map(str, range(int(ends[1]), int(ends[2] or ends[1]) + 1))) if ends else ()
         return FieldIn(values_label(prefix, values), prefix, values) if values else None
     whole = keywords(names, key) if prefix in ("keyword", "tag") else named_values(names, prefix, key, whole=True)
     return whole or named_values(names, prefix, key) or FieldIn(field_label(prefix, value), prefix, (), name=value)

@@ -8,15 +8,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from kg.search.english.dates import HOLIDAY
 from kg.search.english.labels import label
 from kg.search.english.lexicon import is_preposition
 from kg.search.english.names import Names, keywords, text_contains
 from kg.search.english.own_names import NameCase, key_of_run, runs_from
+from kg.search.english.periods import whole_year
 from kg.search.english.phrase import EDGE, Phrase, Role
 from kg.search.english.readings import Readings, prefixed, prefixed_place, quoted
 from kg.search.english.rules import RuleList
 from kg.search.english.term_groups import is_scene
-from kg.search.query import Condition, FieldIn, Not, TakenIn, all_of, any_of, conjuncts, leaves
+from kg.search.query import Condition, Dated, FieldIn, Not, TakenIn, all_of, any_of, conjuncts, leaves
+from kg.search.text import key_of
 
 MAX_SECOND_SENSES = 4
 """Each one doubles the work. Any later ones are only offered."""
@@ -90,7 +93,11 @@ def in_both_senses(
 def _may_be_own(run: list[Phrase], names: Names) -> bool:
     """Most runs are neither a name nor made of words that the user has written."""
     key = key_of_run(run)
-    return names.knows(key) or all(names.values("word", word) for word in key.split())
+    return (
+        names.knows(key)
+        or bool(HOLIDAY.search(key) and len(run) == 1)
+        or all(names.values("word", word) for word in key.split())
+    )
 
 
 def _has_content(phrase: Phrase) -> bool:
@@ -132,6 +139,19 @@ def own_keyword(case: NameCase) -> SecondSense | None:
     first = next(leaves(found))
     assert isinstance(first, FieldIn)
     return _as_well(case, found, prefixed(first.field, case.text))
+
+
+@SECOND_SENSES.rule("easter 2016", "easter 2016 or (keyword “Easter”, in 2016)")
+def keyword_of_holiday(case: NameCase) -> SecondSense | None:
+    """The phrase holds a year as well as the holiday's name, or says "last"."""
+    dated, named = case.run[0].condition, HOLIDAY.search(case.text)
+    if len(case.run) > 1 or not isinstance(dated, Dated) or not named or not dated.label.startswith("at "):
+        return None
+    if not (found := keywords(case.names, key_of(named[0]))):
+        return None
+    year = whole_year(0, dated.last // 10_000)
+    forcing = f"{prefixed('keyword', named[0])} in {year.label}"
+    return _as_well(case, all_of([found, Dated(f"in {year.label}", year.first, year.last)]), forcing)
 
 
 @SECOND_SENSES.rule("picnic in 2016", "picnic or the text “picnic”, in 2016")

@@ -16,6 +16,7 @@ from kg.search.english.periods import MONTHS
 from kg.search.english.phrase import Phrase
 from kg.search.english.rules import RuleList
 from kg.search.english.word_lists import LISTED_PHRASES
+from kg.search.english.world_places import countries
 from kg.search.text import POSSESSIVE
 from ontology.english import singulars, with_s
 
@@ -105,7 +106,7 @@ def _replaced(sentence: str, typos: list[Typo], words: Iterable[str]) -> str:
 
 @lru_cache(maxsize=4)
 def _known_words(lexicon: Lexicon) -> frozenset[str]:
-    phrases = [*lexicon.phrases, *LISTED_PHRASES, *map(str.lower, MONTHS)]
+    phrases = [*lexicon.phrases, *LISTED_PHRASES, *countries(), *map(str.lower, MONTHS)]
     return frozenset(word for phrase in phrases for word in phrase.split())
 
 

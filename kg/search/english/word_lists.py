@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import tomllib
+from itertools import product
 from pathlib import Path
 
+from kg.search.english.holidays import HOLIDAYS
 from kg.search.english.phrase import Role
 from kg.search.query import FieldIn
 from kg.search.text import key_of
@@ -17,6 +19,8 @@ ADJECTIVES = _WORDS["adjectives"]
 AMBIGUOUS_TIMES = _WORDS["ambiguous_times"]
 ANYONE = _WORDS["anyone"]
 COATINGS = _WORDS["coatings"]
+HOLIDAY_EVENTS = _WORDS["holiday_events"]
+NATIONS = _WORDS["nations"]
 MODIFIERS = _WORDS["modifiers"]
 PASSIVE_AUXILIARIES = _WORDS["passive_auxiliaries"]
 PEOPLE = _WORDS["people"]
@@ -26,17 +30,17 @@ UNPEOPLED = _WORDS["unpeopled"]
 VAGUE_NOUNS = _WORDS["vague_nouns"]
 
 GRAMMAR: dict[str, Role] = {phrase: role for role, phrases in _LISTS["grammar"].items() for phrase in phrases}
+GRAMMAR |= {" ".join(filter(None, words)): "filler" for words in product(*_LISTS["questions"].values())}
 ACTIVITIES: dict[str, tuple[str, str]] = {
     word: (its["relation"], its["object"]) for word, its in _LISTS["activities"].items()
 }
-FEASTS: dict[str, list[int]] = _LISTS["feasts"]
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 TIMES: dict[str, FieldIn] = {
     phrase: FieldIn(label, time["field"], tuple(time["values"]))
     for label, time in _LISTS["times"].items()
     for phrase in time["phrases"]
 } | {day.lower() + end: FieldIn(f"on a {day}", "weekday", (day,)) for day in WEEKDAYS for end in ("", "s")}
-LISTED_PHRASES = frozenset().union(*_WORDS.values(), GRAMMAR, ACTIVITIES, TIMES, map(key_of, FEASTS))
+LISTED_PHRASES = frozenset().union(*_WORDS.values(), GRAMMAR, ACTIVITIES, TIMES, map(key_of, HOLIDAYS))
 """All that a typo can be mended to, beside the ontology's words and the library's."""
 
 

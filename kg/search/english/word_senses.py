@@ -7,16 +7,28 @@ from dataclasses import replace
 
 import regex
 
+from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.amounts import AGE, read_amount, read_rating
-from kg.search.english.dates import read_date
-from kg.search.english.names import own_time
+from kg.search.english.clock import read_clock
+from kg.search.english.dates import HOLIDAY, read_date
+from kg.search.english.dictionary import is_english
+from kg.search.english.names import own_time, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
-from kg.search.english.readings import as_noun, as_place, other_senses, prefixed
+from kg.search.english.readings import as_noun, as_place, description_reading, other_senses, prefixed
 from kg.search.english.rules import RuleList
 from kg.search.english.term_groups import in_group
 from kg.search.english.tokens import Tokens
-from kg.search.english.word_lists import ADJECTIVES, GRAMMAR, TIMES
+from kg.search.english.word_lists import (
+    ADJECTIVES,
+    GRAMMAR,
+    HOLIDAY_EVENTS,
+    PEOPLE,
+    PLACE_PREPOSITIONS,
+    TIMES,
+    VAGUE_NOUNS,
+)
+from kg.search.english.world_places import countries, world_place
 from kg.search.text import key_of
 from ontology.english import singulars
 from ontology.vocabulary import Term
@@ -76,6 +88,33 @@ def place(run: WordRun) -> Phrase | None:
     return None
 
 
+@SENSES.rule("dog in Italy", "dog, in Italy")
+def place_with_no_photos(run: WordRun) -> Phrase | None:
+    """Unless the user's own text or names have it, as a folder of scans may."""
+    key, names = run.key, run.names
+    if (
+        run.places
+        or key in GRAMMAR
+        or key in TIMES
+        or key in ADJECTIVES
+        or run.relation
+        or (len(key) < 3 and key != "uk")
+    ):
+        return None
+    led = bool(run.before) and run.before[-1].key.rpartition(" ")[2] in PLACE_PREPOSITIONS
+    found = countries().get(key)
+    if found is None and led and key not in run.lexicon.nouns and key.count(" ") < 3:
+        found = world_place(key, small_cities=run.tokens.sentence[run.phrase.start].isupper() or not is_english(key))
+    if found is None or (not led and (key in run.lexicon.nouns or run.next_key in run.lexicon.nouns)):
+        return None
+    if in_group(run.lexicon.nouns.get(key), "wearable") or any(names.values(field, key) for field in SEARCH_FIELDS):
+        return None
+    if names.count(text_contains(names, key, exact=True, in_caption=False)):
+        return None
+    phrase = as_place(run.phrase, found, key, names)
+    return replace(phrase, readings=phrase.readings or (description_reading(key),))
+
+
 @SENSES.rule("anything but dogs", "without dog")
 def grammar_word(run: WordRun) -> Phrase | None:
     """An idiom gives way to a place of the user's own, as "at work" does to one called Work."""
@@ -130,7 +169,8 @@ def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Ph
 
     if rated := read_rating(sentence, token.start):
         yield replace(reaching(rated[0]), role="filter", condition=rated[1])
-    if dated := read_date(sentence, token.start, tokens.names.calendar):
+    dated = read_clock(sentence, token.start) or read_date(sentence, token.start, tokens.names.calendar)
+    if dated and not _is_sort_of_next(token, reaching(dated.end), tokens):
         phrase = replace(reaching(dated.end), role="filter", condition=dated.condition)
         phrase = replace(phrase, forcing=prefixed("date", sentence[token.start : dated.end]))
         yield replace(
@@ -141,6 +181,20 @@ def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Ph
     is_relation = token.key in ("over", "under") and before and before[-1].role in ("noun", "loose", "relation")
     if not is_relation and (amount := read_amount(sentence, token.start)):
         yield replace(reaching(amount[0]), role="number", amount=amount[1])
+
+
+def _is_sort_of_next(token: Phrase, phrase: Phrase, tokens: Tokens) -> bool:
+    """A holiday or "midnight" that says what sort of thing follows is no date: an Easter egg, midnight blue."""
+    if not (
+        HOLIDAY.fullmatch(tokens.sentence, token.start, phrase.end) or phrase.key in ("midnight", "noon", "midday")
+    ):
+        return False
+    at = tokens.after(phrase)
+    if at == len(tokens.all) or tokens.all[at].final or tokens.all[at].key in HOLIDAY_EVENTS | VAGUE_NOUNS | PEOPLE:
+        return False
+    return read_phrase(tokens, at, [], trace=None).role in ("noun", "loose") and not tokens.names.values(
+        "person", tokens.all[at].key
+    )
 
 
 def _stands_as_verb(run: WordRun) -> bool:

@@ -97,6 +97,11 @@ class IndexReader:
         """0 where there is no date."""
         return self.cached("years", lambda: self.moments // 10**10)
 
+    def held_years(self) -> tuple[int, ...]:
+        return self.cached(
+            "held years", lambda: tuple(filter(None, np.flatnonzero(np.bincount(self.years())).tolist()))
+        )
+
     def photos_of(self, things: NDArray[np.int32]) -> Positions:
         every = self.cached(
             "photos of things", lambda: np.arange(self.size, dtype=np.int32).repeat(np.diff(self.first_thing))

@@ -42,8 +42,17 @@ RULES = [rule for rules in LISTS for rule in rules.rules]
 def reader(tmp_path_factory):
     """The album, and the names of the user's own that some examples need."""
     own = [
-        make_scene("desk", ["Cat"], places=(Place("work", "spot", "Work"),), title="A picnic"),
-        make_scene("lawn", ["Cat"], places=(Place("garden", "spot", "The garden"),), keywords=("summer party",)),
+        make_scene(
+            "desk",
+            ["Cat"],
+            places=(Place("work", "spot", "Work"),),
+            title="A picnic",
+            keywords=("Easter",),
+            taken="2016-05-01",
+        ),
+        make_scene(
+            "lawn", ["Cat"], places=(Place("garden", "spot", "The garden"),), keywords=("summer party", "Easter")
+        ),
     ]
     with Reader(write_library(tmp_path_factory.mktemp("album"), [*SCENES, *own])) as opened:
         yield opened
