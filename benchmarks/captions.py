@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import click
 import torch
 
-from ingest.models.analyser import Analyser
 from ingest.models.backbones.backend import FP32
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.caption.captioner import Captioner, decoder_file
+from ingest.models.options import ModelOptions
 from ingest.models.pretrained import WEIGHTS, ModelStore
 from ingest.models.scene_graph.result import SceneGraph
 from ingest.models.versions import CAPTIONERS
+from kg.model.analysis import Analysis
 from training.captions.corpus import read_corpus
-from training.captions.scores import coco_scores, invented_classes
+from training.captions.scores import coco_scores, colour_scores, invented_classes
 from training.captions.variants import VARIANTS, ungrounded_captions
 from training.feature_cache import FeatureCache
 from training.photos import TrainingPhoto, read_json
@@ -49,8 +50,9 @@ def main(data: Path, cache: Path, logic: Path | None, weights: Path | None) -> N
     photos = [photo for photo in corpus.photos if photo.split == "test"]
     scene_graphs = _scene_graphs(photos, cache)
     click.echo(f"Test split, {len(photos)} photos")
-    for name, describe in rows.items():
-        _report(name, coco_scores(_caption(describe, scene_graphs), [corpus.captions[p.key] for p in photos]))
+    references = [corpus.captions[photo.key] for photo in photos]
+    for name, captions in _captions(rows, photos, scene_graphs, cache):
+        _report(name, coco_scores(captions, references) | colour_scores(captions, references))
 
     if logic:
         labels = read_json(logic / "labels.json")
@@ -58,9 +60,9 @@ def main(data: Path, cache: Path, logic: Path | None, weights: Path | None) -> N
         scene_graphs, truths = _scene_graphs(photos, cache), list(labels.values())
         described = [n for n, truth in enumerate(truths) if truth["captions"]]
         click.echo(f"\n{logic.name}, {len(photos)} photos, {len(described)} with captions")
-        for name, describe in rows.items():
-            captions = _caption(describe, scene_graphs)
-            scores = coco_scores([captions[n] for n in described], [truths[n]["captions"] for n in described])
+        for name, captions in _captions(rows, photos, scene_graphs, cache):
+            ours, references = [captions[n] for n in described], [truths[n]["captions"] for n in described]
+            scores = coco_scores(ours, references) | colour_scores(ours, references)
             invented = [
                 bool(invented_classes(caption, [label for label, *_ in truth["objects"]], truth["captions"]))
                 for caption, truth in zip(captions, truths, strict=True)
@@ -75,6 +77,25 @@ def _scene_graphs(photos: Sequence[TrainingPhoto], cache: Path) -> list[SceneGra
     return [scene_graphs[photo.key] for photo in photos]
 
 
+def _captions(
+    rows: Mapping[str, Describe], photos: Sequence[TrainingPhoto], scene_graphs: Sequence[SceneGraph], cache: Path
+) -> Iterator[tuple[str, list[str]]]:
+    """Each row's captions. A shipped captioner's come again as the attributes stage revises them."""
+    features, analyser = FeatureCache(cache), ModelOptions(ModelStore(), "cpu").load()
+
+    def revised(photo: TrainingPhoto, graph: SceneGraph, caption: str) -> str:
+        maps = features[photo.key]
+        analysis = Analysis(graph.things, graph.relations, graph.hints, caption, b"", {})
+        inputs = network_inputs(photo.open())._replace(aspect=maps.aspect)
+        return analyser.describe(inputs, maps.tokens, analysis).caption
+
+    for name, describe in rows.items():
+        captions = _caption(describe, scene_graphs)
+        yield name, captions
+        if name in CAPTIONERS:
+            yield f"{name}, revised", list(map(revised, photos, scene_graphs, captions))
+
+
 def _caption(describe: Describe, scene_graphs: Sequence[SceneGraph], batch: int = 32) -> list[str]:
     return [text for n in range(0, len(scene_graphs), batch) for text in describe(scene_graphs[n : n + batch])]
 
@@ -85,7 +106,7 @@ def _report(name: str, scores: dict[str, float]) -> None:
 
 def _time(photos: Sequence[TrainingPhoto], scene_graphs: Sequence[SceneGraph], captioner: Captioner) -> None:
     """Decoding files and writing the graph are left out, so the share of a whole ingest is smaller still."""
-    analyser = Analyser(ModelStore(), "cpu")
+    analyser = ModelOptions(ModelStore(), "cpu").load()
     inputs, size = [network_inputs(photo.open()) for photo in photos], analyser.batch_size
     analyser.analyse(inputs[:size])
     start = time.process_time()

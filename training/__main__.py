@@ -1,4 +1,4 @@
-"""Rebuilds the shipped weights of the tagger and the predicate model. Every step is seeded and resumable."""
+"""Rebuilds the shipped weights of the scene graph and attribute models. Every step is seeded and resumable."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from rich.progress import track
 
 from ingest.models.scene_graph import generator
 from training import relation_sets
+from training.attributes.fit import train_attributes
 from training.calibrate_int8 import calibrate
 from training.data import TrainingData
 from training.fit_calibrator import fit_calibrator, search_photos
@@ -20,7 +21,7 @@ from training.fit_tagger import fit_tagger
 from training.fitting import save_weights
 from training.photos import flickr_photos
 
-STEPS = ("int8", "features", "lstm", "tagger", "scorer", "calibrator")
+STEPS = ("int8", "features", "lstm", "tagger", "scorer", "calibrator", "attributes")
 
 
 def rebuild(step: str, data: TrainingData, complete_set: Path) -> None:
@@ -47,6 +48,8 @@ def rebuild(step: str, data: TrainingData, complete_set: Path) -> None:
             save_weights(fit_relation_scorer(scorer, tagger.class_embeddings, examples), generator.SCORER_FILE)
         case "calibrator":
             save_weights(fit_calibrator(data, complete_set), generator.CALIBRATOR_FILE)
+        case "attributes":
+            return train_attributes(data)
     (data.cache / "scene-graphs.pt").unlink(missing_ok=True)
 
 

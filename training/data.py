@@ -62,7 +62,7 @@ class TrainingData:
         return remembered(self.cache / "relation-labels.pt", self._gather_relations)
 
     def regions(self, key: str) -> Regions:
-        return Regions(self.features[key], self._pool)
+        return Regions(self.features[key], self.pool)
 
     def _detections_in(self, name: str, keys: list[str]) -> dict[str, DetectedRegions]:
         return remembered(self.cache / f"detections-{name}.pt", lambda: {k: self.regions(k).detect() for k in keys})
@@ -74,7 +74,7 @@ class TrainingData:
         return parts[0] | parts[1]
 
     @cached_property
-    def _pool(self) -> AttentionPool:
+    def pool(self) -> AttentionPool:
         return AttentionPool(PretrainedWeights(ModelStore().file(SIGLIP)), choose_backend("cpu"))
 
     def _describe(self) -> dict[str, DescribedPhoto]:

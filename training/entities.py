@@ -30,6 +30,8 @@ class DescribedPhoto(NamedTuple):
     mentions: list[set[PhraseEntity]]
     """One set for each caption."""
     links: list[tuple[PhraseEntity, str, PhraseEntity]]
+    captions: tuple[str, ...] = ()
+    """With their phrases marked as in the data set. Empty where they are not linked to boxes."""
 
 
 def read_entities(data: Path) -> dict[str, DescribedPhoto]:
@@ -77,4 +79,4 @@ def _described(annotation: str, sentences: str) -> DescribedPhoto:
                 entities.append(PhraseEntity(entity_id, str(found[-1].kind)))
         mentions.append({entity for entity, mention in zip(entities, found, strict=True) if mention.kind})
         links += [(entities[s], predicate, entities[o]) for s, predicate, o in links_in(words, found)]
-    return DescribedPhoto(width / height, dict(boxes), mentions, links)
+    return DescribedPhoto(width / height, dict(boxes), mentions, links, tuple(sentences.splitlines()))

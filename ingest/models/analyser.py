@@ -11,6 +11,8 @@ from dataclasses import replace
 import torch
 
 from captioner.thresholds import THUMBNAIL_PIXELS
+from ingest.models.attributes.describer import Describer
+from ingest.models.attributes.network import load_network
 from ingest.models.backbones.backend import Backend
 from ingest.models.backbones.backend_choice import load_on_fastest
 from ingest.models.backbones.inputs import NetworkInputs
@@ -19,7 +21,7 @@ from ingest.models.caption.captioner import Captioner
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.generator import SceneGraphGenerator
 from ingest.models.scene_graph.result import SceneGraph
-from ingest.models.versions import model_versions
+from ingest.models.versions import attributes_version, model_versions
 from kg.model.analysis import Analysis
 
 _CORES = torch.get_num_threads()
@@ -29,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 class Analyser:
-    """The scene graph stage's models. Call `analyse` from `workers` threads, in batches of `batch_size`."""
+    """The stages' models. Call `analyse` and `describe` from `workers` threads, in batches of `batch_size`."""
 
     def __init__(
         self, models: ModelStore, device: str = "auto", captioner: str | None = None, precision: str = "auto"
@@ -39,6 +41,7 @@ class Analyser:
 
         self._networks, self._generate, self._caption = load_on_fastest(load, device, precision)
         self.backend = self._networks.backend
+        self.describe = Describer(load_network(), self._generate.pool, attributes_version())
         self._versions = model_versions(captioner)
         self.workers = min(_CORES, _MOST_WORKERS)
         self._threads = max(1, _CORES // self.workers)

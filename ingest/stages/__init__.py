@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ingest.stages.attributes import AttributesStage
 from ingest.stages.metadata import MetadataStage
 from ingest.stages.picture import PictureStage
 from ingest.stages.scene_graph import SceneGraphStage
@@ -14,4 +15,5 @@ def all_stages(captioner: str | None = None) -> list[Stage]:
         MetadataStage(),
         PictureStage(),
         SceneGraphStage(captioner),
+        AttributesStage(),
     ]

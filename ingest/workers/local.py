@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 from ingest.models.options import ModelOptions
 from ingest.stages.stage import Concurrency, Stage
@@ -20,7 +21,9 @@ class LocalWorkers:
 
     def __init__(self, stages: Sequence[Stage], models: ModelOptions, *, for_search_too: bool = True) -> None:
         """`for_search_too` fetches search's model files along with the ingest's, so that both then work offline."""
-        self._stages, self._models, self._for_search_too = stages, models, for_search_too
+        self._stages, self._for_search_too = stages, for_search_too
+        # Stages that share a model would each announce it.
+        self._models = replace(models, store=replace(models.store, announce=cache(models.store.announce)))
         self._loaded: dict[str, Concurrency | None] = {}
 
     def __call__(self, jobs: Iterable[Job], heartbeat: Heartbeat) -> Generator[Outcome, None, None]:

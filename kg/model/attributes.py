@@ -45,3 +45,5 @@ class Attributes:
     things: tuple[ThingAttributes, ...] = ()
     photo: Scores = field(default_factory=dict)
     """The kinds of photo that its pixels decide."""
+    caption: str = ""
+    """The scene graph's caption, with these colours and doings in place of the decoder's own."""

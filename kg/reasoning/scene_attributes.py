@@ -12,6 +12,7 @@ _WEARS = "wears"
 def add_attributes(scene: CorrectedScene) -> None:
     if not (found := scene.record.attributes):
         return
+    scene.caption = found.caption or scene.caption
     _sort_scores(scene.attributes, found.photo, found.model)
     seen = {(thing.kind, thing.box): thing for thing in scene.all_things}
     garments: list[SceneThing] = []

@@ -71,8 +71,10 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
         for folder in file.path.split("\\" if _DRIVE.match(file.path) else "/")[1:-1]:
             if folder:
                 yield TR.folder, literal(unicodedata.normalize("NFC", folder)), location
-    captioner = Reason("model", record.analysis.models.get("captioner", "captioner"))
-    yield SCHEMA.caption, literal(scene.caption), scene.corrected.get("caption", captioner)
+    captioner = record.analysis.models.get("captioner", "captioner")
+    if record.attributes and scene.caption != record.analysis.caption:
+        captioner += f", revised by {record.attributes.model}"
+    yield SCHEMA.caption, literal(scene.caption), scene.corrected.get("caption", Reason("model", captioner))
     if corrected := scene.corrected.get("caption"):
         yield TR.ownCaption, literal(scene.caption), corrected
     for field in FIELDS.values():

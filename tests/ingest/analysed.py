@@ -14,13 +14,17 @@ def analysed(monkeypatch):
 
     real, inputs = Analyser.analyse, []
 
-    def remembering(self, photos, **_):
+    def remembering(self, photos, on_features=lambda *_: None):
         inputs.extend(photos)
         keys = [(id(self), photo.embedder.tobytes()) for photo in photos]
         new = {key: photo for key, photo in zip(keys, photos, strict=True) if key not in _RESULTS}
         if new:
-            _RESULTS.update(zip(new, real(self, list(new.values())), strict=True))
-        return [_RESULTS[key] for key in keys]
+            maps = []
+            analyses = real(self, list(new.values()), lambda _, features: maps.append(features))
+            _RESULTS.update(zip(new, zip(analyses, maps, strict=True), strict=True))
+        for index, key in enumerate(keys):
+            on_features(index, _RESULTS[key][1])
+        return [_RESULTS[key][0] for key in keys]
 
     monkeypatch.setattr(Analyser, "analyse", remembering)
     return inputs

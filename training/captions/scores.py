@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pycocoevalcap.bleu.bleu import Bleu
@@ -39,6 +40,18 @@ def invented_classes(caption: str, labels: Iterable[str], references: Iterable[s
     by_label = dict(zip(COCO_LABELS.split(","), names, strict=True))
     there = {by_label[label] for label in labels}.union(*map(_classes_named, references))
     return _classes_named(caption).intersection(names) - there
+
+
+def colour_scores(captions: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
+    """Colour words a caption, and the share of them that no human caption of the same photo has."""
+    pairs = zip(captions, references, strict=True)
+    unsaid = [word not in _colour_words(" ".join(theirs)) for ours, theirs in pairs for word in _colour_words(ours)]
+    return {"colours": len(unsaid) / len(captions), "unsaid": sum(unsaid) / max(len(unsaid), 1)}
+
+
+def _colour_words(text: str) -> list[str]:
+    known = {word for term in builtin_vocabulary().attributes.values() if term.group == "colour" for word in term.words}
+    return [word for word in re.findall("[a-z]+", text.lower().replace("grey", "gray")) if word in known]
 
 
 def _classes_named(text: str) -> set[str]:

@@ -69,13 +69,13 @@ class SceneGraphGenerator:
     """Turns one photo's feature maps into its scene graph."""
 
     def __init__(self, models: ModelStore, backend: Backend) -> None:
-        self._pool = AttentionPool(PretrainedWeights(models.file(SIGLIP)), backend)
+        self.pool = AttentionPool(PretrainedWeights(models.file(SIGLIP)), backend)
         self._predict = RelationPredictor()
         self._calibrator = load_labelled(RelationCalibrator(), CALIBRATOR_FILE)
 
     @torch.inference_mode()
     def __call__(self, maps: FeatureMaps) -> SceneGraph:
-        regions = Regions(maps, self._pool)
+        regions = Regions(maps, self.pool)
         detections = regions.detect()
         tags, candidates, proposals, stated = self._predict(regions, detections)
         tagger = self._predict.tagger

@@ -7,7 +7,13 @@ from PIL import Image
 from ingest.models.backbones.backend_choice import choose_backend
 from ingest.models.backbones.inputs import network_inputs
 from ingest.models.backbones.networks import Networks
+from ingest.models.options import ModelOptions
 from ingest.models.pretrained import ModelStore
+
+
+@pytest.fixture(scope="session")
+def analyser():
+    return ModelOptions(ModelStore()).load()
 
 
 @pytest.fixture(scope="session")

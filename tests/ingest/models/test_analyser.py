@@ -5,17 +5,11 @@ import pytest
 import torch
 from PIL import Image
 
-from ingest.models.analyser import Analyser
 from ingest.models.backbones.inputs import network_inputs
-from ingest.models.pretrained import WEIGHTS, ModelStore
+from ingest.models.pretrained import WEIGHTS
 from ingest.models.scene_graph.generator import load_lstm
 from ingest.models.scene_graph.label_ids import label_ids
 from ingest.models.text_encoder import SiglipTextEncoder
-
-
-@pytest.fixture(scope="module")
-def analyser():
-    return Analyser(ModelStore())
 
 
 @pytest.fixture(scope="module")

@@ -34,6 +34,7 @@ FOUND = Attributes(
         ThingAttributes("Shirt", None, {"red": 0.6}),
     ),
     {"blurry": 0.8, "dark": 0.2},
+    "A black dog.",
 )
 THINGS = [Thing("Person", 0.9, LEFT), Thing("Person", 0.9, RIGHT), Thing("Dog", 0.9, DOG), Thing("Shirt", 0.7)]
 PARK = make_scene(
@@ -103,6 +104,9 @@ def test_why_names_the_model_the_relation_or_the_file():
     assert (black["statement"], black["model"], black["score"]) == ("dog is black", "test-attributes", 0.9)
     assert sitting["because"] == "By the ontology: whoever sits on something is sitting."
     assert [premise["statement"] for premise in sitting["premises"]] == ["person 2 sits on bench"]
+    caption = explain(derivation, [], "caption")
+    assert derivation.graph.caption == "A black dog."
+    assert caption["model"] == "test-captioner, revised by test-attributes"
     assert jpeg["because"] == "From the file: path."
 
 
