@@ -3,4 +3,4 @@
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("auto", "fp32")
 SORTS = ("relevance", "newest", "oldest")
-RESULT_FORMATS = ("json", "xml", "csv", "tsv", "spreadsheet", "turtle", "ntriples", "rdfxml", "jsonld")
+RESULT_FORMATS = ("json", "xml", "csv", "tsv", "spreadsheet", "turtle", "ntriples", "n3", "rdfxml", "jsonld")

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import time
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
 from kg.atomic_files import write_text
 from kg.errors import StorageError
 from kg.layout import Layout
+from kg.storage.serialisation import dump, load
 
 _INTERVAL_SECONDS = 0.5
 
@@ -28,7 +27,7 @@ class Progress:
     """None while it is still being counted."""
     rate: float | None = None
     """Photos a second."""
-    stages: Sequence[str] = ()
+    stages: tuple[str, ...] = ()
     """Of an ingest, the stages that it has work for so far."""
 
 
@@ -43,7 +42,7 @@ class ProgressFile:
         if (now := time.monotonic()) - self._written >= _INTERVAL_SECONDS or progress.done == progress.total:
             self._written = now
             with suppress(StorageError):
-                write_text(self._path, json.dumps(asdict(progress)), sync=False)
+                write_text(self._path, dump(progress), sync=False)
 
     def remove(self) -> None:
         with suppress(OSError):
@@ -52,10 +51,10 @@ class ProgressFile:
 
 def read_progress(layout: Layout) -> Progress | None:
     try:
-        progress = Progress(**json.loads(layout.progress.read_bytes()))
+        progress: Progress = load(layout.progress.read_bytes(), Progress)
         # A killed writer leaves its file behind, and so does a backup of a library that was being written to.
         return progress if _is_locked(layout) else None
-    except (OSError, ValueError, TypeError):
+    except (OSError, ValueError):
         return None
 
 

@@ -50,9 +50,9 @@ _LIST_WORD = re.compile(r"\b(?:and|or)\b")
 def describe(query: Query, names: Names, read: Read | None = None) -> str:
     """The sentence for a query, or the nearest where English has none. `read` is `parse` with a cache before it."""
     read = read or (lambda text: parse(text, names))
-    if query.words and _means(read, plain := _Wording(query, names, read, bare_words=True).sentence(), query):
+    if query.words and _means(read, plain := _SentenceWriter(query, names, read, bare_words=True).sentence(), query):
         return plain
-    return _Wording(query, names, read, bare_words=False).sentence()
+    return _SentenceWriter(query, names, read, bare_words=False).sentence()
 
 
 def described(query: Query, names: Names, read: Read) -> ParsedQuery:
@@ -70,7 +70,7 @@ def extended(parsed: ParsedQuery, addition: str) -> str:
 def look_from(query: Query, names: Names) -> str:
     """What a photo that matches looks like, for a query that does not say."""
     seen = Query(all_of(filter(is_visual, wanted(query.condition))), query.words)
-    return look_of(_Wording(seen, names, lambda text: parse(text, names), bare_words=True).sentence(), [])
+    return look_of(_SentenceWriter(seen, names, lambda text: parse(text, names), bare_words=True).sentence(), [])
 
 
 def is_plain_place(place: PlaceName, read: Read) -> bool:
@@ -90,7 +90,7 @@ def _means(read: Read, text: str, query: Query) -> bool:
         return False
 
 
-class _Wording:
+class _SentenceWriter:
     def __init__(self, query: Query, names: Names, read: Read, bare_words: bool) -> None:
         self._query, self._names, self._read = query, names, read
         ranking = ranking_only(query)
