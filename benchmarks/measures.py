@@ -26,6 +26,6 @@ class LabelledQuery(NamedTuple):
         return 2 * len(judged & self.relevant) / (len(judged) + len(self.relevant))
 
 
-def read_queries(search_set: Path) -> list[LabelledQuery]:
-    listed = json.loads((search_set / "queries.json").read_text(encoding="utf-8"))
+def read_queries(search_set: Path, name: str = "queries") -> list[LabelledQuery]:
+    listed = json.loads((search_set / f"{name}.json").read_text(encoding="utf-8"))
     return [LabelledQuery(q["query"], frozenset(q["relevant"]), frozenset(q.get("ignore", ()))) for q in listed]

@@ -60,6 +60,7 @@ def term_from(value: object, terms: Mapping[str, AnyTerm], what: str) -> AnyTerm
         return found
     wanted = word.casefold()
     matches = [term for term in terms.values() if wanted in map(str.casefold, term.words)]
+    matches = matches or [term for term in terms.values() if isinstance(term, Term) and wanted in term.narrower]
     if not matches:
         raise InvalidInput(f"The ontology has no {what} called “{word}”.")
     return min(matches, key=lambda term: term.label.casefold() != wanted)

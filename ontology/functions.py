@@ -24,3 +24,5 @@ def _metres(*degrees: Any) -> Literal | None:
 
 
 FUNCTIONS: dict[NamedNode, Callable[..., Any]] = {TR.metres: _metres}
+LOOKS_LIKE = TR.looksLike
+"""Needs the library's embeddings, so searches and the console supply it, and rules lack it."""

@@ -36,6 +36,8 @@ class Term:
     """Of a relation: words that name it with subject and object swapped, such as "ridden by"."""
     boxed: bool = False
     """Of a class: the detector finds it, so it can be counted and placed."""
+    narrower: tuple[str, ...] = ()
+    """Of a class: words for kinds of it that are no classes themselves, such as "pug". Search goes by their look."""
 
     def __hash__(self) -> int:
         """By the IRI alone, since a search hashes thousands of query trees."""
@@ -140,6 +142,7 @@ class Vocabulary:
                 participle=next(iter(participles), None),
                 passives=tuple(values[TR.passive][iri]),
                 boxed=bool(values[TR.detectorLabel][iri]),
+                narrower=tuple(values[TR.narrowerLabel][iri]),
             )
         return terms
 

@@ -48,7 +48,7 @@ def words_of(text: str) -> tuple[str, ...]:
 @cache
 def _nouns() -> dict[tuple[str, ...], str]:
     classes = [term for term in builtin_vocabulary().classes.values() if term.name != "Thing"]
-    listed = {words_of(word): term.name for term in classes for word in term.words}
+    listed = {words_of(word): term.name for term in classes for word in term.words + term.narrower}
     inflected = {(*words[:-1], plural): kind for words, kind in listed.items() for plural in plurals(words[-1])}
     return inflected | listed
 

@@ -267,8 +267,9 @@ class Library:
     @cached_property
     def _console(self) -> Console:
         from kg.sparql.console import Console
+        from kg.sparql.looks import LookTable
 
-        return Console()
+        return Console(looks=lambda texts: LookTable(*self._searcher.look_scores(texts)))
 
     @cached_property
     def _reader(self) -> Reader:

@@ -66,7 +66,7 @@ class Field:
 # In the order in which they are shown, and in which search tries a name.
 # fmt: off
 _ROWS = (
-    Field("caption", SCHEMA.caption, full_text=True),
+    Field("caption", SCHEMA.caption),
     Field("own_caption", TR.ownCaption, in_details=False, full_text=True),
     Field("title", DCTERMS.title, in_metadata=True, full_text=True, xmp=XmpProperty("dc:title", "rdf:Alt")),
     Field("description", DCTERMS.description, in_metadata=True, full_text=True,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from kg.protocols import TextEncoder
 from kg.search.english.describe import describe
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.parse import ParsedQuery, parse
 from kg.search.english.periods import Calendar
 from kg.search.evaluate.by_index import Matcher
+from kg.search.evaluate.look_scores import LookScorer
 from kg.search.index.cache import Value
 from kg.search.index.reader import IndexReader
 from kg.search.names import LibraryNames
@@ -18,9 +20,11 @@ from kg.search.query import Query
 class SearchContext:
     """The index, its matcher and the library's names, for the length of one request."""
 
-    def __init__(self, index: IndexReader, lexicon: Lexicon, calendar: Calendar) -> None:
+    def __init__(
+        self, index: IndexReader, lexicon: Lexicon, calendar: Calendar, encoder: TextEncoder | None = None
+    ) -> None:
         self.index, self.lexicon, self.calendar = index, lexicon, calendar
-        self.matcher = Matcher(index)
+        self.matcher = Matcher(index, LookScorer(index, encoder))
         self.names = LibraryNames(self.matcher, lexicon, calendar)
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:

@@ -10,29 +10,29 @@ from typing import assert_never
 from kg.search.query import (
     EVERY_PHOTO,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
-    LooseWord,
+    Looks,
     Not,
+    OfKind,
     Or,
     Query,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
     all_of,
     any_of,
     is_visual,
-    leaves,
-    wanted,
 )
-from ontology.vocabulary import Term
 
-Node = Condition | Link | Side | LooseWord
+Node = Condition | Link | Side | Attribute
 
 
 @dataclass(frozen=True)
@@ -40,66 +40,46 @@ class QueryPart:
     """A part of a query that can be taken out by itself."""
 
     node: Node
-    """Without the links of its entity or target, which are parts of their own."""
-    condition: Condition | None
-    """What it asks on its own. A word that only ranks asks nothing."""
+    """Without the links and traits of its entity or target, which are parts of their own."""
+    condition: Condition
+    """What it asks on its own."""
     rest: Query
-    """The query without it."""
+    """The query without it. A `Weighed` in it keeps its look and facts, so it is only fit to be described."""
 
 
 def narrowed(query: Query, condition: Condition) -> Query:
     """The query with one more condition."""
-    return Query(all_of([query.condition, condition]), query.words, look=None if is_visual(condition) else query.look)
+    return Query(all_of([query.condition, condition]), look=None if is_visual(condition) else query.look)
 
 
 def parts_of(query: Query) -> list[QueryPart]:
-    """Each thing, link and filter in the tree's order. A word that only ranks comes after its thing, or else last."""
-    parts = [QueryPart(node, alone, _left(query, alone, rest)) for node, alone, rest in _split(query.condition)]
-    for word in ranking_only(query):
-        others = tuple(other for other in query.words if other != word)
-        beside = [at + 1 for at, part in enumerate(parts) if word.of and _kinds(part.node) == word.of]
-        parts.insert(max(beside, default=len(parts)), QueryPart(word, None, Query(query.condition, others)))
-    return parts
+    """Each thing, trait, link and filter in the tree's order. After the parts of a `Weighed` comes the weighing."""
+    return [
+        QueryPart(node, alone, Query(rest or EVERY_PHOTO, look=None if is_visual(alone) else query.look))
+        for node, alone, rest in _split(query.condition)
+    ]
 
 
-def ranking_only(query: Query) -> list[LooseWord]:
-    """The words that rule out no photo."""
-    return [word for word in dict.fromkeys(query.words) if word.in_text not in leaves(query.condition)]
+def with_look(condition: Condition, old: Looks, new: Looks) -> Condition:
+    """The condition with one look in place of another, as a trait or by itself."""
 
+    def changed(entity: Entity) -> Entity:
+        links = (replace(link, target=changed(link.target)) for link in entity.links)
+        return entity.with_links(*links).with_traits(*(new if trait == old else trait for trait in entity.traits))
 
-def entities(condition: Condition) -> Iterator[Entity]:
-    """Every entity, targets included."""
-    found = [leaf.entity for leaf in leaves(condition) if isinstance(leaf, Shows | Count)]
-    for entity in found:
-        yield entity
-        found += [link.target for link in entity.links]
+    match condition:
+        case Shows(entity) | Count(entity):
+            return replace(condition, entity=changed(entity))
+        case Not(part):
+            return Not(with_look(part, old, new))
+        case And(parts) | Or(parts):
+            return replace(condition, parts=tuple(with_look(part, old, new) for part in parts))
+    return new if condition == old else condition
 
 
 def equivalent(one: Query, other: Query) -> bool:
     """Whether they differ at most in the order of their parts and in how a field's values are grouped."""
-    same_words = {word.in_text for word in one.words} == {word.in_text for word in other.words}
-    return same_words and _unordered(one.condition) == _unordered(other.condition)
-
-
-def _kinds(node: Node) -> tuple[Term, ...]:
-    """Of the thing that a part is about, if there is one."""
-    if isinstance(node, Link | Side):
-        return node.target.kinds
-    return node.of if isinstance(node, LooseWord) else next(entities(node), Entity()).kinds
-
-
-def _left(query: Query, removed: Condition, rest: Condition | None) -> Query:
-    """A word goes with the text or the thing that it belongs to, and with the last thing that it could rank."""
-    rest, optional = rest or EVERY_PHOTO, ranking_only(query)
-    things: set[tuple[Term, ...]] = {(), *(entity.kinds for entity in entities(rest))} if optional else set()
-    visual_before, visual_now = (any(map(is_visual, wanted(condition))) for condition in (query.condition, rest))
-    ranks = bool(wanted(rest)) and visual_now == visual_before
-    words = tuple(
-        word
-        for word in query.words
-        if (ranks and word.of in things if word in optional else word.in_text in leaves(rest))
-    )
-    return Query(rest, words, look=query.look if words == query.words and not is_visual(removed) else None)
+    return _unordered(one.condition) == _unordered(other.condition)
 
 
 _Split = tuple[Node, Condition, Condition | None]
@@ -112,7 +92,7 @@ def _split(condition: Condition) -> Iterator[_Split]:
             yield from _split_thing(condition)
         case Not(Shows() | Count() as denied):
             for node, alone, rest in _split_thing(denied):
-                if isinstance(node, Link | Side):
+                if isinstance(node, Link | Side | Attribute | Looks):
                     yield node, Not(alone), rest and Not(rest)
                 else:
                     yield Not(alone), Not(alone), None
@@ -123,7 +103,10 @@ def _split(condition: Condition) -> Iterator[_Split]:
                 for node, alone, rest in _split(part):
                     kept = [*parts[:at], *filter(None, [rest]), *parts[at + 1 :]]
                     yield node, alone, (all_of(kept) if isinstance(condition, And) else any_of(kept)) if kept else None
-        case Not() | FieldIn() | TakenIn() | Dated() | TextContains():
+        case Weighed(whole):
+            yield from ((node, alone, rest and replace(condition, part=rest)) for node, alone, rest in _split(whole))
+            yield condition, condition, whole
+        case Not() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             yield condition, condition, None
         case _:
             assert_never(condition)
@@ -131,8 +114,8 @@ def _split(condition: Condition) -> Iterator[_Split]:
 
 def _split_thing(condition: Shows | Count) -> Iterator[_Split]:
     entity = condition.entity
-    head = replace(condition, entity=entity.with_links())
-    if head != Shows(Entity()) or not entity.links:
+    head = replace(condition, entity=entity.bare)
+    if head != Shows(Entity()) or entity == Entity():
         yield head, head, _without_subject(entity)
     for link, alone, rest in _split_links(entity):
         left = replace(condition, entity=rest)
@@ -149,11 +132,14 @@ def _without_subject(entity: Entity) -> Condition | None:
     return all_of(left) if left else None
 
 
-def _split_links(entity: Entity) -> Iterator[tuple[Link | Side, Condition, Entity]]:
+def _split_links(entity: Entity) -> Iterator[tuple[Node, Condition, Entity]]:
+    for trait in entity.traits:
+        others = (other for other in entity.traits if other != trait)
+        yield trait, Shows(entity.bare.with_traits(trait)), entity.with_traits(*others)
     for at, link in enumerate(entity.links):
         before, after = entity.links[:at], entity.links[at + 1 :]
-        shown = replace(link, target=link.target.with_links())
-        yield shown, Shows(entity.with_links(shown)), entity.with_links(*before, *after)
+        shown = replace(link, target=link.target.bare)
+        yield shown, Shows(entity.bare.with_links(shown)), entity.with_links(*before, *after)
         for inner, alone, target in _split_links(link.target):
             yield inner, alone, entity.with_links(*before, replace(link, target=target), *after)
 
@@ -164,8 +150,10 @@ def _unordered(condition: Condition) -> Hashable:
             return replace(condition, entity=Entity()), _unordered_entity(entity)
         case FieldIn(_, field, values):
             return (field, frozenset(values)) if values else None
-        case TakenIn() | Dated() | TextContains():
+        case TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             return condition
+        case Weighed(part, look):
+            return _unordered(part), look
         case Not(part):
             return Not, _unordered(part)
         case And(parts) | Or(parts):
@@ -190,4 +178,4 @@ def _merged(options: tuple[Condition, ...]) -> Iterator[Condition]:
 
 def _unordered_entity(entity: Entity) -> Hashable:
     links = frozenset((replace(link, target=Entity()), _unordered_entity(link.target)) for link in entity.links)
-    return entity.with_links(), links
+    return entity.bare, frozenset(entity.traits), links

@@ -10,10 +10,12 @@ from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
+from kg.search.index.schema import WITH_ATTRIBUTES
 from kg.search.places import PLACE_KINDS, PlaceName
 from kg.search.query import Condition
 from kg.search.text import key_of, split
 from ontology.text import fold
+from ontology.vocabulary import AttributeTerm
 
 
 class LibraryNames:
@@ -37,7 +39,7 @@ class LibraryNames:
         return bool(self._terms(key))
 
     def spellings(self, word: str) -> list[str]:
-        return self.values("word", word) + self.values("caption-word", word)
+        return self.values("word", word)
 
     def own_words(self) -> Mapping[str, str]:
         def gather() -> dict[str, str]:
@@ -63,6 +65,13 @@ class LibraryNames:
 
     def place(self, iri: str) -> PlaceName | None:
         return self._index.place(iri) or world_place_at(iri)
+
+    def has_attribute(self, attribute: AttributeTerm) -> bool:
+        def compute() -> bool:
+            terms = (WITH_ATTRIBUTES, ("attribute", attribute.name))
+            return any(len(self._index.postings(kind, [value]).photo) for kind, value in terms)
+
+        return self._index.cached(("has attribute", attribute.name), compute)
 
     def count(self, condition: Condition) -> int:
         return self._matcher.count(condition)

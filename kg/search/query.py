@@ -1,4 +1,4 @@
-"""The query tree, which is search's interface: conditions on a photo, and words that rank it.
+"""The query tree, which is search's interface: conditions on a photo.
 
 Whatever reads a tree ends its `match` with `assert_never`, so mypy names each place that a new node needs.
 """
@@ -10,27 +10,47 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, assert_never
 
-from ontology.vocabulary import Term
+from ontology.vocabulary import AttributeTerm, Term
 
 SIDE_MARGIN = 0.1
 """How far apart two centres must be, as a share of the photo's width, for one to be left of the other."""
 EARLIEST, LATEST = 1_01_01, 9999_12_31
 """The ends of a `Dated` that is open on that side."""
 
+Strictness = Literal["loose", "usual", "strict"]
+
 
 @dataclass(frozen=True)
 class Entity:
     """An individual in the photo, of any one of `kinds`, or of any kind where there are none.
 
-    Derive one from another by `with_links` or `dataclasses.replace`, which keep every other field.
+    Derive one from another by `with_links`, `with_traits` or `dataclasses.replace`, which keep every other field.
     """
 
     kinds: tuple[Term, ...] = ()
     links: tuple[Link | Side, ...] = ()
+    traits: tuple[Attribute | Looks, ...] = ()
 
     def with_links(self, *links: Link | Side) -> Entity:
         """The same individual with these links in place of its own."""
         return self if links == self.links else replace(self, links=links)
+
+    def with_traits(self, *traits: Attribute | Looks) -> Entity:
+        """The same individual with these traits in place of its own."""
+        return self if traits == self.traits else replace(self, traits=traits)
+
+    @property
+    def bare(self) -> Entity:
+        """Any individual of its kinds."""
+        return self.with_links().with_traits()
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """The individual has any one of these colours or doings."""
+
+    terms: tuple[AttributeTerm, ...]
+    negated: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +116,13 @@ class TakenIn(Filter):
 
 
 @dataclass(frozen=True)
+class OfKind(Filter):
+    """The photo is of a kind, such as blurry or PNG."""
+
+    kind: AttributeTerm
+
+
+@dataclass(frozen=True)
 class Dated(Filter):
     """All that the photo's date could mean lies between two days, both included, written as 20190704.
 
@@ -108,15 +135,39 @@ class Dated(Filter):
 
 @dataclass(frozen=True)
 class TextContains(Filter):
-    """One of the photo's texts holds these words in a row. Each is given as all its spellings in the library."""
+    """One of the photo's own texts holds these words in a row. Each is given as all its spellings in the library."""
 
     words: tuple[tuple[str, ...], ...]
-    in_caption: bool = True
-    """Else only what the user wrote counts."""
     text: str = field(default="", compare=False)
     """The words as they were asked for."""
     exact: bool = field(default=False, compare=False)
     """Else `words` has each one's singular and plural."""
+
+
+@dataclass(frozen=True)
+class Looks:
+    """The photo looks like `text`, or its own text says so. As a trait, `text` has the noun too: "rusty car"."""
+
+    text: str
+    in_text: TextContains
+    strictness: Strictness = "usual"
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """A long description, of which a photo may fail some facts if it looks enough like the whole.
+
+    Make one with `kg.search.weighing.weighed`, which works out the last three fields from the first.
+    """
+
+    part: Condition
+    look: Looks
+    facts: tuple[Condition, ...] = field(compare=False)
+    """Each thing, link and attribute of `part` by itself."""
+    required: Condition = field(compare=False)
+    """What holds of every match: the counts, sides and absences of `part`, and the looks of a short one."""
+    sufficient: bool = field(compare=False)
+    """A photo that meets `part` matches, whatever the whole look. Not so where each of many words would need a look."""
 
 
 @dataclass(frozen=True)
@@ -143,19 +194,9 @@ class Or:
     as the days of Christmas do. They are one chip."""
 
 
-Condition = Shows | Count | FieldIn | TakenIn | Dated | TextContains | Not | And | Or
+Atom = Shows | Count | FieldIn | TakenIn | OfKind | Dated | TextContains | Looks
+Condition = Atom | Weighed | Not | And | Or
 EVERY_PHOTO = And(())
-
-
-@dataclass(frozen=True)
-class LooseWord:
-    """A word that the graph has no fact for. It ranks the photos by their look and by their text."""
-
-    text: str = field(compare=False)
-    in_text: TextContains
-    """Where the query's condition has this too, the word also decides which photos match."""
-    of: tuple[Term, ...] = ()
-    """The kinds of the entity that it describes, if it describes one."""
 
 
 @dataclass(frozen=True)
@@ -163,11 +204,10 @@ class Query:
     """A whole search."""
 
     condition: Condition = EVERY_PHOTO
-    words: tuple[LooseWord, ...] = ()
     verbatim: TextContains | None = None
     """The whole sentence as text. A photo that holds it matches too, whatever the words mean one by one."""
     look: str | None = field(default=None, compare=False)
-    """The text that is compared with each photo's embedding. None has it written from the tree."""
+    """The text whose look orders the photos, unless the condition has looks. None has it written from the tree."""
 
     @property
     def matching(self) -> Condition:
@@ -191,17 +231,35 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     return condition.parts if isinstance(condition, And) else (condition,)
 
 
-def leaves(condition: Condition) -> Iterator[Shows | Count | FieldIn | TakenIn | Dated | TextContains]:
+def leaves(condition: Condition) -> Iterator[Atom]:
     match condition:
         case And(parts) | Or(parts):
             for part in parts:
                 yield from leaves(part)
-        case Not(part):
+        case Not(part) | Weighed(part):
             yield from leaves(part)
-        case Shows() | Count() | FieldIn() | TakenIn() | Dated() | TextContains():
+        case Shows() | Count() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             yield condition
         case _:
             assert_never(condition)
+
+
+def entities(condition: Condition) -> Iterator[Entity]:
+    """Every entity, targets included."""
+    found = [leaf.entity for leaf in leaves(condition) if isinstance(leaf, Shows | Count)]
+    for entity in found:
+        yield entity
+        found += [link.target for link in entity.links]
+
+
+def looks_in(condition: Condition) -> list[Looks]:
+    """The words that a look decides, as traits and by themselves."""
+    traits = [trait for entity in entities(condition) for trait in entity.traits]
+    return [one for one in (*traits, *leaves(condition)) if isinstance(one, Looks)]
+
+
+def weighed_in(condition: Condition) -> Weighed | None:
+    return next((part for part in conjuncts(condition) if isinstance(part, Weighed)), None)
 
 
 def is_visual(condition: Condition) -> bool:

@@ -14,42 +14,49 @@ from msgspec import Meta, Struct
 from pyoxigraph import NamedNode
 
 from kg.model.fields import SEARCH_FIELDS
-from kg.search.english.labels import date_parts, dates_label, values_label
+from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
 from kg.search.english.names import Names, text_contains
-from kg.search.english.parse import MAX_CHARACTERS
+from kg.search.english.parse import MAX_CHARACTERS, MAX_WORDS
+from kg.search.english.traits import looks
 from kg.search.errors import SearchError
 from kg.search.query import (
     EARLIEST,
     EVERY_PHOTO,
     LATEST,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
-    LooseWord,
+    Looks,
     Not,
+    OfKind,
     Or,
     Query,
     Shows,
     Side,
+    Strictness,
     TakenIn,
     TextContains,
+    Weighed,
     all_of,
     any_of,
 )
 from kg.search.results import Tree
 from kg.search.text import key_of
+from kg.search.weighing import weighed
 from ontology.text import readable
-from ontology.vocabulary import Term
+from ontology.vocabulary import AttributeTerm, Term
 
 MAX_OBJECTS = 300
 MAX_VALUES = 10_000
 """Of any type, in the whole tree."""
 MAX_NESTING = 40
 """Of objects and lists."""
+MAX_LOOKS = MAX_WORDS
 MAX_LINK_DEPTH = 4
 """One more than a sentence can nest, since a passive that is turned round adds a level."""
 
@@ -65,6 +72,17 @@ class _Object(Struct, forbid_unknown_fields=True, omit_defaults=True):
 class _Thing(_Object):
     kinds: _Names = []
     links: list[_Relation | _Side] = []
+    traits: list[_Attribute | _Looks] = []
+
+
+class _Attribute(_Object, tag="attribute"):
+    names: Annotated[list[_Text], Meta(min_length=1, max_length=60)]
+    negated: bool = False
+
+
+class _Looks(_Object, tag="looks"):
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHARACTERS)]
+    strictness: Strictness = "usual"
 
 
 class _Relation(_Object, tag="relation"):
@@ -109,7 +127,15 @@ class _Date(_Object, tag="date"):
 class _Words(_Object, tag="text"):
     text: _Text
     exact: bool = False
-    in_caption: bool = True
+
+
+class _Kind(_Object, tag="kind"):
+    name: _Text
+
+
+class _Weighed(_Object, tag="weighed"):
+    part: _Condition
+    look: _Looks
 
 
 class _Not(_Object, tag="not"):
@@ -125,26 +151,19 @@ class _Or(_Object, tag="or"):
     name: _Text = ""
 
 
-_Condition = _Shows | _Count | _Field | _Place | _Date | _Words | _Not | _And | _Or
-
-
-class _Word(_Object):
-    text: _Text
-    of: _Names = []
+_Condition = _Shows | _Count | _Field | _Place | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
 
 
 class _Query(_Object):
     where: _Condition | None = None
-    words: list[_Word] = []
     verbatim: _Words | None = None
     look: _Text | None = None
 
 
 def to_json(query: Query) -> Tree:
     where = None if query.condition == EVERY_PHOTO else _written(query.condition)
-    words = [_Word(word.in_text.text, _names_of(word.of)) for word in query.words]
     verbatim = _written_text(query.verbatim) if query.verbatim else None
-    return msgspec.to_builtins(_Query(where, words, verbatim, query.look))
+    return msgspec.to_builtins(_Query(where, verbatim, query.look))
 
 
 def from_json(tree: object, names: Names) -> Query:
@@ -157,7 +176,6 @@ def from_json(tree: object, names: Names) -> Query:
     reader = _TreeReader(names)
     return Query(
         reader.condition(given.where) if given.where else EVERY_PHOTO,
-        tuple(map(reader.word, given.words)),
         reader.text(given.verbatim) if given.verbatim else None,
         given.look and readable(given.look),
     )
@@ -190,6 +208,12 @@ def _written(condition: Condition) -> _Condition:
             return _Date(None if first == EARLIEST else since, None if last == LATEST else until)
         case TextContains():
             return _written_text(condition)
+        case OfKind(_, kind):
+            return _Kind(kind.name)
+        case Looks(text, _, strictness):
+            return _Looks(text, strictness)
+        case Weighed(part, look):
+            return _Weighed(_written(part), _Looks(look.text, look.strictness))
         case Not(part):
             return _Not(_written(part))
         case And(parts):
@@ -200,11 +224,19 @@ def _written(condition: Condition) -> _Condition:
 
 
 def _written_text(text: TextContains) -> _Words:
-    return _Words(text.text, text.exact, text.in_caption)
+    return _Words(text.text, text.exact)
 
 
 def _written_thing(entity: Entity) -> _Thing:
-    return _Thing(_names_of(entity.kinds), list(map(_written_link, entity.links)))
+    return _Thing(
+        _names_of(entity.kinds), list(map(_written_link, entity.links)), list(map(_written_trait, entity.traits))
+    )
+
+
+def _written_trait(trait: Attribute | Looks) -> _Attribute | _Looks:
+    if isinstance(trait, Looks):
+        return _Looks(trait.text, trait.strictness)
+    return _Attribute([term.name for term in trait.terms], trait.negated)
 
 
 def _written_link(link: Link | Side) -> _Relation | _Side:
@@ -229,6 +261,7 @@ class _TreeReader:
 
     def __init__(self, names: Names) -> None:
         self._names, self._lexicon = names, names.lexicon
+        self._texts: set[str] = set()
 
     def condition(self, given: _Condition) -> Condition:
         match given:
@@ -248,6 +281,12 @@ class _TreeReader:
                 return Dated(dates_label(first, last), first, last)
             case _Words():
                 return self.text(given)
+            case _Kind():
+                return of_kind(self._attribute(given.name, of_photo=True))
+            case _Looks():
+                return self._looks(given)
+            case _Weighed():
+                return weighed(self.condition(given.part), self._looks(given.look), self._lexicon)
             case _Not():
                 return Not(self.condition(given.part))
             case _And():
@@ -258,17 +297,32 @@ class _TreeReader:
         assert_never(given)
 
     def text(self, given: _Words) -> TextContains:
-        return text_contains(self._names, readable(given.text), given.exact, given.in_caption)
+        return text_contains(self._names, readable(given.text), given.exact)
 
-    def word(self, given: _Word) -> LooseWord:
-        in_text = self.text(_Words(given.text))
-        return LooseWord(in_text.text, in_text, _terms(self._lexicon.classes, given.of, "class"))
+    def _looks(self, given: _Looks, kinds: tuple[Term, ...] = ()) -> Looks:
+        self._texts.add(given.text)
+        if len(self._texts) > MAX_LOOKS:
+            raise SearchError(f"A query tree can hold {MAX_LOOKS} looks at most.")
+        return looks(self._names, readable(given.text), given.strictness, kinds)
+
+    def _attribute(self, name: str, of_photo: bool) -> AttributeTerm:
+        term = self._lexicon.attributes.get(name)
+        if term is None or (term.group == "photoKind") != of_photo:
+            what = "kind of photo" if of_photo else "colour or doing"
+            raise SearchError(f"The vocabulary has no {what} named “{readable(name)}”.")
+        return term
+
+    def _trait(self, given: _Attribute | _Looks, kinds: tuple[Term, ...]) -> Attribute | Looks:
+        if isinstance(given, _Looks):
+            return self._looks(given, kinds)
+        return Attribute(tuple(self._attribute(name, of_photo=False) for name in given.names), given.negated)
 
     def _entity(self, given: _Thing, depth: int = 1) -> Entity:
         if given.links and depth > MAX_LINK_DEPTH:
             raise SearchError(f"A query tree can nest links {MAX_LINK_DEPTH} deep at most.")
         links = tuple(self._link(link, self._entity(link.target, depth + 1)) for link in given.links)
-        return Entity(_terms(self._lexicon.classes, given.kinds, "class"), links)
+        kinds = _terms(self._lexicon.classes, given.kinds, "class")
+        return Entity(kinds, links, tuple(self._trait(trait, kinds) for trait in given.traits))
 
     def _link(self, given: _Relation | _Side, target: Entity) -> Link | Side:
         match given:

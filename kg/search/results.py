@@ -68,12 +68,16 @@ class Chip:
     label: str
     kind: str
     """thing, relation, count, position, absence, either, place, date, season, time, keyword, person, camera,
-    folder, rating, text, or words (those outside the ontology, which only rank)."""
+    folder, rating, text, attribute, kind (of photo), words (which a look decides), or whole (the weighing of a long
+    description)."""
     without: str
     """The search with this condition taken out."""
     without_tree: Tree
     readings: tuple[Alternative, ...] = ()
     """What else its words could mean."""
+    looser: Alternative | None = None
+    """Where a look decides: the search with a lower cut-off, unless it is at the lowest."""
+    tighter: Alternative | None = None
 
 
 @dataclass(frozen=True)
@@ -123,13 +127,14 @@ class Results:
     tree: Tree
     sparql: str
     total: int
-    """Photos that the graph matches."""
+    """Photos that match."""
     results: tuple[Hit, ...]
     photos: int
     """Photos in the library: as far as the list can be paged."""
     chips: tuple[Chip, ...] = ()
     notes: tuple[str, ...] = ()
     loose_words: tuple[str, ...] = ()
+    """The words that a look decides."""
     emptied: BlockingCondition | None = None
     respelling: Respelling | None = None
     facets: dict[str, tuple[Option, ...]] | None = None

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from kg.errors import NotFound
+from kg.model.photo_graph import photo_iri
 from kg.protocols import TextEncoder
 from kg.search.assist import builder, completion
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
@@ -31,15 +32,12 @@ from kg.search.evaluate.probabilities import Likelihood
 from kg.search.evaluate.to_sparql import to_sparql
 from kg.search.index.postings import Scores
 from kg.search.index.reader import IndexLoader
-from kg.search.query import Query
+from kg.search.query import Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
 from kg.search.query_json import from_json, to_json
 from kg.search.results import Builder, Evidence, Hit, Option, Results, Sort, Tree
-from ontology.errors import TriptychError
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
-
-_log = logging.getLogger(__name__)
 
 MAX_LIMIT = 1000
 
@@ -50,7 +48,7 @@ Asked = str | Tree | Query
 class Searcher:
     """Searches one library. Safe to share between threads.
 
-    Without an encoder, look-alikes are ordered by the graph's evidence alone.
+    Without an encoder no look matches, and look-alikes are ordered by the graph's evidence alone.
     """
 
     def __init__(
@@ -81,7 +79,8 @@ class Searcher:
             query, notes = parsed.query, list(parsed.notes)
             matches = context.matcher.photos(query.matching)
             total = int(np.count_nonzero(matches))
-            odds = self._log_odds(context, query, notes)
+            odds = _log_odds(context, query)
+            notes += filter(None, [context.matcher.looks.problem])
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
             page = paging.page(paging.order(context.matcher, query, odds, sort), offset, limit)
             chips = chips_of(context, parsed)
@@ -95,7 +94,7 @@ class Searcher:
                 photos=index.size,
                 chips=tuple(chip for chip, _ in chips),
                 notes=tuple(notes),
-                loose_words=tuple(word.text for word in query.words),
+                loose_words=tuple(look.text for look in looks_in(query.condition)),
                 emptied=blocking_condition(context, chips) if index.size and not total else None,
                 respelling=parsed.respelling,
                 facets=facets_of(context, parsed, open_places) if facets else None,
@@ -131,12 +130,19 @@ class Searcher:
             return list(index.hits(page, np.zeros(index.size, bool), cosines))
 
     def evidence(self, photo_id: str, asked: Asked) -> Evidence:
-        with self._reader.view() as view:
-            context = self._context_of(view)
-            _position(context, photo_id)
-            query = _understood(context, asked).query
-            parts = [(label_of(part.node), part.condition) for part in parts_of(query) if part.condition]
-            return explain_match.gather(view.store, photo_id, query.matching, parts)
+        with self._reader.view() as view, self._context_of(view) as context:
+            position, query = _position(context, photo_id), _understood(context, asked).query
+            parts = [(label_of(part.node), part.condition) for part in parts_of(query)]
+            scores = cache(context.matcher.looks.scores)
+            return explain_match.gather(
+                view.store, photo_id, query.matching, parts, lambda text: float(scores(text)[position])
+            )
+
+    def look_scores(self, texts: list[str]) -> tuple[list[str], dict[str, list[float]]]:
+        """Every photo's IRI, and for each text their scores, as `tr:looksLike` gives them."""
+        with self._context() as context:
+            scores = {text: context.matcher.looks.scores(text).tolist() for text in texts}
+            return list(map(photo_iri, context.index.photo_ids())), scores
 
     def class_counts(self) -> dict[str, int]:
         with self._context() as context:
@@ -157,31 +163,38 @@ class Searcher:
 
     @contextmanager
     def _context(self) -> Iterator[SearchContext]:
-        with self._reader.view() as view:
-            yield self._context_of(view)
+        with self._reader.view() as view, self._context_of(view) as context:
+            yield context
 
-    def _context_of(self, view: View) -> SearchContext:
+    @contextmanager
+    def _context_of(self, view: View) -> Iterator[SearchContext]:
         calendar = Calendar(self._today(), view.config.settings.home_hemisphere == "south")
-        return SearchContext(self._loader.open(view.db), lexicon_of(view.vocabulary), calendar)
+        context = SearchContext(self._loader.open(view.db), lexicon_of(view.vocabulary), calendar, self._encoder)
+        try:
+            yield context
+        finally:
+            if context.matcher.looks.failed:
+                context.index.forget()
 
-    def _log_odds(self, context: SearchContext, query: Query, notes: list[str]) -> Scores | None:
-        """None where the query says nothing of how a photo looks."""
-        look = look_from(query, context.names) if query.look is None else query.look
-        if not look:
-            return None
-        index, encoder, cosine = context.index, self._encoder, None
-        if encoder and index.size:
-            try:
-                vector = index.cached(("embedding", look), lambda: encoder.encode(look))
-                cosine = index.cosines(vector, encoder.embedder)
-                if not index.embedded_by(encoder.embedder).all():
-                    notes.append("Some photos were analysed by another model. Ingest them to order them by their look.")
-            except TriptychError as error:
-                _log.info("The text encoder failed", exc_info=True)
-                notes.append(f"The photos are not ordered by their look. {error}")
-        leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
-        texts = [context.matcher.text_scores(word.in_text) for word in query.words]
-        return ranking.log_odds(ranking.RankingInputs(index.size, leaves, cosine, texts))
+
+def _log_odds(context: SearchContext, query: Query) -> Scores | None:
+    """None where the query says nothing of how a photo looks."""
+    look = look_from(query, context.names) if query.look is None else query.look
+    if not look:
+        return None
+    scorer, whole = context.matcher.looks, weighed_in(query.condition)
+    leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
+    seen = all_of(filter(is_visual, wanted(query.condition)))
+    # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
+    cosine = (
+        scorer.cosines(seen.text)
+        if isinstance(seen, Looks)
+        else None
+        if whole or looks_in(seen)
+        else scorer.cosines(look)
+    )
+    whole_look = scorer.scores(whole.look.text) if whole else None
+    return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
 
 
 def _understood(context: SearchContext, asked: Asked) -> ParsedQuery:

@@ -27,7 +27,9 @@ from pyoxigraph import (
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import GuardedQuery, restore_variables
 from kg.sparql.hints import hints
+from kg.sparql.looks import LookTable
 from kg.sparql.sandbox import Limits
+from ontology.functions import FUNCTIONS, LOOKS_LIKE
 from ontology.namespaces import PREFIXES
 
 # The SPARQL Protocol has a service supply a base for relative IRIs. This one is the same however a query arrives.
@@ -73,9 +75,11 @@ def answer(
     default_graphs: Sequence[str],
     named_graphs: Sequence[str],
     limits: Limits,
+    looks: LookTable,
 ) -> Answer:
     store = Store.read_only(snapshot)
-    result = query.run(store, BASE_IRI, **_dataset(query, default_graphs, named_graphs))
+    functions = FUNCTIONS | {LOOKS_LIKE: looks.function()}
+    result = query.run(store, BASE_IRI, functions, **_dataset(query, default_graphs, named_graphs))
     try:
         written = _graph(result, format, limits) if isinstance(result, QueryTriples) else _table(result, format, limits)
     except RuntimeError as error:

@@ -11,6 +11,7 @@ from typing import Any
 from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer, convert
 from kg.sparql.errors import QueryError, TooManyQueries
 from kg.sparql.guard import guard
+from kg.sparql.looks import LookTable, look_texts
 from kg.sparql.sandbox import Limits, Sandbox
 
 
@@ -21,7 +22,11 @@ class FormatNotAvailable(QueryError):
 class Console:
     """Runs users' queries, each in a process of its own. It is safe to share between threads."""
 
-    def __init__(self, limits: Limits | None = None, concurrent: int = 4) -> None:
+    def __init__(
+        self, limits: Limits | None = None, concurrent: int = 4, looks: Callable[[list[str]], LookTable] | None = None
+    ) -> None:
+        """`looks` scores the library's photos for the texts that a query gives to `tr:looksLike`."""
+        self._looks = looks
         self.limits = limits or Limits()
         self.concurrent = concurrent
         self._slots = threading.BoundedSemaphore(concurrent)
@@ -42,7 +47,11 @@ class Console:
         chosen = next((name for name in formats if name in suitable), None if query.form else "json")
         if chosen is None:
             raise FormatNotAvailable(f"The result of {query.form} comes as one of: {', '.join(suitable)}.")
-        arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits)
+        texts = look_texts(query.source)
+        if texts and not self._looks:
+            raise QueryError("tr:looksLike needs a library to search.")
+        looks = self._looks(texts) if texts and self._looks else LookTable()
+        arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits, looks)
         return self._in_sandbox(answer, *arguments, cancel=cancel)
 
     def convert(self, given: Answer, format: str) -> Answer:

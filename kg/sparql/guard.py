@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from kg.sparql.errors import QueryError, QueryForbidden, QuerySyntaxError, QueryTooLarge
 from ontology.functions import FUNCTIONS
@@ -59,11 +59,17 @@ class GuardedQuery:
     """It has a FROM clause."""
 
     def run(
-        self, store: Store, base_iri: str | None = None, **options: Any
+        self,
+        store: Store,
+        base_iri: str | None = None,
+        functions: Mapping[NamedNode, Callable[..., Any]] = FUNCTIONS,
+        **options: Any,
     ) -> QuerySolutions | QueryBoolean | QueryTriples:
         """`Store.query` with our prefixes and functions declared. With no base, a relative IRI is a syntax error."""
         try:
-            return store.query(self.text, base_iri=base_iri, prefixes=PREFIXES, custom_functions=FUNCTIONS, **options)
+            return store.query(
+                self.text, base_iri=base_iri, prefixes=PREFIXES, custom_functions=dict(functions), **options
+            )
         except SyntaxError:
             raise self._syntax_error(base_iri) from None
         except RuntimeError as error:

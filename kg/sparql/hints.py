@@ -11,7 +11,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Store
 
 from kg.sparql.guard import SparqlToken, significant_tokens
-from ontology.functions import FUNCTIONS
+from ontology.functions import FUNCTIONS, LOOKS_LIKE
 from ontology.namespaces import TR
 
 MOST_HINTS = 5
@@ -39,14 +39,17 @@ def _without_template(tokens: list[SparqlToken]) -> list[SparqlToken]:
 
 def _unknown_terms(tokens: list[SparqlToken], store: Store) -> Iterator[str]:
     for iri in dict.fromkeys(token.iri for token in tokens if token.iri.startswith(TR.iri) and token.iri != TR.iri):
-        if (node := _node(iri)) and node not in FUNCTIONS and not _is_used(store, node):
+        if (node := _node(iri)) and node not in (*FUNCTIONS, LOOKS_LIKE) and not _is_used(store, node):
             name = iri.removeprefix(TR.iri)
             meant = _closest(store, name)
             yield f"The library has no term tr:{name}." + (f" Did you mean tr:{meant}?" if meant else "")
 
 
 def _closest(store: Store, name: str) -> str | None:
-    described = {quad.subject for quad in store.quads_for_pattern(None, None, None, TR.ontology)} | set(FUNCTIONS)
+    described = {quad.subject for quad in store.quads_for_pattern(None, None, None, TR.ontology)} | {
+        *FUNCTIONS,
+        LOOKS_LIKE,
+    }
     iris = sorted(node.value for node in described if isinstance(node, NamedNode) and node.value.startswith(TR.iri))
     names = {iri.removeprefix(TR.iri).lower(): iri.removeprefix(TR.iri) for iri in iris}
     return next((names[close] for close in get_close_matches(name.lower(), names, n=1, cutoff=0.7)), None)

@@ -58,7 +58,7 @@ def _split(text: str) -> list[str]:
 def _spellings() -> dict[str, str]:
     spellings = {}
     for term in builtin_vocabulary().classes.values():
-        for word in set(term.words) - _AMBIGUOUS - {term.label, term.plural}:
+        for word in {*term.words, *term.narrower} - _AMBIGUOUS - {term.label, term.plural}:
             spellings[f"{word}s"], spellings[word] = (term.plural or term.label).lower(), term.label.lower()
     spellings |= {word: word for word in lexicon()} | _RESPELLED
     return {" ".join(_split(phrase)): word for phrase, word in spellings.items()}

@@ -12,7 +12,6 @@ import numpy as np
 
 from kg.search.assist.common_values import thing_condition
 from kg.search.context import SearchContext
-from kg.search.edits import entities
 from kg.search.english.labels import participle
 from kg.search.english.prepositions import link_for
 from kg.search.errors import SearchError
@@ -90,8 +89,8 @@ def _split(context: SearchContext, search: Query) -> tuple[_Slots, Query]:
     for part in parts:
         for slots in _possible_slots(context, part):
             if _condition(context, slots)[0] == part:
-                return slots, Query(all_of(other for other in parts if other != part), search.words)
-    return _Slots(), Query(search.condition, search.words)
+                return slots, Query(all_of(other for other in parts if other != part))
+    return _Slots(), Query(search.condition)
 
 
 def _possible_slots(context: SearchContext, part: Condition) -> Iterator[_Slots]:
@@ -115,10 +114,7 @@ class _Choices:
         self._within = None if rest.condition == EVERY_PHOTO else context.matcher.photos(rest.condition)
 
     def search_with(self, part: Condition) -> Query:
-        """A loose word goes with the thing that it described."""
-        condition = all_of([part, self._rest.condition])
-        things = {(), *(entity.kinds for entity in entities(condition))}
-        return Query(condition, tuple(word for word in self._rest.words if word.of in things))
+        return Query(all_of([part, self._rest.condition]))
 
     def predicates(self) -> Iterator[BuilderOption]:
         context, chosen, relations = self._context, self._chosen, self._context.lexicon.relations

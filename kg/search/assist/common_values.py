@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from kg.search.context import SearchContext
-from kg.search.english.labels import participle, values_label
+from kg.search.english.labels import label, of_kind, participle, values_label
 from kg.search.english.names import or_keyword
 from kg.search.english.prepositions import link_for
 from kg.search.index.postings import Mask
 from kg.search.places import PlaceName
-from kg.search.query import Condition, Entity, FieldIn, Query, Shows
+from kg.search.query import Attribute, Condition, Entity, FieldIn, Query, Shows
 from kg.search.text import key_of
 from ontology.vocabulary import Term
 
@@ -52,6 +52,12 @@ def common_values(context: SearchContext, matches: Mask, wanted: dict[str, int])
     candidates: dict[str, Iterable[str]] = {
         "thing": _things(context, seen["class"], everywhere),
         "relation": _relations(context, seen["triple"], everywhere),
+        "attribute": _attributes(context, seen["trait"]),
+        "kind": (
+            name
+            for name, count in seen["photo-kind"].items()
+            if count < everywhere and name in context.lexicon.attributes
+        ),
         "place": _places(context, seen["place"]),
         "season": seen["season"],
     }
@@ -59,8 +65,15 @@ def common_values(context: SearchContext, matches: Mask, wanted: dict[str, int])
 
 
 def value_of(context: SearchContext, kind: str, key: str) -> CommonValue:
-    """A thing, relation, place or season, by its value in the index."""
-    make = {"thing": _thing, "relation": _relation, "place": _place, "season": _season}[kind]
+    """A thing, relation, attribute, kind of photo, place or season, by its value in the index."""
+    make = {
+        "thing": _thing,
+        "relation": _relation,
+        "attribute": _attribute,
+        "kind": _kind,
+        "place": _place,
+        "season": _season,
+    }[kind]
     return context.cached((kind, key), partial(make, context, key))
 
 
@@ -104,6 +117,16 @@ def _relations(context: SearchContext, seen: dict[str, int], everywhere: int) ->
         yield triple
 
 
+def _attributes(context: SearchContext, seen: Iterable[str]) -> Iterator[str]:
+    """Those that a sentence can ask for: an attribute's name, and that of a class that it is looked for on."""
+    lexicon = context.lexicon
+    for pair in seen:
+        name, kind = pair.split()
+        known = name in lexicon.attributes and kind in lexicon.classes
+        if known and lexicon.attributes[name].applies_to & lexicon.classes[kind].ancestors:
+            yield pair
+
+
 def _places(context: SearchContext, seen: Iterable[str]) -> Iterator[str]:
     return (place.iri for place in map(context.index.place, seen) if place and place.kind != "continent")
 
@@ -118,8 +141,22 @@ def _relation(context: SearchContext, triple: str) -> CommonValue:
     lexicon, names = context.lexicon, triple.split()
     subject, predicate, target = lexicon.classes[names[0]], lexicon.relations[names[1]], lexicon.classes[names[2]]
     entity = Entity((subject,), (link_for((subject,), predicate, Entity((target,)), lexicon),))
-    label = f"{subject.label} {participle(predicate)} {target.label}"
-    return CommonValue(label, Shows(entity), context.describe(Query(Shows(entity))), entity)
+    text = f"{subject.label} {participle(predicate)} {target.label}"
+    return CommonValue(text, Shows(entity), context.describe(Query(Shows(entity))), entity)
+
+
+def _attribute(context: SearchContext, pair: str) -> CommonValue:
+    name, kind = pair.split()
+    condition = Shows(
+        Entity((context.lexicon.classes[kind],), traits=(Attribute((context.lexicon.attributes[name],)),))
+    )
+    return CommonValue(label(condition), condition, context.describe(Query(condition)))
+
+
+def _kind(context: SearchContext, name: str) -> CommonValue:
+    kind = of_kind(context.lexicon.attributes[name])
+    condition = or_keyword(context.names, kind)
+    return CommonValue(kind.label, condition, context.describe(Query(condition)))
 
 
 def _place(context: SearchContext, iri: str) -> CommonValue:

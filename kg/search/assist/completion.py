@@ -23,6 +23,7 @@ from kg.search.english.phrase import Phrase
 from kg.search.english.readings import prefixed, prefixed_place
 from kg.search.english.word_lists import TIMES
 from kg.search.errors import SearchError
+from kg.search.query import looks_in, weighed_in
 from kg.search.query_json import to_json
 from kg.search.results import Option
 from kg.search.text import LETTERS, key_of, split
@@ -33,6 +34,8 @@ _LONGEST_FRAGMENT = 4
 """In words."""
 _SHORTEST_FOR_SYNONYMS = 3
 _TRIED = 24
+_LOOKS_TRIED = 3
+"""Each new text for a look takes a run of the text model."""
 _OPENINGS = {"without": "absence", "exactly": "count", "at least": "count"} | dict.fromkeys(
     ["to the left of", "to the right of"], "position"
 )
@@ -47,6 +50,7 @@ Ending = tuple[str, str, str]
 def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
     check_length(text)
     found: dict[object, Option] = {}
+    looks: set[str] = set()
     for endings in _groups(context, text):
         options = []
         for sentence, label, kind in islice(endings, _TRIED):
@@ -54,6 +58,11 @@ def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
                 query = context.parse(sentence).query
             except SearchError:
                 continue
+            whole = weighed_in(query.condition)
+            needed = looks | {look.text for look in ([whole.look] if whole else looks_in(query.condition))}
+            if len(needed) > _LOOKS_TRIED:
+                continue
+            looks = needed
             if count := context.matcher.count(query.matching):
                 # "Without" still awaits its object, so it means no more than the words before it.
                 key = query.matching, label in _OPENINGS and label

@@ -1,4 +1,4 @@
-"""Ways to narrow a result: the things, relations, places, seasons and years that it holds, with exact counts."""
+"""Ways to narrow a result: the things, relations, attributes, places and times that it holds, with exact counts."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from kg.search.query import Dated, Query, conjuncts
 from kg.search.query_json import to_json
 from kg.search.results import Option, PlaceOption
 
-_COMMONEST = {"thing": 12, "relation": 6, "place": 10}
+_COMMONEST = {"thing": 12, "relation": 6, "attribute": 8, "kind": 6, "place": 10}
 
 
 def facets_of(
@@ -33,6 +33,8 @@ def facets_of(
     found = {
         "thing": facets.narrowing("thing", common["thing"]),
         "relation": facets.narrowing("relation", common["relation"]),
+        "attribute": facets.narrowing("attribute", common["attribute"]),
+        "kind": facets.narrowing("kind", common["kind"]),
         "place": facets.places(common["place"], open_places),
         "season": _largest_first(facets.option("season", season) for season in seasons),
         "year": facets.years(),
@@ -50,7 +52,7 @@ def _extensible(context: SearchContext, parsed: ParsedQuery) -> ParsedQuery:
     """
     if parsed.query.verbatim or sum(map(parsed.sentence.count, '"“”„«»')) % 2:
         with suppress(SearchError):  # Written out, it is past a limit.
-            return context.parse(context.describe(Query(parsed.query.matching, parsed.query.words)))
+            return context.parse(context.describe(Query(parsed.query.matching)))
     return parsed
 
 
@@ -71,7 +73,7 @@ class _Facets:
             if typed.verbatim and typed.condition == value.condition:
                 return Option(value.label, kind, value.label, to_json(typed), context.matcher.count(typed.matching))
         tree = to_json(narrowed(parsed.query, value.condition))
-        return Option(value.label, kind, extended(parsed, value.sentence), tree, count)
+        return Option(value.label, kind, extended(parsed, value.condition, value.sentence), tree, count)
 
     def narrowing(self, kind: str, values: list[CommonValue]) -> list[Option]:
         """Leaves out what every match has."""

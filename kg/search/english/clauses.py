@@ -8,12 +8,20 @@ from kg.search.english.lexicon import Lexicon, is_preposition
 from kg.search.english.phrase import EDGE, LINKING, NOUN_PHRASE, Phrase, Role
 from kg.search.english.retagging import retagged
 from kg.search.english.retagging.neighbours import describes
-from kg.search.english.syntax import Clause, Noun, ParsedSentence, RelationPhrase, Span
+from kg.search.english.syntax import Clause, LaterWords, Noun, ParsedSentence, RelationPhrase, Span
 from kg.search.english.term_groups import in_group, is_animate, is_scene, says_where
 from kg.search.english.word_lists import UNPEOPLED
 from ontology.vocabulary import Term
 
 _JOINTS: tuple[Role, ...] = ("and", "or", "comma", "stop", "with", "of", "no", "without", "who", "filler")
+
+
+def _joins_adjectives(phrase: Phrase) -> bool:
+    return phrase.role == "article" and phrase.key in ("and", "or", "")
+
+
+def _joined(words: list[Phrase]) -> Phrase:
+    return Phrase("loose", words[0].start, words[-1].end, " ".join(word.key for word in words), inner=tuple(words))
 
 
 class ClauseParser:
@@ -56,6 +64,8 @@ class ClauseParser:
                 self._take()
                 self._subjects[-1].alone = True
                 self._mention(self._subjects[-1])
+            elif role == "loose" and (count := self._words_apart(joints)):
+                self._words(start, count, joints, negated)
             elif role in NOUN_PHRASE:
                 self._noun_clause(start, joints, negated)
             elif self._take().role == "alone":
@@ -99,7 +109,7 @@ class ClauseParser:
             new_subject = isinstance(clause.subject, Noun) and clauses[-1].subject not in self._subjects
             clause.joint = "else" if mirrored and (not alike or new_subject) else "or"
         elif joints & {"comma", "stop"}:
-            clause.joint = "comma"
+            clause.joint = "stop" if "stop" in joints else "comma"
         clauses.append(clause)
 
     def _filter(self, start: int, joints: set[Role], negated: bool) -> None:
@@ -114,22 +124,57 @@ class ClauseParser:
         inner = ClauseParser(list(self._take().inner), self._lexicon, self._trace).parse()
         if inner.clauses:
             self._add(Clause(inner, negated), joints)
-        self._sentence.loose += inner.loose
-        self._sentence.described |= inner.described
         self._sentence.unseen += [self._since(start)] if negated else inner.unseen
         self._subjects, self._latest = [], None
 
+    def _loose_run(self) -> int:
+        """How many loose words follow, with any "and" or "or" between adjectives."""
+        count = 0
+        while self._peek(count).role == "loose" or (count and _joins_adjectives(self._peek(count))):
+            count += 1
+        return count
+
+    def _words_apart(self, joints: set[Role]) -> int:
+        """How many of the loose words that follow are not said of a noun after them."""
+        count = self._loose_run()
+        if self._peek(count).role not in ("noun", "nobody") and not self._leads_to_noun(count):
+            return count
+        follows_noun = self._latest and joints <= {"filler", "who"}
+        return int(bool(follows_noun) and self._peek().key.endswith(("ing", "s")))  # "A dog licking babies".
+
+    def _leads_to_noun(self, ahead: int) -> bool:
+        """The "of" of "a slice of pizza"."""
+        return (
+            self._peek(ahead).role == "of"
+            and self._peek(self._skipping(("article", "loose"), ahead + 1)).role == "noun"
+        )
+
+    def _words(self, start: int, count: int, joints: set[Role], negated: bool) -> None:
+        """Loose words describe the subject, unless they stand where a thing of their own would."""
+        words = [self._take() for _ in range(count)]
+        acts = describes(words[0]) or words[0].key in self._lexicon.traits
+        apart = joints & {"comma", "stop", "with", "without", "of"} or (joints & {"and", "or", "no"} and not acts)
+        holders = [] if apart or "or" in joints else self._holders("acts" if acts else None, joints)
+        if holders and not joints and not acts and self._latest:
+            holders = [self._latest]  # "A bus stop".
+        for noun in holders:
+            self._mention(noun)
+            noun.after.append(LaterWords(tuple(words), negated))
+        if not holders:
+            self._add(Clause(_joined(words), negated), joints - {"with"})
+        self._sentence.unseen += [self._since(start)] * negated
+
     def _noun_phrase(self, start: int) -> tuple[Noun | None, Phrase | None]:
-        """The noun, or else the unknown word that stands in its place."""
-        noun, loose = Noun((), None), []
-        while self._peek().role in ("article", "number", "loose"):
+        """The noun, or else the loose words that stand in its place."""
+        noun, loose = Noun((), None), list[Phrase]()
+        while self._peek().role in ("article", "number", "loose") or (loose and self._leads_to_noun(0)):
+            if loose and loose[-1].key != "of" and self._peek().key in ("a", "an", "the"):
+                break
             phrase = self._take()
             noun.amount = phrase.amount if phrase.role == "number" else noun.amount
-            loose += [phrase] if phrase.role == "loose" else []
+            loose += [phrase] if phrase.role == "loose" or (loose and phrase.key in ("and", "or", "of")) else []
         if self._peek().role not in ("noun", "nobody"):
-            unknown = next((phrase for phrase in reversed(loose) if not describes(phrase)), None)
-            self._sentence.loose += [phrase for phrase in loose if phrase is not unknown]
-            return None, unknown
+            return None, _joined(loose) if loose else None
         head = self._take()
         noun.kinds = self._people if head.term is None else () if head.term.name == "Thing" else (head.term,)
         noun.words, noun.span, noun.negated = [head], self._since(start), head.role == "nobody"
@@ -140,9 +185,7 @@ class ClauseParser:
                 nobody = Noun(self._people, (phrase.start, phrase.end), negated=True)
                 self._sentence.clauses.append(Clause(nobody, negated=True))
             else:
-                self._sentence.loose.append(phrase)
-                if phrase.start < head.start:  # Not "grandma", which is the noun as well.
-                    self._sentence.described[phrase.start] = noun
+                noun.before.append(phrase)
         return noun, None
 
     def _with_alternatives(self, noun: Noun, as_object: bool) -> None:
@@ -152,11 +195,14 @@ class ClauseParser:
             uncounted = noun.amount and self._peek(1).role == "article"  # "Two dogs or a cat".
             if self._peek(ahead).role != "noun" or uncounted or (as_object and self._starts_clause(ahead, noun)):
                 return
+            # Two nouns are one entity only where the same is said of both: "a black cat or dog".
+            described = any(self._peek(at).role == "loose" for at in range(ahead))
+            narrower = {noun.words[0].key, self._peek(ahead).key} & self._lexicon.narrower.keys()
+            if described or narrower or (noun.before and ahead > 1):
+                return
             self._take()
             other, _ = self._noun_phrase(0)
             assert other
-            described = self._sentence.described
-            described |= {start: noun for start, its in described.items() if its is other}
             noun.kinds = other.kinds and tuple(dict.fromkeys(noun.kinds + other.kinds))
             noun.words, noun.span = noun.words + other.words, self._since(noun.span[0])
 
@@ -174,20 +220,11 @@ class ClauseParser:
         return acts and not all(is_animate(subject.kinds) for subject in self._subjects)
 
     def _noun_clause(self, start: int, joints: set[Role], negated: bool) -> None:
-        opens = bool(joints - {"filler"}) or self._peek().role == "article"
-        first = not self._sentence.clauses
-        loose_before = len(self._sentence.loose)
         noun, unknown = self._noun_phrase(start)
         if noun is None:
-            # An unknown word names something that must be there where it stands as a noun would. Else it describes.
-            unknown = unknown or (
-                self._sentence.loose.pop() if negated and self._sentence.loose[loose_before:] else None
-            )
-            if unknown and (opens or (first and self._peek().role in (*LINKING, "with", "and", "or", "without"))):
+            if unknown:
                 self._add(Clause(unknown, negated), joints - {"with"})
                 self._sentence.unseen += [self._since(start)] * negated
-            elif unknown:
-                self._sentence.loose.append(unknown)
             return
         noun.negated |= negated
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
@@ -264,7 +301,8 @@ class ClauseParser:
         elif pronoun == "each other" and len(holders) > 1:
             holders, target = holders[:1], Noun(holders[-1].kinds, None)
         if plain and target and in_group(target.kinds, "body_parts") and holders:  # "With a ball in its mouth".
-            self._sentence.loose.append(replace(target.words[0], role="loose", final=True))
+            where = Phrase("loose", verbs[0].start, target.words[0].end, final=True, inner=(verbs[0], target.words[0]))
+            (self._latest or holders[0]).after.append(LaterWords((where,), negated))
         elif target and not holders and term and (says_where(term) or term.name in ("has", "contains")):
             # "On a beach", with no subject, asks only for the beach.
             target.negated, target.span = negated, self._since(start)
@@ -325,14 +363,17 @@ class ClauseParser:
             self._mention(noun)
             noun.ties.append(tie)
         self._latest, self._latest_tie = tie.target, tie
-        while self._peek().role == "and" and tie.target.span:
+        while self._peek().role in ("and", "or") and tie.target.span:
             ahead = self._skipping(("article", "number", "loose"), 1)
             if self._peek(ahead).role != "noun" or self._starts_clause(ahead, tie.target):
                 return
-            start = self._take().start
+            joint = self._take()
+            start = joint.start
             target, _ = self._object(start)
             assert target
-            tie = replace(tie, target=target, span=self._since(start), alternative=False)
+            tie = replace(
+                tie, target=target, span=self._since(start), alternative=joint.role == "or" and not tie.negated
+            )
             for noun in holders:
                 noun.ties.append(tie)
             self._latest, self._latest_tie = target, tie

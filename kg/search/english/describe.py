@@ -1,6 +1,6 @@
 """A query tree to English that `parse` reads back as the same tree.
 
-A name may have several senses in one library, so the plainest wording of a filter or a loose word is kept only if
+A name may have several senses in one library, so the plainest wording of a filter or a look is kept only if
 `parse` confirms it. Else it gets a prefix.
 """
 
@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import assert_never
 
-from kg.search.edits import equivalent, ranking_only
+from kg.search.edits import equivalent
 from kg.search.english.entity_wording import EntityWording
 from kg.search.english.labels import dates_label, values_label
-from kg.search.english.loose_words import look_of
 from kg.search.english.names import Names, or_keyword
 from kg.search.english.parse import ParsedQuery, parse
 from kg.search.english.readings import prefixed, prefixed_place, quoted
+from kg.search.english.whole_sentence import look_of, with_match
 from kg.search.errors import SearchError
 from kg.search.places import PlaceName
 from kg.search.query import (
@@ -27,18 +27,24 @@ from kg.search.query import (
     Dated,
     FieldIn,
     Filter,
+    Looks,
     Not,
+    OfKind,
     Or,
     Query,
     Shows,
     TakenIn,
     TextContains,
+    Weighed,
     all_of,
     conjuncts,
     is_visual,
+    looks_in,
     wanted,
+    weighed_in,
 )
 from kg.search.text import key_of
+from kg.search.weighing import description_in
 from ontology.english import is_countable
 
 Read = Callable[[str], ParsedQuery]
@@ -50,27 +56,41 @@ _LIST_WORD = re.compile(r"\b(?:and|or)\b")
 def describe(query: Query, names: Names, read: Read | None = None) -> str:
     """The sentence for a query, or the nearest where English has none. `read` is `parse` with a cache before it."""
     read = read or (lambda text: parse(text, names))
-    if query.words and _means(read, plain := _SentenceWriter(query, names, read, bare_words=True).sentence(), query):
-        return plain
-    return _SentenceWriter(query, names, read, bare_words=False).sentence()
+    condition, whole = query.condition, weighed_in(query.condition)
+    if whole:
+        others = Query(all_of(part for part in conjuncts(condition) if part != whole))
+        first = with_match(whole.look.text, whole.look.strictness)
+        if not _means(read, first, Query(whole)):
+            first = with_match(describe(Query(whole.part), names, read), whole.look.strictness)
+        return "; ".join(filter(None, [first, _unweighed(others, names, read, "")]))
+    return _unweighed(query, names, read, "; match:exactly" * bool(description_in(condition)))
+
+
+def _unweighed(query: Query, names: Names, read: Read, ending: str) -> str:
+    if looks_in(query.condition):
+        plain = _SentenceWriter(query, names, read, plain_looks=True).sentence() + ending
+        if _means(read, plain, query):
+            return plain
+    return _SentenceWriter(query, names, read, plain_looks=False).sentence() + ending
 
 
 def described(query: Query, names: Names, read: Read) -> ParsedQuery:
     """A tree with its sentence, as if it had been typed."""
-    extensible = describe(Query(query.condition, tuple(ranking_only(query))), names, read)
-    return ParsedQuery(query, describe(query, names, read), extensible)
+    return ParsedQuery(query, describe(Query(query.matching), names, read))
 
 
-def extended(parsed: ParsedQuery, addition: str) -> str:
-    """The user's own sentence, and after it one that `describe` wrote. It asks for both."""
-    joint = "; " if _LIST_WORD.search(addition) else ", "
-    return joint.join(filter(None, [parsed.extensible, addition]))
+def extended(parsed: ParsedQuery, added: Condition, addition: str) -> str:
+    """The user's own sentence, and after it the one that `describe` wrote for `added`. It asks for both."""
+    condition = parsed.query.condition
+    # A semicolon keeps the addition out of whatever is compared with a look.
+    by_look = looks_in(condition) or weighed_in(condition) or description_in(all_of([condition, added]))
+    return ("; " if by_look or _LIST_WORD.search(addition) else ", ").join(filter(None, [parsed.sentence, addition]))
 
 
 def look_from(query: Query, names: Names) -> str:
     """What a photo that matches looks like, for a query that does not say."""
-    seen = Query(all_of(filter(is_visual, wanted(query.condition))), query.words)
-    return look_of(_SentenceWriter(seen, names, lambda text: parse(text, names), bare_words=True).sentence(), [])
+    seen = Query(all_of(filter(is_visual, wanted(query.condition))))
+    return look_of(_SentenceWriter(seen, names, lambda text: parse(text, names), plain_looks=True).sentence(), [])
 
 
 def is_plain_place(place: PlaceName, read: Read) -> bool:
@@ -91,14 +111,12 @@ def _means(read: Read, text: str, query: Query) -> bool:
 
 
 class _SentenceWriter:
-    def __init__(self, query: Query, names: Names, read: Read, bare_words: bool) -> None:
+    def __init__(self, query: Query, names: Names, read: Read, plain_looks: bool) -> None:
         self._query, self._names, self._read = query, names, read
-        ranking = ranking_only(query)
-        self._entities = EntityWording(names, ranking, bare_words)
-        self._bare = {word.in_text: word.text for word in query.words if bare_words and word not in ranking}
+        self._entities = EntityWording(names, plain_looks)
 
     def sentence(self) -> str:
-        return _listed([*self._clauses(conjuncts(self._query.condition)), *self._entities.unplaced_words()])
+        return _listed(self._clauses(conjuncts(self._query.condition)))
 
     def _clauses(self, conditions: tuple[Condition, ...]) -> list[str]:
         """A place, a time or an absence follows a plain noun with no comma: "a dog in Spain"."""
@@ -118,16 +136,21 @@ class _SentenceWriter:
                 # The plain noun would also find the photos that have it as a keyword, or with no article, in a title.
                 uncounted = (key_of(kind.label) for kind in entity.kinds if not is_countable(kind))
                 written = any(self._names.values("word", key.split()[0]) for key in uncounted)
-                force = not entity.links and (written or or_keyword(self._names, condition) != condition)
+                force = entity == entity.bare and (written or or_keyword(self._names, condition) != condition)
                 return self._entities.one(entity, force)
             case Count(entity, least, most):
                 return self._entities.counted(entity, least, most)
             case TextContains():
-                forced = quoted(condition.text) if condition.exact else prefixed("text", condition.text)
-                return self._bare.get(condition, forced)
+                return quoted(condition.text) if condition.exact else prefixed("text", condition.text)
+            case Looks():
+                return self._entities.look(condition)
+            case Weighed(part):
+                return self._condition(part)
+            case OfKind(text):
+                return text if _means(self._read, text, Query(condition)) else prefixed("kind", text)
             case FieldIn() | TakenIn() | Dated():
                 return self._confirmed(condition) or self._forced(condition)
-            case Not(Shows(entity)) if not entity.links:
+            case Not(Shows(entity)) if entity == entity.bare:
                 return f"without {self._entities.nouns(entity)}"
             case Not(part):
                 text = self._condition(part)

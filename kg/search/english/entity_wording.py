@@ -1,4 +1,4 @@
-"""Noun phrases for entities, with their links and the loose words that describe them."""
+"""Noun phrases for entities, with their links and their traits."""
 
 from __future__ import annotations
 
@@ -8,40 +8,51 @@ from typing import assert_never
 
 from kg.search.english.amounts import NUMBERS
 from kg.search.english.holidays import HOLIDAYS
-from kg.search.english.labels import amount_label, participle
+from kg.search.english.labels import amount_label, participle, trait_label
 from kg.search.english.names import Names
+from kg.search.english.prefixes import LOOK_PREFIXES
 from kg.search.english.prepositions import link_for
 from kg.search.english.readings import prefixed
 from kg.search.english.term_groups import in_group
-from kg.search.english.word_lists import GRAMMAR, TIMES, is_describing
-from kg.search.query import Entity, Link, LooseWord, Side
+from kg.search.english.word_lists import GRAMMAR, TIMES
+from kg.search.query import Attribute, Entity, Link, Looks, Side
 from kg.search.text import key_of
-from ontology.english import article, is_countable
+from ontology.english import article, is_countable, singulars
 from ontology.vocabulary import Term
 
 _NUMBER_WORDS = {str(number): word for word, number in NUMBERS.items() if number <= 10}
 
 
 class EntityWording:
-    """Words the entities of one query. Each of `words` goes before the first noun that it describes."""
+    """Words entities. With `plain_looks`, a look stands for its noun, which `parse` may not read back."""
 
-    def __init__(self, names: Names, words: list[LooseWord] | None = None, bare_words: bool = True) -> None:
-        self._names, self._lexicon = names, names.lexicon
-        self._words, self._bare_words = words or [], bare_words
+    def __init__(self, names: Names, plain_looks: bool = True) -> None:
+        self._names, self._lexicon, self._plain_looks = names, names.lexicon, plain_looks
 
     def one(self, entity: Entity, force: bool = False, nested: bool = False) -> str:
         """As "a man riding a horse". With `force`, its nouns have a prefix."""
-        nouns, adjectives = [], self._take_words(entity)
+        nouns, before = list[str](), self._before(entity)
         for kind in entity.kinds:
-            noun = " ".join([*adjectives, self._noun(kind.label, force)])
-            nouns.append(f"{article(noun)} {noun}" if is_countable(kind) and ":" not in noun.split()[0] else noun)
-            adjectives = []
-        return self._with_links(" or ".join(nouns) or "something", entity, nested)
+            noun = " ".join([*before, self._plain_look(entity) or self._noun(kind.label, force)])
+            # What stands before the first noun is said of the second only if that has no article.
+            counted = is_countable(kind) and ":" not in noun.split()[0] and not (nouns and entity.traits)
+            last = noun.split()[-1]
+            counted &= not (
+                self._plain_look(entity) and (last == kind.plural or singulars(last) & self._lexicon.nouns.keys())
+            )
+            nouns.append(f"{article(noun)} {noun}" if counted else noun)
+            before = []
+        return self._with_links(" or ".join(nouns) or " ".join(["something", *before]), entity, nested)
 
     def counted(self, entity: Entity, least: int, most: int | None) -> str:
         amount = re.sub(r"\d+", lambda digits: _NUMBER_WORDS.get(digits[0], digits[0]), amount_label(least, most))
-        head = [amount, *self._take_words(entity), self.nouns(entity, plural=(most or least) != 1)]
-        return self._with_links(" ".join(head), entity, nested=False)
+        nouns = self._plain_look(entity) or self.nouns(entity, plural=(most or least) != 1)
+        return self._with_links(" ".join([amount, *self._before(entity), nouns]), entity, nested=False)
+
+    def look(self, look: Looks) -> str:
+        if self._plain_looks and look.strictness == "usual":
+            return look.text
+        return prefixed(next(prefix for prefix, its in LOOK_PREFIXES.items() if its == look.strictness), look.text)
 
     def nouns(self, entity: Entity, plural: bool = True) -> str:
         """As "cats or dogs"."""
@@ -60,19 +71,22 @@ class EntityWording:
                 assert_never(link)
         return f"{'not ' * link.negated}{' or '.join(verbs)} {self.one(link.target, nested=True)}"
 
-    def unplaced_words(self) -> list[str]:
-        """The words that no noun has taken. Standing alone, one that could name a thing needs its prefix."""
-        return [self._word(word, force=not is_describing(key_of(word.text))) for word in self._words]
-
     def _with_links(self, noun: str, entity: Entity, nested: bool) -> str:
         # What follows a link's own links would be said of its target, so such a link comes last.
         links = [self.link(entity, link) for link in sorted(entity.links, key=lambda link: bool(link.target.links))]
+        links[:0] = (trait_label(trait) for trait in entity.traits if isinstance(trait, Attribute) and trait.negated)
         pronoun = "who is " if in_group(entity.kinds, "people") else "that is "
         return f"{noun} {pronoun * nested}{' and '.join(links)}" if links else noun
 
     def _noun(self, word: str, force: bool = False) -> str:
         key = key_of(word)
-        ambiguous = key in GRAMMAR or key in TIMES or key in HOLIDAYS or self._names.places(key)
+        ambiguous = (
+            key in GRAMMAR
+            or key in TIMES
+            or key in HOLIDAYS
+            or key in self._lexicon.photo_kinds
+            or self._names.places(key)
+        )
         return prefixed("thing", word) if force or ambiguous else word
 
     def _spoken(self, subject: Entity, link: Link) -> list[Term]:
@@ -91,10 +105,12 @@ class EntityWording:
         generated = (key for key, term in self._lexicon.passives.items() if term == relation)
         return relation.passives[0] if relation.passives else next(generated, "related to")
 
-    def _take_words(self, entity: Entity) -> list[str]:
-        taken = [word for word in self._words if word.of and word.of == entity.kinds]
-        self._words = [word for word in self._words if word not in taken]
-        return list(map(self._word, taken))
+    def _before(self, entity: Entity) -> list[str]:
+        attributes = [trait_label(t) for t in entity.traits if isinstance(t, Attribute) and not t.negated]
+        looks = [trait for trait in entity.traits if isinstance(trait, Looks) and not self._plain_look(entity)]
+        return [*attributes, *map(EntityWording(self._names, plain_looks=False).look, looks)]
 
-    def _word(self, word: LooseWord, force: bool = False) -> str:
-        return word.text if self._bare_words and not force else prefixed("word", word.text)
+    def _plain_look(self, entity: Entity) -> str | None:
+        looks = [trait for trait in entity.traits if isinstance(trait, Looks)]
+        plain = self._plain_looks and len(looks) == len(entity.kinds) == 1 and looks[0].strictness == "usual"
+        return looks[0].text if plain else None

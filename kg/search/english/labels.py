@@ -12,20 +12,26 @@ from kg.search.query import (
     EARLIEST,
     LATEST,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
+    Looks,
     Not,
+    OfKind,
     Or,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
 )
-from ontology.vocabulary import Term
+from ontology.vocabulary import AttributeTerm, Term
+
+_HOW = {"loose": "a little ", "usual": "", "strict": "very "}
 
 
 def label(condition: Condition) -> str:
@@ -35,12 +41,16 @@ def label(condition: Condition) -> str:
         case Count(entity, least, most):
             plural = (most or least) != 1
             return f"{amount_label(least, most)} {_entity(entity, plural, finite=not plural)}"
-        case FieldIn() | TakenIn() | Dated() | TextContains():
+        case FieldIn() | TakenIn() | OfKind() | Dated() | TextContains():
             return condition.label
+        case Looks(text, _, strictness):
+            return f"looks {_HOW[strictness]}like “{text}”"
+        case Weighed(part):
+            return label(part)
         case Not(Shows(entity)):
             return f"without {_entity(entity)}"
         case Not(part):
-            return f"not ({label(part)})" if isinstance(part, And) else f"not {label(part)}"
+            return f"not ({label(part)})" if isinstance(part, And | Looks) else f"not {label(part)}"
         case And(parts):
             return ", ".join(map(label, parts)) or "every photo"
         case Or(parts, name) if name and (times := _calendar_parts(parts)):
@@ -79,6 +89,16 @@ def link_label(link: Link | Side, finite: bool = False) -> str:
         case _:
             assert_never(link)
     return f"{'not ' * link.negated}{' or '.join(verbs)} {_entity(link.target)}"
+
+
+def trait_label(trait: Attribute | Looks) -> str:
+    if isinstance(trait, Looks):
+        return label(trait)
+    return f"{'not ' * trait.negated}{' or '.join(term.label for term in trait.terms)}"
+
+
+def of_kind(kind: AttributeTerm) -> OfKind:
+    return OfKind(kind.label, kind)
 
 
 def participle(relation: Term) -> str:
@@ -138,4 +158,7 @@ def _date(parts: tuple[int, ...]) -> str:
 def _entity(entity: Entity, plural: bool = False, finite: bool = False) -> str:
     names = [kind.plural if plural and kind.plural else kind.label for kind in entity.kinds]
     noun = " or ".join(names) or ("things" if plural else "something")
+    attributes = [trait_label(trait) for trait in entity.traits if isinstance(trait, Attribute)]
+    looks = [f"(“{trait.text}”)" for trait in entity.traits if isinstance(trait, Looks)]
+    noun = " ".join([*attributes, noun, *looks] if names or plural else [noun, *attributes, *looks])
     return f"{noun} {' and '.join(link_label(link, finite) for link in entity.links)}".strip()

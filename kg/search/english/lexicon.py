@@ -23,6 +23,14 @@ class Lexicon(Taxonomy):
             [(word, kind) for kind in classes for word in kind.words],
             [(form, kind) for kind in classes for word in kind.words for form in sorted(plurals(word))],
         )
+        narrower = [(form, kind) for kind in classes for word in kind.narrower for form in (word, *plurals(word))]
+        self.narrower = {key: kind for key, kind in _first_wins(narrower).items() if key not in self.nouns}
+        """The nouns, such as "pug", that mean only those of their class that look so."""
+        self.nouns |= self.narrower
+        worded = [(key_of(word), term) for term in self.attributes.values() for word in term.words]
+        self.photo_kinds = {key: term for key, term in reversed(worded) if term.group == "photoKind"}
+        self.traits = {key: term for key, term in reversed(worded) if term.group != "photoKind"}
+        """Colours and doings."""
         self.unspaced = {key.replace(" ", ""): key for key in reversed(self.nouns)}
         """Finds "surfboard" for "surf board", and "ice cream" for "icecream"."""
         relations = self.relations.values()

@@ -9,10 +9,11 @@ from kg.search.english.labels import field_label, text_label
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.places import PlaceName
-from kg.search.query import Condition, FieldIn, Shows, TextContains, any_of
+from kg.search.query import Condition, FieldIn, OfKind, Shows, TextContains, any_of
 from kg.search.text import key_of, split, whole_keys
 from ontology.english import singulars, with_s
 from ontology.text import fold
+from ontology.vocabulary import AttributeTerm
 
 
 class Names(Protocol):
@@ -40,6 +41,9 @@ class Names(Protocol):
         """Likeliest first: one whose own name it is, then a country or continent, then the most photographed."""
 
     def place(self, iri: str) -> PlaceName | None: ...
+
+    def has_attribute(self, attribute: AttributeTerm) -> bool:
+        """Whether things were looked at for it, or some thing has it. Else its word is left to a look."""
 
     def count(self, condition: Condition) -> int:
         """How many photos meet it."""
@@ -73,18 +77,20 @@ def or_keyword(names: Names, condition: Condition, *keys: str) -> Condition:
     """The condition, or a keyword that spells it: the user's word counts for as much as the models' or the GPS's."""
     if isinstance(condition, Shows):
         keys += tuple(key_of(word) for kind in condition.entity.kinds for word in (kind.label, kind.plural) if word)
+    elif isinstance(condition, OfKind):
+        keys += (key_of(condition.label),)
     found = keywords(names, *keys)
     return any_of([condition, found], name=keys[0]) if found else condition
 
 
-def text_contains(names: Names, text: str, exact: bool = False, in_caption: bool = True) -> TextContains:
+def text_contains(names: Names, text: str, exact: bool = False) -> TextContains:
     """Unless `exact`, a singular finds its plural, and the other way round."""
     words = list(filter(None, map(fold, split(text))))
     forms = [{word} if exact else {word, with_s(word)} | singulars(word) for word in words]
     names.prefetch(form for its in forms for form in its)
     spellings = [{found for form in its for found in names.spellings(form)} for its in forms]
     known = tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True))
-    return TextContains(text_label(text), known or ((),), in_caption, text, exact)
+    return TextContains(text_label(text), known or ((),), text, exact)
 
 
 def _in_any(names: Names, fields: tuple[str, ...], keys: tuple[str, ...]) -> Condition | None:

@@ -1,4 +1,4 @@
-"""English to a query tree: tokeniser, retagging, clauses, condition, loose words."""
+"""English to a query tree: tokeniser, retagging, clauses, condition."""
 
 from __future__ import annotations
 
@@ -9,17 +9,18 @@ from functools import partial
 from itertools import accumulate
 
 from kg.search.english.clauses import ClauseParser
-from kg.search.english.loose_words import look_of, sort_words
 from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
 from kg.search.english.readings import Readings, prefixed
 from kg.search.english.second_senses import in_both_senses, second_senses
 from kg.search.english.spelling import insisting, mended, typos_in
+from kg.search.english.syntax import Span
 from kg.search.english.to_query import ConditionWriter, in_text
 from kg.search.english.tokeniser import phrases_of
 from kg.search.english.tokens import grouped
+from kg.search.english.whole_sentence import as_one_look, in_another_language, look_of, with_long_part_weighed
 from kg.search.errors import SearchError
-from kg.search.query import Condition, Not, Query, TextContains, all_of, leaves
+from kg.search.query import Condition, Not, Query, TextContains, all_of, conjuncts, is_visual, leaves, wanted
 from kg.search.results import Respelling
 from kg.search.text import key_of
 from ontology.text import readable
@@ -51,8 +52,6 @@ class ParsedQuery:
 
     query: Query
     sentence: str
-    extensible: str
-    """The sentence, written so that it keeps its meaning when `describe.extended` adds to it."""
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
     last: Phrase | None = None
@@ -74,21 +73,27 @@ def parse(text: str, names: Names) -> ParsedQuery:
     phrases = phrases_of(sentence, names, trace)
     _check_size(phrases)
     respelling = None
-    if typos := typos_in(phrases, names, trace):
+    if foreign := in_another_language(phrases, sentence):
+        phrases = as_one_look(phrases, sentence)
+    elif typos := typos_in(phrases, names, trace):
         respelling = Respelling(sentence, insisting(sentence, typos), {typo.typed: typo.meant for typo in typos})
         sentence = mended(sentence, typos)
         phrases = phrases_of(sentence, names, trace)
         _check_size(phrases)
-    syntax = ClauseParser(grouped(phrases), names.lexicon, trace).parse()
-    writer = ConditionWriter(sentence, names, trace)
-    loose = sort_words(sentence, syntax, writer.condition(syntax.clauses), writer.unknown, names)
-    senses = list(second_senses(phrases, sentence, names, trace))
-    condition = in_both_senses(loose.condition, phrases, senses, partial(_condition, sentence, names), names)
-    used = {phrase.start: phrase for phrase in (*loose.phrases, *writer.phrases)}
-    parts = writer.parts + len(used.keys() - {phrase.start for phrase in writer.phrases})
-    verbatim = _verbatim(sentence, parts, condition, bool(loose.words), names)
-    look = look_of(sentence, syntax.unseen) if loose.words or writer.has_nouns else ""
-    notes = [*writer.notes, *loose.notes, *["Photos whose own text holds these very words match too."] * bool(verbatim)]
+    read = _read(sentence, names, phrases, trace)
+    senses, writer = list(second_senses(phrases, sentence, names, trace)), read.writer
+    condition = in_both_senses(read.condition, phrases, senses, partial(_condition, sentence, names), names)
+    # Only what comes before a semicolon is weighed, so that a facet can add to it.
+    first = all_of(
+        part for part in conjuncts(condition) if part in conjuncts(read.first) or part not in conjuncts(read.rest)
+    )
+    end = next((phrase.start for phrase in phrases if phrase.role == "stop" and not phrase.key), len(sentence))
+    condition = all_of([with_long_part_weighed(first, look_of(sentence[:end], read.unseen), phrases, names), read.rest])
+    look = look_of(sentence, read.unseen) if writer.vague or is_visual(condition) else ""
+    used, parts = {phrase.start: phrase for phrase in writer.phrases}, writer.parts
+    verbatim = _verbatim(sentence, parts, condition, names)
+    notes = [*writer.notes, *["Photos whose own text holds these very words match too."] * bool(verbatim)]
+    notes += ["This is not read as English. Apart from places, years and names, it is matched by its look."] * foreign
     ambiguities = [found for start in sorted(used) for found in _ambiguities(sentence, used[start], names)]
     for sense in senses:
         about = next(filter(None, (one.term if one.role == "noun" else one.condition for one in sense.usual)), None)
@@ -96,9 +101,8 @@ def parse(text: str, names: Names) -> ParsedQuery:
     if parts > 1 and (folder := named_values(names, "folder", key_of(sentence), whole=True)):
         ambiguities.append(Ambiguity(None, folder.label, prefixed("folder", sentence)))
     return ParsedQuery(
-        Query(condition, loose.words, verbatim, look),
+        Query(condition, verbatim, look),
         sentence,
-        loose.extensible,
         tuple(dict.fromkeys(notes)),
         tuple(ambiguities),
         phrases[-1] if phrases else None,
@@ -107,11 +111,31 @@ def parse(text: str, names: Names) -> ParsedQuery:
     )
 
 
+@dataclass(frozen=True)
+class _Reading:
+    """What some phrases ask for, before the first semicolon and after it."""
+
+    first: Condition
+    rest: Condition
+    unseen: list[Span]
+    writer: ConditionWriter
+
+    @property
+    def condition(self) -> Condition:
+        return all_of([self.first, self.rest])
+
+
+def _read(sentence: str, names: Names, phrases: list[Phrase], trace: list[str]) -> _Reading:
+    syntax = ClauseParser(grouped(phrases), names.lexicon, trace).parse()
+    writer, clauses = ConditionWriter(sentence, names, trace), syntax.clauses
+    count = next((at for at, clause in enumerate(clauses) if at and clause.joint == "stop"), len(clauses))
+    first, rest = writer.condition(clauses[:count]), writer.condition(clauses[count:])
+    return _Reading(first if wanted(first) else all_of([writer.vague_words(), first]), rest, syntax.unseen, writer)
+
+
 def _condition(sentence: str, names: Names, phrases: list[Phrase]) -> Condition:
     """What the sentence would ask for if these were its phrases."""
-    syntax = ClauseParser(grouped(phrases), names.lexicon, []).parse()
-    writer = ConditionWriter(sentence, names, [])
-    return sort_words(sentence, syntax, writer.condition(syntax.clauses), writer.unknown, names).condition
+    return _read(sentence, names, phrases, []).condition
 
 
 def _check_size(phrases: list[Phrase]) -> None:
@@ -123,11 +147,11 @@ def _check_size(phrases: list[Phrase]) -> None:
         raise SearchError(f"A search can nest parentheses {MAX_PARENTHESES} deep at most.")
 
 
-def _verbatim(sentence: str, parts: int, condition: Condition, in_caption: bool, names: Names) -> TextContains | None:
+def _verbatim(sentence: str, parts: int, condition: Condition, names: Names) -> TextContains | None:
     """Whoever types a photo's title or keyword should find it, whatever the words mean one by one."""
     if not parts or (parts == 1 and key_of(sentence).partition(" ")[0] in ("a", "an", "in")):
         return None
-    whole = text_contains(names, sentence, exact=True, in_caption=in_caption)
+    whole = text_contains(names, sentence, exact=True)
     return whole if names.count(whole) and names.count(all_of([whole, Not(condition)])) else None
 
 

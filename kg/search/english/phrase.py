@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kg.search.english.amounts import Amount
-from kg.search.query import Condition, FieldIn
+from kg.search.query import Condition, FieldIn, Strictness
 from ontology.vocabulary import Term
 
 Role = Literal[
@@ -33,7 +33,9 @@ class Phrase:
     condition: Condition | None = None
     amount: Amount | None = None
     inner: tuple[Phrase, ...] = ()
-    """Of a group: the phrases between its parentheses."""
+    """Of a group: the phrases between its parentheses. Of loose words that were joined: each of them."""
+    strictness: Strictness | None = None
+    """Of a loose phrase that a prefix makes one look."""
     readings: tuple[tuple[str, str], ...] = ()
     """Its other senses: a label, and the text that forces it."""
     forcing: str = ""

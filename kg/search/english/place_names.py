@@ -80,7 +80,7 @@ def name_that_is_a_thing(case: PlaceCase) -> bool | None:
     return opens and case.outnumbers_thing
 
 
-@PLACE_OR_NOT.rule("a nice dog", "dog")
+@PLACE_OR_NOT.rule("a nice dog", "dog (“nice dog”)")
 def name_that_is_a_common_word(case: PlaceCase) -> bool | None:
     return case.is_whole_sentence if case.key in ADJECTIVES or case.key in case.names.lexicon.verbs else None
 

@@ -9,7 +9,7 @@ from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.amounts import rating, read_amount
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import read_date
-from kg.search.english.labels import field_label, values_label
+from kg.search.english.labels import field_label, of_kind, values_label
 from kg.search.english.names import Names, keywords, named_values, own_time, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.readings import as_noun, as_place
@@ -17,10 +17,25 @@ from kg.search.english.word_lists import TIMES
 from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.places import PLACE_KINDS
-from kg.search.query import Condition, FieldIn
+from kg.search.query import Condition, FieldIn, Strictness
 from kg.search.text import key_of
 
-PREFIXES = ("place", *PLACE_KINDS, *SEARCH_FIELDS, "thing", "word", "text", "date", "year")
+LOOK_PREFIXES: dict[str, Strictness] = {"look": "usual", "loosely": "loose", "strictly": "strict"}
+MATCH_VALUES: dict[str, Strictness | None] = {"loosely": "loose", "strictly": "strict", "exactly": None}
+"""What may follow `match:`, which says how a long description is weighed. With None it is not."""
+PREFIXES = (
+    "place",
+    *PLACE_KINDS,
+    *SEARCH_FIELDS,
+    "thing",
+    "word",
+    "text",
+    "date",
+    "year",
+    "kind",
+    "match",
+    *LOOK_PREFIXES,
+)
 
 
 def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
@@ -28,6 +43,12 @@ def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
     value, key = phrase.text, key_of(phrase.text)
     if prefix == "word":
         return replace(phrase, key=key, readings=((f"“{value}” as usual", value),))
+    if prefix in LOOK_PREFIXES:
+        return replace(phrase, key=key, strictness=LOOK_PREFIXES[prefix])
+    if prefix == "match":
+        if key not in MATCH_VALUES:
+            raise SearchError(f"“{value}” is not a way to match. Choose from: {', '.join(MATCH_VALUES)}.")
+        return replace(phrase, role="filler", key=f"match:{key}")
     if prefix == "thing":
         if key not in names.lexicon.nouns:
             raise SearchError(f"The vocabulary has no thing called “{value}”.")
@@ -46,6 +67,8 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
     key = key_of(value)
     if prefix in ("text", ""):
         return text_contains(names, value, exact=not prefix)
+    if prefix == "kind":
+        return of_kind(kind) if (kind := names.lexicon.photo_kinds.get(key)) else None
     if prefix == "rating":
         return rating(*amount[1]) if (amount := read_amount(value, 0)) else None
     if prefix in ("date", "year", "season") or (

@@ -172,7 +172,7 @@ def own_text(case: NameCase) -> SecondSense | None:
     setting = len(run) == 1 and is_scene(run[0].term) and _ends_with_preposition(before)
     if following.role not in _BOUNDS or not (setting or leading.role in _BOUNDS):
         return None
-    in_text = text_contains(case.names, case.text, exact=True, in_caption=False)
+    in_text = text_contains(case.names, case.text, exact=True)
     return _as_well(case, in_text, quoted(case.text)) if case.names.count(in_text) else None
 
 

@@ -137,7 +137,7 @@ def _nearest(phrase: Phrase, names: Names) -> Guess | None:
     return max(guesses, key=lambda one: (one.likelihood, one.meant), default=None)
 
 
-@TYPO_OR_NOT.rule("cat with matcha", "cat, the text “matcha”")
+@TYPO_OR_NOT.rule("cat with matcha", "cat, looks like “matcha”")
 def word_in_use(guess: Guess) -> bool | None:
     """A name, a new word or a British spelling."""
     usage = frequency(guess.word)
@@ -150,12 +150,12 @@ def letters_swapped(guess: Guess) -> bool | None:
     return True if guess.swaps_letters else None
 
 
-@TYPO_OR_NOT.rule("cat with Cian", "cat, the text “Cian”")
+@TYPO_OR_NOT.rule("cat with Cian", "cat, looks like “cian”")
 def name_that_the_library_lacks(guess: Guess) -> bool | None:
     return False if guess.like_a_name and len(guess.word) < _SHORTEST_FOR_TWO_EDITS else None
 
 
-@TYPO_OR_NOT.rule("cat and hund", "cat, the text “hund”")
+@TYPO_OR_NOT.rule("cat and hund", "cat, looks like “hund”")
 def short_word_of_another_language(guess: Guess) -> bool | None:
     word = guess.word
     return False if len(word) == _SHORTEST or (len(word) <= _SHORT and is_foreign(word)) else None

@@ -24,6 +24,17 @@ class Noun:
     negated: bool = False
     ties: list[RelationPhrase] = field(default_factory=list)
     alone: bool = False
+    before: list[Phrase] = field(default_factory=list)
+    """The loose words that stand before it, with any "or" between them."""
+    after: list[LaterWords] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class LaterWords:
+    """Loose words that are said of an earlier noun, as in "a dog not sleeping"."""
+
+    words: tuple[Phrase, ...]
+    negated: bool = False
 
 
 @dataclass(eq=False)
@@ -41,11 +52,11 @@ class RelationPhrase:
 
 @dataclass(eq=False)
 class Clause:
-    """A noun, a filter, a group in parentheses, or a loose word that names something which must be there."""
+    """A noun, a filter, a group in parentheses, or loose words that describe no noun."""
 
     subject: Noun | Phrase | ParsedSentence
     negated: bool = False
-    joint: Literal["and", "or", "else", "comma"] = "and"
+    joint: Literal["and", "or", "else", "comma", "stop"] = "and"
     """To what comes before. "or" offers it in place of one clause, "else" in place of all since the last comma."""
 
 
@@ -54,9 +65,5 @@ class ParsedSentence:
     """The syntax of a sentence, or of a group in it."""
 
     clauses: list[Clause] = field(default_factory=list)
-    loose: list[Phrase] = field(default_factory=list)
-    """The words that only describe, those of its groups included."""
-    described: dict[int, Noun] = field(default_factory=dict)
-    """The noun that a loose word stands before, by where the word starts."""
     unseen: list[Span] = field(default_factory=list)
     """What the photo's embedding knows nothing of: filters, and what is said to be absent."""

@@ -13,6 +13,7 @@ from kg.search.english.phrase import Phrase
 from kg.search.english.prepositions import link_for
 from kg.search.english.syntax import Clause, Noun, ParsedSentence, RelationPhrase
 from kg.search.english.term_groups import in_group
+from kg.search.english.traits import TraitReader, is_vague
 from kg.search.errors import SearchError
 from kg.search.query import (
     Condition,
@@ -22,6 +23,7 @@ from kg.search.query import (
     FieldIn,
     Link,
     Not,
+    OfKind,
     Shows,
     Side,
     TakenIn,
@@ -44,11 +46,11 @@ class ConditionWriter:
         self.notes: list[str] = []
         self.phrases: list[Phrase] = []
         """The nouns and filters that the condition is made of."""
-        self.unknown: list[Phrase] = []
-        """Loose words that stand where a thing would, and so must be in the photo's text."""
+        self.vague: list[Phrase] = []
+        """Words such as "trip", which ask for nothing where the sentence asks for something else."""
+        self._traits = TraitReader(sentence, names)
         self.parts = 0
         """How many things, relations and filters were spelt out."""
-        self.has_nouns = False
         self._also: list[Condition] = []
         """What the clause in hand says besides, such as how many of its object there are."""
 
@@ -56,9 +58,13 @@ class ConditionWriter:
         """Commas bind loosest, then "else", then "and", then "or"."""
         groups: list[list[list[Condition]]] = [[[]]]
         previous: Clause | None = None
+        wanted = [one for one in clauses if isinstance(one.subject, Noun) and not one.negated]
         for clause in clauses:
-            condition = self._clause(clause)
-            if clause.joint == "comma":
+            if self._is_vague(clause):
+                groups += [[[]]] * (clause.joint in ("comma", "stop"))
+                continue
+            condition = self._clause(clause, sum(one.joint not in ("or", "else") for one in wanted) < 2)
+            if clause.joint in ("comma", "stop"):
                 groups.append([[]])
             elif clause.joint == "else":
                 groups[-1].append([])
@@ -69,6 +75,16 @@ class ConditionWriter:
                 parts.append(condition)
             previous = clause
         return all_of(any_of(map(all_of, group)) for group in groups)
+
+    def vague_words(self) -> Condition:
+        return all_of(map(self._filter, self.vague))
+
+    def _is_vague(self, clause: Clause) -> bool:
+        subject = clause.subject
+        if isinstance(subject, Phrase) and subject.role == "loose" and not clause.negated and is_vague(subject.inner):
+            self.vague.append(subject)
+            return True
+        return False
 
     def _exclusive(self, first: Clause, second: Clause) -> bool:
         """Whether two filters mean either, as "in Spain and France" does, since no photo can be in both."""
@@ -90,48 +106,58 @@ class ConditionWriter:
         )
         return (places or one_value) and not self._names.count(all_of([one, other]))
 
-    def _clause(self, clause: Clause) -> Condition:
+    def _clause(self, clause: Clause, only_thing: bool) -> Condition:
         subject = clause.subject
         if isinstance(subject, Noun):
-            self._also, self.has_nouns = [], True
-            return all_of([self._noun(subject), *self._also])
+            self._also = []
+            return all_of([self._noun(subject, only_thing), *self._also])
         condition = self.condition(subject.clauses) if isinstance(subject, ParsedSentence) else self._filter(subject)
         if clause.negated:
             return Not(condition)
-        if isinstance(subject, Phrase) and isinstance(condition, TakenIn | FieldIn) and not subject.forced:
+        if isinstance(subject, Phrase) and isinstance(condition, TakenIn | FieldIn | OfKind) and not subject.forced:
             return or_keyword(self._names, condition, subject.key)
         return condition
 
     def _filter(self, phrase: Phrase) -> Condition:
-        self._met([phrase])
-        self.unknown += [phrase] * (phrase.role == "loose")
-        return phrase.condition or in_text(phrase, self._names)
+        self._met(list(phrase.inner) or [phrase])
+        return phrase.condition or self._traits.alone(phrase)
 
-    def _noun(self, noun: Noun) -> Condition:
+    def _entity(self, noun: Noun) -> Entity:
+        entity, denied = self._traits.entity(noun)
+        self._also += map(Not, denied)
+        described = [*noun.before, *(word for later in noun.after for word in later.words)]
+        self.phrases += described
+        self.parts += len(described)
+        return entity
+
+    def _noun(self, noun: Noun, only_thing: bool) -> Condition:
         def quantified(entity: Entity) -> Condition:
             found = Count(entity, *amount) if amount else Shows(_active(entity))
             return Not(found) if noun.negated else found
 
-        amount, entity = self._amount(noun), entity_of(noun)
+        amount, entity = self._amount(noun), self._entity(noun)
         if noun.span:
             self._met(noun.words)
         if noun.alone:
             self._met([])
-            self._also.append(self._alone(noun))
+            self._also.append(self._alone(noun, entity))
         if noun.ties:
             return any_of(quantified(entity.with_links(*links)) for links in self._links(noun, depth=1))
+        # One of several things may be too small for the whole photo to look like it.
+        if (only_thing or noun.negated) and not amount and (name := self._traits.name_in(noun, entity)):
+            return Not(name) if noun.negated else name
         bare = quantified(entity)
-        if isinstance(bare, Shows) and not any(word.final for word in noun.words):
+        if isinstance(bare, Shows) and not entity.traits and not any(word.final for word in noun.words):
             return or_keyword(self._names, bare, *(word.key for word in noun.words))
         return bare
 
-    def _alone(self, noun: Noun) -> Condition:
+    def _alone(self, noun: Noun, entity: Entity) -> Condition:
         people = Entity((self._lexicon.person,))
         if in_group(noun.kinds, "people"):
             least = noun.amount[0] if noun.amount else 1
             return Count(people, least, least)
         countable = not noun.amount and all(map(self._lexicon.has_boxes, noun.kinds))
-        return all_of([Count(entity_of(noun), 1, 1)] * countable + [Not(Shows(people))])
+        return all_of([Count(entity.bare, 1, 1)] * countable + [Not(Shows(people))])
 
     def _amount(self, noun: Noun) -> Amount | None:
         if noun.amount is None or noun.amount == (1, None) or (noun.amount == (2, 2) and self._comes_in_pairs(noun)):
@@ -161,7 +187,7 @@ class ConditionWriter:
         return ways
 
     def _link(self, noun: Noun, tie: RelationPhrase, depth: int) -> Link | Side | None:
-        bare, verb = entity_of(tie.target), tie.verbs[0]
+        bare, verb = self._entity(tie.target), tie.verbs[0]
         target = bare.with_links(*self._links(tie.target, depth + 1)[0])
         negated = tie.negated or tie.target.negated
         self._met(tie.target.words)
@@ -186,11 +212,6 @@ class ConditionWriter:
     def _met(self, words: list[Phrase]) -> None:
         self.phrases += words
         self.parts += 1
-
-
-def entity_of(noun: Noun) -> Entity:
-    """The individual that a noun names, without its links."""
-    return Entity(noun.kinds)
 
 
 def in_text(phrase: Phrase, names: Names) -> TextContains:

@@ -16,9 +16,11 @@ _WORDS: dict[str, frozenset[str]] = {name: frozenset(words) for name, words in _
 _DESCRIBING_ENDINGS = tuple(_WORDS["describing_endings"])
 
 ADJECTIVES = _WORDS["adjectives"]
+ALSO_OF_THINGS = _WORDS["also_of_things"]
 AMBIGUOUS_TIMES = _WORDS["ambiguous_times"]
 ANYONE = _WORDS["anyone"]
 COATINGS = _WORDS["coatings"]
+FOREIGN = _WORDS["foreign"]
 HOLIDAY_EVENTS = _WORDS["holiday_events"]
 NATIONS = _WORDS["nations"]
 MODIFIERS = _WORDS["modifiers"]

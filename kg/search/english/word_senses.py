@@ -12,6 +12,7 @@ from kg.search.english.amounts import AGE, read_amount, read_rating
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import HOLIDAY, read_date
 from kg.search.english.dictionary import is_english
+from kg.search.english.labels import of_kind
 from kg.search.english.names import own_time, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
@@ -21,6 +22,7 @@ from kg.search.english.term_groups import in_group
 from kg.search.english.tokens import Tokens
 from kg.search.english.word_lists import (
     ADJECTIVES,
+    ALSO_OF_THINGS,
     GRAMMAR,
     HOLIDAY_EVENTS,
     PEOPLE,
@@ -109,10 +111,23 @@ def place_with_no_photos(run: WordRun) -> Phrase | None:
         return None
     if in_group(run.lexicon.nouns.get(key), "wearable") or any(names.values(field, key) for field in SEARCH_FIELDS):
         return None
-    if names.count(text_contains(names, key, exact=True, in_caption=False)):
+    if names.count(text_contains(names, key, exact=True)):
         return None
     phrase = as_place(run.phrase, found, key, names)
     return replace(phrase, readings=phrase.readings or (description_reading(key),))
+
+
+@SENSES.rule("dogs in black and white", "dog, black and white")
+def kind_of_photo(run: WordRun) -> Phrase | None:
+    """A dark room, raw fish and a portrait of a woman are no kinds of photo."""
+    kind, following = run.lexicon.photo_kinds.get(run.key), run.next_key
+    describes = following == "of" or (following and following not in GRAMMAR and following not in run.lexicon.verbs)
+    worn = any(phrase.term and phrase.term.name == "wears" for phrase in run.before[-1:])
+    if kind is None or (run.key in ALSO_OF_THINGS and (worn or (describes and not following.isdigit()))):
+        return None
+    return replace(
+        run.phrase, role="filter", condition=of_kind(kind), readings=other_senses(run.key, "kind", run.names)
+    )
 
 
 @SENSES.rule("anything but dogs", "without dog")
@@ -158,6 +173,11 @@ def plural_before_of(run: WordRun) -> Phrase | None:
 @SENSES.rule("man holding a surf board", "man holds surfboard")
 def noun(run: WordRun) -> Phrase | None:
     return as_noun(run.phrase, key, run.names) if (key := run.noun_key) in run.lexicon.nouns else None
+
+
+@SENSES.rule("dog lying down", "lying dog")
+def attribute_of_several_words(run: WordRun) -> Phrase | None:
+    return replace(run.phrase, final=True) if " " in run.key and run.key in run.lexicon.traits else None
 
 
 def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Phrase]:
@@ -222,7 +242,7 @@ def _overreaches(run: WordRun, relation: Term) -> bool:
         at += 1
     if last not in ("in", "on", "at", "from") or at == len(tokens.all):
         return False
-    following = read_phrase(tokens, at, [replace(run.phrase, role="relation")], trace=None)
+    following = read_phrase(tokens, at, [replace(run.phrase, role="relation", term=relation)], trace=None)
     if following.role == "filter":
         return True
     return verbs.get(" ".join(verb)) == relation and in_group(following.term, "surroundings")

@@ -9,27 +9,31 @@ from typing import assert_never
 import numpy as np
 from numpy.typing import NDArray
 
+from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
 from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
 from kg.search.index.schema import FULL_WIDTH, NO_BOX
 from kg.search.query import (
     SIDE_MARGIN,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
+    Looks,
     Not,
+    OfKind,
     Or,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
 )
 
-_CAPTION_SCORE = 0.5
 _WORTH_NARROWING = 0.3
 """Above this share of the photos, picking out their edges takes longer than testing all."""
 
@@ -78,8 +82,8 @@ class _EdgesByPhoto(Edges):
 class Matcher:
     """Evaluates conditions over the whole index, and caches what it finds."""
 
-    def __init__(self, index: IndexReader) -> None:
-        self.index = index
+    def __init__(self, index: IndexReader, looks: LookScorer | None = None) -> None:
+        self.index, self.looks = index, looks or LookScorer(index)
 
     def count(self, condition: Condition) -> int:
         return int(np.bitwise_count(self._bits(condition)).sum())
@@ -109,7 +113,13 @@ class Matcher:
                 earliest, latest = index.cached("days", self._days)
                 return (earliest >= max(first, 10_000)) & (latest <= last)
             case TextContains():
-                return self.text_scores(condition) > 0
+                return index.mask(self._holding(condition))
+            case OfKind(_, kind):
+                return index.mask(index.postings("photo-kind", [kind.name]).photo)
+            case Looks():
+                return self._looking(condition, of_thing=False)
+            case Weighed():
+                return self._weighed(condition)
             case Not(part):
                 return ~self.photos(part)
             case And(parts):
@@ -159,19 +169,20 @@ class Matcher:
 
         return self.index.cached(("grades", entity), spread)
 
-    def text_scores(self, says: TextContains) -> Scores:
-        """1 where the user's own text holds the words, less where only the caption does, else 0."""
-        scores = np.zeros(self.index.size, np.float32)
-        if says.in_caption:
-            scores[self._holding("caption-word", says)] = _CAPTION_SCORE
-        scores[self._holding("word", says)] = 1
-        return scores
+    def _looking(self, look: Looks, of_thing: bool) -> Mask:
+        return (self.looks.scores(look.text) >= cut_off(look, of_thing)) | self.photos(look.in_text)
 
-    def _holding(self, kind: str, says: TextContains) -> Positions:
+    def _weighed(self, weighed: Weighed) -> Mask:
+        each, least = weights(weighed)
+        total = self.looks.scores(weighed.look.text) + each * sum(map(self.photos, weighed.facts))
+        likely = (total >= least) & self.photos(weighed.required)
+        return likely | self.photos(weighed.part) if weighed.sufficient else likely
+
+    def _holding(self, says: TextContains) -> Positions:
         index = self.index
-        if not all(index.term_ids(kind, spellings) for spellings in says.words):
+        if not all(index.term_ids("word", spellings) for spellings in says.words):
             return np.empty(0, np.intp)
-        each = (index.words(kind, spellings) for spellings in says.words)
+        each = (index.words("word", spellings) for spellings in says.words)
         starts = ((found.photo << 32) + found.offset - distance for distance, found in enumerate(each))
         return reduce(partial(np.intersect1d, assume_unique=True), starts) >> 32
 
@@ -184,7 +195,7 @@ class Matcher:
 
     def _individuals(self, entity: Entity) -> Individuals:
         if not entity.links:
-            return self._unlinked(entity)
+            return self._with_traits(entity) if entity.traits else self._of_kinds(entity)
         *earlier, link = entity.links
         subjects = self.individuals(entity.with_links(*earlier))
         match link:
@@ -210,7 +221,7 @@ class Matcher:
         return self.index.cached((subject, link), lambda: self._join(subject, link))
 
     def _join(self, subject: Entity, link: Link) -> Edges:
-        with_both = self.photos(And(tuple(Shows(end.with_links()) for end in (subject, link.target) if end.kinds)))
+        with_both = self.photos(And(tuple(Shows(end.bare) for end in (subject, link.target) if end.kinds)))
         edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse, with_both)
         for entity, end in ((link.target, "target"), (subject, "source")):
             if entity != Entity():
@@ -220,7 +231,23 @@ class Matcher:
                 edges = replace(edges, score=np.minimum(edges.score, grades.take(at) / np.float32(255)))
         return edges
 
-    def _unlinked(self, entity: Entity) -> Individuals:
+    def _with_traits(self, entity: Entity) -> Individuals:
+        *earlier, trait = entity.traits
+        found = self.individuals(entity.with_traits(*earlier))
+        match trait:
+            case Looks():
+                return found.where(self._looking(trait, of_thing=True)[found.photo])
+            case Attribute(terms, negated):
+                having = self.index.things([term.name for term in terms], "attribute")
+                best = np.zeros(self.index.first_thing[-1], np.float32)
+                np.maximum.at(best, self.index.first_thing[having.photo] + having.slot, having.score)
+                strength = best[found.thing]
+                if negated:
+                    return found.where(strength == 0)
+                return replace(found, score=np.minimum(found.score, strength)).where(strength > 0)
+        assert_never(trait)
+
+    def _of_kinds(self, entity: Entity) -> Individuals:
         found = self.index.things([kind.name for kind in entity.kinds] or ["Thing"])
         things = self.index.first_thing[found.photo] + found.slot
         once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import assert_never, cast
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, assert_never, cast
 
-from pyoxigraph import NamedNode, QuerySolutions, Store
+from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
 from kg.model.photo_graph import photo_iri
 from kg.search.evaluate.to_sparql import Lines, Patterns, select, short
@@ -18,19 +18,29 @@ from kg.search.query import (
     Entity,
     FieldIn,
     Link,
+    Looks,
     Not,
+    OfKind,
     Or,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
 )
 from kg.search.results import Evidence
+from ontology.functions import LOOKS_LIKE
 
 
-def gather(store: Store, photo_id: str, condition: Condition, parts: Iterable[tuple[str, Condition]]) -> Evidence:
-    """`parts` are the labelled conditions to report on one by one."""
-    witness = _Witness(store, NamedNode(photo_iri(photo_id)))
+def gather(
+    store: Store,
+    photo_id: str,
+    condition: Condition,
+    parts: Iterable[tuple[str, Condition]],
+    look: Callable[[str], float],
+) -> Evidence:
+    """`parts` are the labelled conditions to report on one by one. `look` gives the photo's score for a text."""
+    witness = _Witness(store, NamedNode(photo_iri(photo_id)), look)
     witness.collect(condition)
     return Evidence(
         witness.meets(condition),
@@ -41,8 +51,9 @@ def gather(store: Store, photo_id: str, condition: Condition, parts: Iterable[tu
 
 
 class _Witness:
-    def __init__(self, store: Store, graph: NamedNode) -> None:
+    def __init__(self, store: Store, graph: NamedNode, look: Callable[[str], float]) -> None:
         self._store, self._graph = store, graph
+        self._functions: dict[NamedNode, Callable[..., Any]] = {LOOKS_LIKE: lambda _, text: Literal(look(text.value))}
         self.things: set[str] = set()
         self.relations: set[tuple[str, str, str]] = set()
 
@@ -55,12 +66,15 @@ class _Witness:
             case And(parts) | Or(parts):
                 for part in parts:
                     self.collect(part)
+            case Weighed(facts=facts):
+                for fact in facts:
+                    self.collect(fact)
             case Shows(entity) | Count(entity):
                 if self.meets(condition):
                     patterns = Patterns()
                     thing = patterns.variable("found")
                     self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
-            case Not() | FieldIn() | TakenIn() | Dated() | TextContains():
+            case Not() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
                 pass  # No thing in the photo bears these out.
             case _:
                 assert_never(condition)
@@ -83,7 +97,10 @@ class _Witness:
             self._follow(link.target, targets)
 
     def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:
-        solutions = cast(QuerySolutions, self._store.query(select(variables, pattern), default_graph=self._graph))
+        query = select(variables, pattern)
+        solutions = cast(
+            QuerySolutions, self._store.query(query, default_graph=self._graph, custom_functions=self._functions)
+        )
         return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])
 
 

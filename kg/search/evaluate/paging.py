@@ -17,9 +17,9 @@ Keys = NDArray[np.int64]
 def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Keys:
     """Matches, then the look-alikes that pass the most filters."""
     index, matches = matcher.index, matcher.photos(query.matching)
-    tier, words = matches.astype(np.int64), [word.in_text for word in query.words]
+    tier = matches.astype(np.int64)
     for part in conjuncts(query.matching):
-        if not is_visual(part) and part not in words:
+        if not is_visual(part):
             tier += matcher.photos(part)
 
     def by_date() -> NDArray[np.int64]:

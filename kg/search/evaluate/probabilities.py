@@ -10,27 +10,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.search.evaluate.by_index import Individuals, Matcher
+from kg.search.evaluate.look_scores import cut_off
 from kg.search.index.postings import HintPostings, Scores
 from kg.search.index.schema import FULL_WIDTH
 from kg.search.query import (
     SIDE_MARGIN,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
+    Looks,
     Not,
+    OfKind,
     Or,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
     conjuncts,
     is_visual,
 )
 from kg.search.taxonomy import Taxonomy
+from kg.search.weighing import without_looks
 from ontology.vocabulary import Term
 
 FLOOR = 0.002
@@ -48,9 +54,9 @@ _SIDE_TARGETS = 3
 class Leaf:
     """How probable one part of a query is of each photo."""
 
-    kind: Literal["thing", "relation", "count", "absence", "position", "either"]
+    kind: Literal["thing", "relation", "count", "absence", "position", "either", "attribute", "look"]
     probability: Scores
-    """Between `FLOOR` and 1."""
+    """Above 0, and at most 1."""
     ends: tuple[Scores, ...] = ()
     """Of a relation or a position: the probabilities that its subject, and its object, are there at all."""
     assumed: bool = False
@@ -64,29 +70,52 @@ class Likelihood:
         self._matcher, self._index, self._taxonomy = matcher, matcher.index, taxonomy
 
     def leaves(self, condition: Condition) -> list[Leaf]:
-        """One for each thing, relation, count, absence or position that must hold. Filters have none."""
+        """One for each thing, trait, relation, count, absence or position that must hold. Filters have none."""
         return [leaf for part in conjuncts(condition) if is_visual(part) for leaf in self._leaves(part)]
 
     def _leaves(self, condition: Condition) -> list[Leaf]:
         match condition:
             case Shows(entity):
-                return self._links(entity) or [Leaf("thing", self._presence(entity.with_links()))]
+                return [*(self._links(entity) or [Leaf("thing", self._presence(entity.bare))]), *self._traits(entity)]
             case Count(entity, least, most):
                 counted = self._index.cached(condition, lambda: _floored(self._count(entity, least, most)))
-                return [Leaf("count", counted), *(self._links(entity) if least else [])]
+                return [Leaf("count", counted), *(self._links(entity) + self._traits(entity) if least else [])]
             case Not(part):
                 return [Leaf("absence", _floored(1 - _SUREST * self._overall(part)))]
             case Or(parts):
                 return [Leaf("either", np.maximum.reduce([self._overall(part) for part in parts]))]
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
-            case FieldIn() | TakenIn() | Dated() | TextContains():
+            case Looks():
+                return [self._look(condition, of_thing=False)]
+            case Weighed(part):
+                return self._leaves(without_looks(part))
+            case FieldIn() | TakenIn() | OfKind() | Dated() | TextContains():
                 return [Leaf("thing", _floored(self._matcher.photos(condition).astype(np.float32)))]
         assert_never(condition)
 
     def _overall(self, condition: Condition) -> Scores:
         each = [np.minimum(*leaf.ends) if leaf.assumed else leaf.probability for leaf in self._leaves(condition)]
-        return np.minimum.reduce(each)
+        return np.minimum.reduce([np.ones(self._index.size, np.float32), *each])
+
+    def _look(self, look: Looks, of_thing: bool) -> Leaf:
+        odds = np.clip(self._matcher.looks.scores(look.text) - cut_off(look, of_thing), -30, 30)
+        return Leaf("look", np.where(self._matcher.photos(look.in_text), np.float32(1), 1 / (1 + np.exp(-odds))))
+
+    def _traits(self, entity: Entity) -> list[Leaf]:
+        return [
+            self._look(trait, of_thing=True) if isinstance(trait, Looks) else self._attribute(entity.bare, trait)
+            for trait in entity.traits
+        ]
+
+    def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
+        def compute() -> Scores:
+            found = self._matcher.individuals(entity.with_traits(Attribute(attribute.terms)))
+            hints = self._hints("hinted-attribute", (term.name for term in attribute.terms))
+            return _floored(np.maximum(self._index.best(found.photo, found.score), self._of(entity.kinds, hints)))
+
+        held = self._index.cached(("attribute", entity, attribute.terms), compute)
+        return Leaf("absence", 1 - _SUREST * held) if attribute.negated else Leaf("attribute", held)
 
     def _presence(self, entity: Entity) -> Scores:
         """That an entity without links is there."""
@@ -111,9 +140,9 @@ class Likelihood:
         return self._index.cached((kind, wanted), lambda: self._index.hints(kind, wanted))
 
     def _links(self, entity: Entity) -> list[Leaf]:
-        leaves, own = [], entity.with_links()
+        leaves, own = [], entity.bare
         for link in entity.links:
-            other = link.target.with_links()
+            other = link.target.bare
             ends = self._presence(own), self._presence(other)
             if link.negated:
                 held = self._overall(Shows(entity.with_links(replace(link, negated=False))))
@@ -129,7 +158,7 @@ class Likelihood:
                     )
                 case _:
                     assert_never(link)
-            leaves += self._links(link.target)
+            leaves += self._links(link.target) + self._traits(link.target)
         return leaves
 
     def _relation(self, subject: Entity, predicates: tuple[Term, ...], target: Entity) -> Scores:
@@ -161,11 +190,16 @@ class Likelihood:
         return np.where(facts > 0, facts, hints)
 
     def _hinted_relation(self, subject: tuple[Term, ...], names: set[str], target: tuple[Term, ...]) -> Scores:
-        index, kinds_of = self._index, self._taxonomy.kinds_of
+        kinds_of = self._taxonomy.kinds_of
         if target:
             hints = self._hints("hinted-link", (f"{name} {kind}" for kind in kinds_of(target) for name in names))
         else:
             hints = self._hints("hinted-verb", names)
+        return self._of(subject, hints)
+
+    def _of(self, subject: tuple[Term, ...], hints: HintPostings) -> Scores:
+        """Each photo's best hint that is about a thing of these kinds."""
+        index, kinds_of = self._index, self._taxonomy.kinds_of
         if not subject:
             return index.best(hints.photo, hints.score)
         is_subject = index.cached(("class terms", subject), lambda: _table(index.term_ids("class", kinds_of(subject))))
@@ -177,7 +211,7 @@ class Likelihood:
         found, ranks = self._ranked(entity)
         size = self._index.size
         counts = np.bincount(found.photo, minlength=size)
-        unboxed = self._hinted(entity.kinds) if entity.kinds and not entity.links else np.float32(0)
+        unboxed = self._hinted(entity.kinds) if entity.kinds and entity == entity.bare else np.float32(0)
         shortfall = np.maximum(least - counts, 0).astype(np.float32)
         log = shortfall * np.float32(np.log(_MISSED))
         log += (counts == 0) * np.log(np.maximum(unboxed, 0.02)) * bool(least)
@@ -188,7 +222,7 @@ class Likelihood:
     def _ranked(self, entity: Entity) -> tuple[Individuals, NDArray[np.intp]]:
         """Those with boxes, and the rank of each among those of its photo, likeliest first."""
         found = self._matcher.individuals(entity).boxed()
-        if entity.links or len(entity.kinds) > 1:
+        if entity.links or entity.traits or len(entity.kinds) > 1:
             order = np.lexsort((-found.score, found.photo))
             found = Individuals(found.photo[order], found.thing[order], found.x[order], found.score[order])
         counts = np.bincount(found.photo, minlength=self._index.size)
@@ -196,7 +230,7 @@ class Likelihood:
 
     def _side(self, subject: Entity, side: Side) -> Scores:
         index = self._index
-        targets, ranks = self._ranked(side.target.with_links())
+        targets, ranks = self._ranked(side.target.bare)
         subjects = self._matcher.individuals(subject).boxed()
         subjects = subjects.where(index.mask(targets.photo)[subjects.photo])
         best = np.zeros(index.size, np.float32)

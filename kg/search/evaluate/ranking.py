@@ -9,15 +9,17 @@ import numpy as np
 from kg.search.evaluate.probabilities import Leaf
 from kg.search.index.postings import Scores
 
-_LEAF_WEIGHTS = {"thing": 1.0, "either": 1.0, "relation": 1.0, "count": 2.0, "absence": 2.0, "position": 2.0}
+_LEAF_WEIGHTS = {"count": 2.0, "absence": 2.0, "position": 2.0}
 _END_WEIGHT = 0.25
 _COSINE_WEIGHT = 15.0
-_COSINE_WEIGHT_FOR_LOOSE_WORDS = 110.0
-"""Only the embedding can tell a red car from a blue one."""
+_COSINE_WEIGHT_FOR_SEVERAL_FACTS = 50.0
+_COSINE_WEIGHT_FOR_LOOK = 75.0
+"""Where one look is all that is asked for, the plain cosine orders best."""
 _COSINE_WEIGHT_FOR_LOGIC = 3.0
 """An embedding cannot count, nor tell left from right, and it hears "without people" as "people"."""
 _TYPICAL_COSINE = 0.09
-_TEXT_WEIGHT = 4.0
+_LEAVES_IN_LONG_SENTENCE = 0.1
+"""Among so many facts some are missed, and the embedding has heard them all."""
 
 
 @dataclass(frozen=True)
@@ -27,32 +29,33 @@ class RankingInputs:
     photos: int
     leaves: list[Leaf]
     cosine: Scores | None
-    """Between the photo and the sentence. None where nothing visual is asked for, or there is no encoder."""
-    texts: list[Scores]
-    """For each word outside the ontology: 1 where the user's text holds it, 0.5 where only the caption does."""
+    """Between the photo and the sentence. None where looks among the leaves stand for it, or there is no encoder."""
+    whole: Scores | None = None
+    """Of a description that is weighed as a whole: the score of its look."""
 
 
 def log_odds(inputs: RankingInputs) -> Scores:
     total = np.zeros(inputs.photos, np.float32)
-    for leaf in inputs.leaves:
-        total += _LEAF_WEIGHTS[leaf.kind] * np.log(leaf.probability)
-        if leaf.kind == "relation":
-            # Relations are calibrated, so their odds tell 0.95 from 0.8 better than the embedding does.
+    by_cosine_alone = inputs.cosine is not None and [leaf.kind for leaf in inputs.leaves] == ["look"]
+    for leaf in () if by_cosine_alone else inputs.leaves:
+        total += _LEAF_WEIGHTS.get(leaf.kind, 1) * np.log(leaf.probability)
+        if leaf.kind in ("relation", "attribute", "look"):
+            # These are calibrated, so their odds tell 0.95 from 0.8 better than the embedding does.
             total -= np.log1p(-0.99 * leaf.probability)
         for end in leaf.ends:
             total += _END_WEIGHT * np.log(end)
     if inputs.cosine is not None:
         total += _cosine_weight(inputs) * (inputs.cosine - _TYPICAL_COSINE)
-    for text in inputs.texts:
-        total += _TEXT_WEIGHT * text
-    return total
+    return total if inputs.whole is None else _LEAVES_IN_LONG_SENTENCE * total + inputs.whole
 
 
 def _cosine_weight(inputs: RankingInputs) -> float:
-    if inputs.texts:
-        return _COSINE_WEIGHT_FOR_LOOSE_WORDS
-    logical = any(leaf.kind in ("count", "absence", "position") for leaf in inputs.leaves)
-    return _COSINE_WEIGHT_FOR_LOGIC if logical else _COSINE_WEIGHT
+    kinds = [leaf.kind for leaf in inputs.leaves]
+    if kinds == ["look"]:
+        return _COSINE_WEIGHT_FOR_LOOK
+    if len(kinds) > 1 and {"relation", "attribute"} & {*kinds}:
+        return _COSINE_WEIGHT_FOR_SEVERAL_FACTS
+    return _COSINE_WEIGHT_FOR_LOGIC if {"count", "absence", "position"} & {*kinds} else _COSINE_WEIGHT
 
 
 def shown_score(odds: Scores) -> Scores:

@@ -1,4 +1,4 @@
-"""A query tree as standard SPARQL that stands on its own. `by_index` gives the same matches from the index."""
+"""A query tree as SPARQL, standard but for `tr:looksLike`. `by_index` gives the same matches from the index."""
 
 from __future__ import annotations
 
@@ -9,22 +9,27 @@ from typing import assert_never
 
 from pyoxigraph import Literal
 
-from kg.model.fields import FIELDS, SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.fields import SEARCH_FIELDS, TEXT_FIELDS
+from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
     SIDE_MARGIN,
     And,
+    Attribute,
     Condition,
     Count,
     Dated,
     Entity,
     FieldIn,
     Link,
+    Looks,
     Not,
+    OfKind,
     Or,
     Shows,
     Side,
     TakenIn,
     TextContains,
+    Weighed,
     conjuncts,
 )
 from kg.search.text import phrase_pattern
@@ -69,7 +74,7 @@ class Patterns:
         lines = [] if wanted else ["?photo a tr:Photo ."]
         for part in wanted:
             # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
-            apart = len(wanted) > 1 and isinstance(part, Shows | TextContains | Or)
+            apart = len(wanted) > 1 and isinstance(part, Shows | TextContains | Or | Looks | Weighed)
             lines += _distinct("?photo", self._part(part)) if apart else self._part(part)
         for unwanted in (part.part for part in parts if isinstance(part, Not)):
             lines += _block("MINUS {", self.group(unwanted))
@@ -95,18 +100,21 @@ class Patterns:
                 return [f"?photo tr:takenIn <{place}> ."]
             case Dated(_, first, last):
                 return self._dated(first, last)
-            case TextContains(_, words, in_caption):
+            case TextContains(_, words):
                 text = self.variable("text")
                 test = f"REGEX(STR({text}), {Literal(phrase_pattern(words))})" if all(words) else "false"
-                fields = [field for field in TEXT_FIELDS if in_caption or field is not FIELDS["caption"]]
                 return [
-                    f"?photo {'|'.join(short(field.predicate.value) for field in fields)} {text} .",
+                    f"?photo {'|'.join(short(field.predicate.value) for field in TEXT_FIELDS)} {text} .",
                     f"FILTER ({test})",
                 ]
+            case OfKind(_, kind):
+                return [f"?photo tr:photoKind {short(kind.iri)} ."]
+            case Looks():
+                return self._looks(condition, of_thing=False)
+            case Weighed():
+                return self._weighed(condition)
             case Or(parts):
-                return [
-                    line for at, part in enumerate(parts) for line in _block("UNION {" if at else "{", self.group(part))
-                ]
+                return _union(*map(self.group, parts))
             case And() | Not():
                 return self.group(condition)
         assert_never(condition)
@@ -117,6 +125,8 @@ class Patterns:
         relations = [link for link in wanted if isinstance(link, Link) and not link.assumed]
         lines = self._relation(relations[0], thing) if relations else []
         lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
+        for trait in entity.traits:
+            lines += self._trait(trait, thing)
         for link in wanted:
             match link:
                 case Side():
@@ -133,11 +143,32 @@ class Patterns:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
         return lines
 
+    def _trait(self, trait: Attribute | Looks, thing: str) -> Lines:
+        if isinstance(trait, Looks):
+            return _distinct("?photo", self._looks(trait, of_thing=True))
+        facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
+        lines = facts if len(facts) == 1 else _union(*([fact] for fact in facts))
+        return _block("MINUS {", lines) if trait.negated else lines
+
+    def _looks(self, look: Looks, of_thing: bool) -> Lines:
+        test = f"?photo a tr:Photo . FILTER ({_score(look)} >= {cut_off(look, of_thing):g})"
+        return _union([test], self._part(look.in_text))
+
+    def _weighed(self, weighed: Weighed) -> Lines:
+        each, least = weights(weighed)
+        lines, held = self.group(weighed.required), []
+        for fact in weighed.facts:
+            held.append(self.variable("fact"))
+            lines += _block(f"OPTIONAL {{ SELECT DISTINCT ?photo (1 AS {held[-1]}) WHERE {{", self.group(fact), "} }")
+        facts = f" + {each} * ({' + '.join(f'COALESCE({one}, 0)' for one in held)})" if held else ""
+        lines.append(f"FILTER ({_score(weighed.look)}{facts} >= {least:g})")
+        return _union(lines, self.group(weighed.part)) if weighed.sufficient else _block("{", lines)
+
     def _relation(self, link: Link, thing: str) -> Lines:
         other = self.named(link.target)
         source, target = (other, thing) if link.inverse else (thing, other)
         edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
-        if link.target.links:
+        if link.target != link.target.bare:
             return [*_distinct(other, self.depicted(link.target, other)), edge]
         return [*self._kind(link.target, other), edge] if link.target.kinds else [edge, f"?photo tr:depicts {other} ."]
 
@@ -188,6 +219,14 @@ def _without_zero(condition: Condition) -> Condition:
     if isinstance(condition, Count) and condition.least == 0:
         return And(()) if condition.most is None else Not(Count(condition.entity, condition.most + 1, None))
     return condition
+
+
+def _score(look: Looks) -> str:
+    return f"tr:looksLike(?photo, {Literal(look.text)})"
+
+
+def _union(*patterns: Lines) -> Lines:
+    return [line for at, pattern in enumerate(patterns) for line in _block("UNION {" if at else "{", pattern)]
 
 
 def _distinct(variable: str, lines: Lines) -> Lines:

@@ -22,7 +22,7 @@ class Postings:
 
 @dataclass(frozen=True)
 class ThingPostings(Postings):
-    """Of "class": the things of that class, each photo's likeliest first."""
+    """Of "class" and "attribute": the things that have it. Of a class, each photo's likeliest comes first."""
 
     slot: NDArray[np.uint32]
     """Which of its photo's things it is."""
@@ -40,7 +40,7 @@ class RelationPostings(Postings):
 
 @dataclass(frozen=True)
 class HintPostings(Postings):
-    """Of "hinted-link" and "hinted-verb": relations that were too weak for the graph."""
+    """Of "hinted-link", "hinted-verb" and "hinted-attribute": findings that were too weak for the graph."""
 
     subject_class: NDArray[np.uint32]
     """The id of the subject's "class" term."""
@@ -48,7 +48,7 @@ class HintPostings(Postings):
 
 @dataclass(frozen=True)
 class WordPostings(Postings):
-    """Of "word" and "caption-word": where it occurs."""
+    """Of "word": where it occurs."""
 
     offset: NDArray[np.uint32]
     """In words, through all of the photo's texts."""

@@ -42,6 +42,7 @@ class _Block:
     """Each photo's number, count of things and moment."""
     embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
     """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
+    references: Scores | None = None
 
 
 class _State:
@@ -92,6 +93,10 @@ class IndexReader:
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
         return self._state.cache.get(key, compute)
+
+    def forget(self) -> None:
+        """Empties the cache."""
+        self._state.cache = ResultCache(self.size)
 
     def years(self) -> NDArray[np.int64]:
         """0 where there is no date."""
@@ -155,8 +160,8 @@ class IndexReader:
         photo, score, _ = self._postings(kind, values)
         return Postings(photo, score)
 
-    def things(self, classes: Iterable[str]) -> ThingPostings:
-        photo, score, found = self._postings("class", classes)
+    def things(self, values: Iterable[str], kind: str = "class") -> ThingPostings:
+        photo, score, found = self._postings(kind, values)
         return ThingPostings(photo, score, slot=found["wide"].copy(), centre_x=found["narrow"].copy())
 
     def relations(self, predicates: Iterable[str]) -> RelationPostings:
@@ -209,6 +214,22 @@ class IndexReader:
             if len(block.rows):
                 parts.append(self._embeddings(block, embedder)[1].cosines(sought))
         return np.concatenate(parts)
+
+    def reference_cosines(self) -> Scores:
+        """One row for the classes and one for the captions: see `kg.search.index.references`."""
+        for block in self._state.blocks.values():
+            if block.references is None:
+                query = (
+                    "SELECT classes, captions FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
+                )
+                rows = self._db.execute(query, _bounds(block.number)).fetchall()
+                block.references = np.array(rows, np.float32).reshape(-1, 2)
+        loaded = [block.references for block in self._state.blocks.values() if block.references is not None]
+        return np.concatenate([np.empty((0, 2), np.float32), *loaded]).T
+
+    def photo_ids(self) -> list[str]:
+        """In order of position."""
+        return [photo_id for (photo_id,) in self._db.execute("SELECT id FROM search_photo ORDER BY number")]
 
     def embedding(self, position: int) -> tuple[Vector, str]:
         """A photo's vector, and its embedder."""

@@ -11,6 +11,8 @@ BLOCK = 1024
 """Photos in a block."""
 
 Term = tuple[str, str]
+WITH_ATTRIBUTES: Term = ("stage", "attributes")
+"""Of a photo whose things were looked at for colours and doings."""
 
 POSTING = np.dtype([("photo", "<u4"), ("wide", "<u4"), ("narrow", "<u2"), ("score", "<u2")])
 """What `wide` and `narrow` hold goes by the term's kind. `kg.search.index.postings` names them for each kind."""
@@ -28,7 +30,7 @@ TABLES = {
     "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
         moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
         facets BLOB)""",
-    "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, vector BLOB)",
+    "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, classes REAL, captions REAL, vector BLOB)",
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
     # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
     "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",

@@ -17,17 +17,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.analysis import Box
-from kg.model.fields import FIELDS, SEARCH_FIELDS, TEXT_FIELDS
-from kg.model.photo_graph import GraphPlace, PhotoGraph
+from kg.model.attributes import Scores
+from kg.model.fields import SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.search.index import schema
+from kg.search.index.references import reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 8
+VERSION = 10
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
+_FAINTEST_HINT = 0.03
 _BEFORE_NUMBER = re.compile(r"\b([^\W\d]{4,})\d+\b")
 _ARTICLE = re.compile("^the ", re.IGNORECASE)
 _CAMERA_WORDS = ("img", "dsc", "dscf", "dscn", "dji", "gopr", "mg", "mp", "mvimg", "pxl", "wa", "image", "photo")
@@ -68,7 +71,8 @@ def put(db: Connection, photo: PhotoGraph) -> None:
         for term, wide, narrow, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
-    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?)", (number, photo.embedder, photo.embedding))
+    embedding = (number, photo.embedder, *reference_cosines(np.frombuffer(photo.embedding, "<f2")), photo.embedding)
+    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", embedding)
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)
@@ -131,6 +135,8 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for (subject, name, target), score in photo.relations.items():
         yield ("relation", name), slots[subject], slots[target], score
 
+    yield from _attribute_entries(photo)
+
     verbs: dict[tuple[str, str], float] = defaultdict(float)
     for hint in photo.hints:
         if hint.predicate is None:
@@ -151,14 +157,42 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
         for text in photo.values.get(field.predicate.value, ()):
             for word in split(text):
                 position += 1
-                yield ("caption-word" if field is FIELDS["caption"] else "word", word), position, 0, 1
+                yield ("word", word), position, 0, 1
             position += 1  # A phrase does not run on from one text into the next.
+
+
+def _attribute_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
+    yield from ((("photo-kind", name), 0, 0, score) for name, score in photo.attributes.items())
+    if any(thing.region or thing.attribute_hints for thing in photo.things):
+        yield schema.WITH_ATTRIBUTES, 0, 0, 1
+    hints: dict[tuple[Term, str], float] = defaultdict(float)
+    for slot, thing in enumerate(photo.things):
+        yield from ((("attribute", name), slot, _centre(thing.box), score) for name, score in thing.attributes.items())
+        for term, kind, score in _attribute_hints(thing):
+            hints[term, kind] = max(hints[term, kind], score)
+    yield from ((term, ("class", kind), 0, score) for (term, kind), score in hints.items() if score >= _FAINTEST_HINT)
+
+
+def _attribute_hints(thing: GraphThing) -> Iterator[tuple[Term, str, float]]:
+    """What the thing, or a garment that it may be wearing, might be: a term, the class that it is said of, a score."""
+    for name, score in thing.attribute_hints.items():
+        yield ("hinted-attribute", name), thing.kind, score * thing.score
+    own: Scores = {**thing.attribute_hints, **thing.attributes}
+    garments = [(thing.class_hints, own, "Person")]
+    garments += [(garment.classes, garment.colours, thing.kind) for garment in thing.garment_hints]
+    for classes, colours, wearer in garments:
+        for kind, score in classes.items():
+            yield ("hinted-class", kind), kind, score
+            yield ("hinted-link", f"wears {kind}"), wearer, score
+            yield from ((("hinted-attribute", name), kind, score * its) for name, its in colours.items())
 
 
 def _facets(photo: PhotoGraph) -> Iterator[Term]:
     kinds = {thing.id: thing.kind for thing in photo.things}
     yield from (("class", name) for thing in photo.things for name in thing.classes)
     yield from (("triple", f"{kinds[s]} {p} {kinds[o]}") for s, p, o in photo.relations if p != "relatedTo")
+    yield from (("trait", f"{name} {thing.kind}") for thing in photo.things for name in thing.attributes)
+    yield from (("photo-kind", name) for name in photo.attributes)
     yield from (("season", season) for season in photo.values.get(TR.season.value, ()))
     yield from (("place", place.iri) for place in photo.places)
 
@@ -180,7 +214,7 @@ def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Sequence[Gr
 
 def _names(kind: str, value: str) -> set[str]:
     """The phrases by which a sentence may mean a term."""
-    if kind in ("word", "caption-word"):
+    if kind == "word":
         return {fold(value)}
     if kind == "file":
         name, stem = whole_keys(kind, value)

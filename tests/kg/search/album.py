@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from kg.model.analysis import Thing, WeakDetection
+from kg.model.attributes import Attributes, ThingAttributes
 from kg.model.metadata import Place
 from tests.scenes import ADDO, ASIA, SEOUL, make_scene
 
@@ -76,7 +77,14 @@ SCENES = [
     make_scene("cat", ["Cat", "Couch"], [(0, "liesOn", 1)], keywords=("cosy", "wedding"), places=IZMIR),
     make_scene("table", ["DiningTable", "Orange"], [(1, "on", 0)], places=IZMIR, path="/photos/IMG_0042.JPG"),
     make_scene("dinner", ["Person", "DiningTable", tag("Turkey")], keywords=('=1+1 "} <b>',), places=SEOUL),
-    make_scene("red car", ["Car"], caption="a red vintage car", taken="2015-01-01T09:00:00"),
+    make_scene(
+        "red car",
+        ["Car"],
+        caption="a rusty car",
+        description="a vintage car",
+        taken="2015-01-01T09:00:00",
+        attributes=Attributes("test", (ThingAttributes("Car", (0, 0.25, 1, 0.5), {"red": 0.9, "pink": 0.2}),)),
+    ),
     make_scene("car", [boxed("Car", 0.2, 0.99), boxed("Person", 0.28, 0.6)], hints=[WeakDetection(0.3, "Dog")]),
     make_scene(
         "bench",

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
-from kg.search.edits import entities, equivalent, parts_of
-from kg.search.query import Entity, FieldIn, Link, Not, Query, Shows, all_of, any_of
+from kg.search.edits import equivalent, parts_of
+from kg.search.query import Entity, FieldIn, Link, Not, Query, Shows, all_of, any_of, entities
 from ontology.vocabulary import builtin_vocabulary
 
 CLASSES, RELATIONS = builtin_vocabulary().classes, builtin_vocabulary().relations
@@ -14,8 +14,8 @@ class Coloured(Entity):
 
 def test_an_edit_keeps_the_fields_of_an_entity_that_it_does_not_know():
     hat = Coloured((CLASSES["Hat"],), colour="red")
-    man = Coloured((CLASSES["Man"],), (Link((RELATIONS["wears"],), hat),), "pale")
-    dog = Coloured((CLASSES["Dog"],), (Link((RELATIONS["chases"],), man),), "black")
+    man = Coloured((CLASSES["Man"],), (Link((RELATIONS["wears"],), hat),), colour="pale")
+    dog = Coloured((CLASSES["Dog"],), (Link((RELATIONS["chases"],), man),), colour="black")
     parts = parts_of(Query(Shows(dog)))
     kept = [entity for part in parts for tree in (part.condition, part.rest.condition) for entity in entities(tree)]
     assert len(parts) == 3

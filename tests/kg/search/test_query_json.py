@@ -13,7 +13,7 @@ from kg.search.errors import SearchError
 from kg.search.query import Entity, Link, Side
 from kg.search.query_json import from_json, to_json
 from tests.kg.search.album import names
-from tests.kg.search.english.test_language import FOUND, KNOWN_LIMITS, UNDERSTOOD, table
+from tests.kg.search.english.test_language import BY_LOOK, FOUND, UNDERSTOOD, table
 
 DOG = {"type": "shows", "thing": {"kinds": ["Dog"]}}
 MANUAL = (Path(__file__).parents[3] / "docs" / "search-trees.md").read_text(encoding="utf-8")
@@ -24,7 +24,7 @@ def nested(depth, wrap, inner):
 
 
 def test_every_sentence_of_the_language_table_survives_json(library_names):
-    for sentence, _ in table(UNDERSTOOD) + table(KNOWN_LIMITS) + table(FOUND):
+    for sentence, _ in table(UNDERSTOOD) + table(BY_LOOK) + table(FOUND):
         query = parse(sentence, library_names).query
         read = from_json(json.loads(json.dumps(to_json(query))), library_names)
         assert (read, read.look) == (query, query.look), sentence
@@ -50,7 +50,9 @@ def test_the_manuals_example_finds_its_photo(searcher):
         ({"type": "date", "until": "2009"}, "until 2009", {"dog chases", "chases dog"}),
         ({"type": "field", "field": "rating", "values": [3, 4, 5]}, "rated 3 to 5", {"rider", "stable"}),
         ({"type": "text", "text": "CAFES"}, "the text “CAFES”", {"three dogs"}),
-        ({"type": "text", "text": "vintage", "in_caption": False}, "the text “vintage”", set()),
+        ({"type": "text", "text": "rusty"}, "the text “rusty”", set()),
+        ({"type": "looks", "text": "Vintage"}, "looks like “vintage”", {"red car"}),
+        ({"type": "kind", "name": "blurry"}, "blurry", set()),
         ({"type": "place", "iri": "urn:triptych:place:none"}, "in urn:triptych:place:none", set()),
         ({"type": "count", "thing": DOG["thing"], "least": 3}, "at least 3 dogs", {"three dogs"}),
     ],
@@ -77,6 +79,7 @@ def test_an_empty_tree_lists_every_photo(searcher):
         ({"where": {"type": "field", "field": "month", "values": ["7) || (true"]}}, "whole numbers"),
         ({"where": {"type": "place", "iri": "urn:x> . ?a ?b <urn:y"}}, "is not an IRI"),
         ({"where": {"type": "place", "name": "Narnia"}}, "No photo was taken"),
+        ({"where": {"type": "kind", "name": "red"}}, "no kind of photo named “red”"),
         ({"where": {"type": "place"}}, "either an “iri” or a “name”"),
         ({"where": {"type": "date", "since": "2019-02-30"}}, "is not a date"),
         ({"where": {"type": "date", "since": "2019-W27-4"}}, "is not a date"),
@@ -105,7 +108,7 @@ def test_a_bad_tree_is_refused_with_the_reason(searcher, tree, says):
 @settings(max_examples=150)
 @given(st.data())
 def test_a_tree_with_one_value_changed_is_searched_or_refused(searcher, data):
-    tree = searcher.search('2 red dogs on a bed left of a car in Spain or 2019, Ann, not "x y"', limit=0).tree
+    tree = searcher.search('2 red fluffy dogs on a bed left of a car in Spain or 2019, Ann, not "x y"', limit=0).tree
     holders = [tree]
     for holder in holders:
         holders += [

@@ -8,6 +8,7 @@ from itertools import pairwise
 from kg.search.english.phrase import LINKING, Phrase
 from kg.search.english.retagging.neighbours import Neighbours
 from kg.search.english.rules import RuleList
+from kg.search.english.term_groups import in_group
 from kg.search.english.word_lists import ACTIVITIES, PEOPLE
 from ontology.vocabulary import Term
 
@@ -31,7 +32,7 @@ def number_of_those_counted(at: Neighbours) -> list[Phrase] | None:
     return [at.phrase, _implied(at, kind)] if (kind := next(counted, None)) else None
 
 
-@EXPANSIONS.rule("grandma blowing out candles", "person blows candle")
+@EXPANSIONS.rule("grandma blowing out candles", "person (“grandma”) blows candle")
 def relative_is_a_person(at: Neighbours) -> list[Phrase] | None:
     if at.key not in PEOPLE or not _stands_alone(at):
         return None
@@ -49,6 +50,28 @@ def activity_holds_its_object(at: Neighbours) -> list[Phrase] | None:
     relation, kind = ACTIVITIES[at.key]
     verb = replace(at.phrase, role="relation", term=at.lexicon.relations[relation], readings=())
     return [verb, _implied(at, at.lexicon.classes[kind])]
+
+
+@EXPANSIONS.rule("a woman in red", "woman wears red clothing")
+def colour_is_worn(at: Neighbours) -> list[Phrase] | None:
+    def is_colour(phrase: Phrase) -> bool:
+        term = at.lexicon.traits.get(phrase.key.partition(" and ")[0])
+        return term is not None and term.group == "colour"
+
+    goes_on = at.following.role in ("and", "or") and is_colour(at.after[1])
+    if not is_colour(at.phrase) or goes_on or at.following.role == "noun" or is_colour(at.following):
+        return None
+    if (
+        at.following.role == "loose"
+        and at.following.key not in at.lexicon.traits
+        and not at.following.key.endswith("ing")
+    ):
+        return None
+    verb = next((one for one in reversed(at.before) if one.role not in ("loose", "and", "or", "article")), None)
+    worn = verb and verb.role == "relation" and verb.term and verb.term.name in ("in", "wears")
+    if not worn or not any(one.role == "noun" and in_group(one.term, "people") for one in at.before):
+        return None
+    return [replace(at.phrase, role="loose", term=None, final=True), _implied(at, at.lexicon.classes["Clothing"])]
 
 
 def _stands_alone(at: Neighbours) -> bool:

@@ -26,7 +26,7 @@ class Neighbours:
         return replace(self.phrase, role=role)
 
     def as_description(self, *readings: tuple[str, str]) -> Phrase:
-        """The phrase as a word that only ranks."""
+        """The phrase as a word that describes."""
         readings = readings or self.phrase.readings
         return replace(self.phrase, role="loose", term=None, condition=None, final=True, readings=readings)
 

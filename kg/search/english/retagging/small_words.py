@@ -8,17 +8,23 @@ from kg.search.english.readings import prefixed
 from kg.search.english.retagging.neighbours import Neighbours, describes
 from kg.search.english.rules import RuleList
 from kg.search.english.term_groups import in_group
-from kg.search.english.word_lists import ADJECTIVES, ANYONE, PASSIVE_AUXILIARIES, SIDES_OF_THINGS
+from kg.search.english.word_lists import ADJECTIVES, ANYONE, PASSIVE_AUXILIARIES, PEOPLE, SIDES_OF_THINGS
 from kg.search.query import TakenIn
 
 SMALL_WORD_RULES = RuleList[Neighbours, Phrase]()
 
 
-@SMALL_WORD_RULES.rule("number 9 bus", "bus")
+@SMALL_WORD_RULES.rule("number 9 bus", "looks like “number 9 bus”")
 def number_that_counts_nothing(at: Neighbours) -> Phrase | None:
     if at.role == "number" and (at.next_but("loose", "article").role != "noun" or at.previous.key == "number"):
         return at.as_description()
     return None
+
+
+@SMALL_WORD_RULES.rule("a family of five", "exactly 5 people")
+def people_that_are_counted(at: Neighbours) -> Phrase | None:
+    counted = at.following.role == "of" and at.after[1].role == "number"
+    return at.as_role("filler") if at.role == "loose" and at.key in PEOPLE and counted else None
 
 
 @SMALL_WORD_RULES.rule("two of my cats", "exactly 2 cats")
@@ -46,7 +52,7 @@ def auxiliary_before_passive(at: Neighbours) -> Phrase | None:
     return at.as_role("filler") if auxiliary and at.following.inverse else None
 
 
-@SMALL_WORD_RULES.rule("winter coat", "coat")
+@SMALL_WORD_RULES.rule("winter coat", "coat (“winter coat”)")
 def time_before_clothing(at: Neighbours) -> Phrase | None:
     if at.phrase.condition and at.phrase.is_field("season", "time") and in_group(at.following.term, "wearable"):
         return at.as_description((label(at.phrase.condition), prefixed("date", at.key)))
@@ -65,7 +71,7 @@ def outside_a_place(at: Neighbours) -> Phrase | None:
     return at.as_role("no") if isinstance(at.next_but("of", "article").condition, TakenIn) else None
 
 
-@SMALL_WORD_RULES.rule("dog on the left of the photo", "dog")
+@SMALL_WORD_RULES.rule("dog on the left of the photo", "dog (“dog on the left of”)")
 def side_of_nothing(at: Neighbours) -> Phrase | None:
     if at.role in ("left", "right") and at.next_but("article").role in ("filler", "stop"):
         return at.as_description()
@@ -82,7 +88,7 @@ def it_is_the_photo(at: Neighbours) -> Phrase | None:
     return at.as_role("filler") if first != "noun" else None
 
 
-@SMALL_WORD_RULES.rule("man riding a brown and white horse", "man rides horse")
+@SMALL_WORD_RULES.rule("man riding a brown and white horse", "man rides brown white horse")
 def joint_between_adjectives(at: Neighbours) -> Phrase | None:
     joins = at.role in ("and", "or", "comma") and at.previous.key in ADJECTIVES
     return at.as_role("article") if joins and at.following.role == "loose" and describes(at.following) else None

@@ -26,7 +26,7 @@ def test_a_slot_takes_any_word_for_a_term(searcher):
 
 @pytest.mark.parametrize("slots", [("", "", ""), ("Person", "", ""), ("Person", "rides", ""), ("", "", "Horse")])
 def test_every_choice_keeps_the_rest_of_the_search_and_finds_what_it_counts(searcher, slots):
-    builder = searcher.builder(*slots, within="a red car in France, after 2010")
+    builder = searcher.builder(*slots, within="a car in France, after 2010")
     assert builder.count < searcher.builder(*slots).count
     for option in (builder, *builder.subjects, *builder.predicates, *builder.objects):
         results = searcher.search(option.query, limit=0)

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from kg.search.edits import entities as all_entities
 from kg.search.edits import equivalent
 from kg.search.english.describe import describe
 from kg.search.english.labels import label
@@ -14,14 +13,15 @@ from kg.search.english.lexicon import lexicon_of
 from kg.search.english.names import or_keyword, text_contains
 from kg.search.english.parse import parse
 from kg.search.english.prepositions import link_for
+from kg.search.english.traits import looks
 from kg.search.query import (
     EARLIEST,
     LATEST,
+    Attribute,
     Count,
     Dated,
     Entity,
     FieldIn,
-    LooseWord,
     Not,
     Query,
     Shows,
@@ -30,8 +30,9 @@ from kg.search.query import (
     all_of,
     any_of,
 )
+from kg.search.query import entities as all_entities
 from ontology.vocabulary import builtin_vocabulary
-from tests.kg.search.english.test_language import FOUND, KNOWN_LIMITS, UNDERSTOOD, table
+from tests.kg.search.english.test_language import BY_LOOK, FOUND, UNDERSTOOD, table
 
 LEXICON = lexicon_of(builtin_vocabulary())
 CLASSES = [kind for name, kind in sorted(LEXICON.classes.items()) if name != "Thing"]
@@ -115,10 +116,18 @@ def test_any_condition_is_read_back(library_names, data):
 
 
 @settings(max_examples=60)
-@given(entities(1), st.lists(st.sampled_from(["red", "orange", "Spain", "spring", "rusty", "not"]), max_size=2), rarely)
-def test_any_loose_words_are_read_back(library_names, entity, texts, free):
-    words = tuple(LooseWord(text, text_contains(library_names, text), () if free else entity.kinds) for text in texts)
-    assert_read_back(Query(Shows(entity), words), library_names)
+@given(
+    entities(1, [LEXICON.classes[name] for name in ("Dog", "Horse", "Bird")]),
+    st.lists(st.sampled_from(["red", "orange", "tan", "jumping", "sleeping"]), max_size=2, unique=True),
+    st.lists(st.sampled_from(["red", "Spain", "spring", "rusty dog", "not"]), max_size=2, unique=True),
+    st.sampled_from(["loose", "usual", "strict"]),
+    rarely,
+)
+def test_any_traits_are_read_back(library_names, entity, attributes, texts, strictness, free):
+    kinds = () if free else entity.kinds
+    seen = [looks(library_names, text, strictness, kinds) for text in texts]
+    entity = entity.with_traits(*(Attribute((LEXICON.attributes[name],)) for name in attributes), *seen * (not free))
+    assert_read_back(Query(all_of([Shows(entity), *seen * free])), library_names)
 
 
 def test_every_class_is_read_back(library_names):
@@ -127,7 +136,7 @@ def test_every_class_is_read_back(library_names):
 
 
 def test_every_sentence_of_the_language_table_is_read_back(library_names):
-    for sentence, _ in table(UNDERSTOOD) + table(KNOWN_LIMITS) + table(FOUND):
+    for sentence, _ in table(UNDERSTOOD) + table(BY_LOOK) + table(FOUND):
         assert_read_back(parse(sentence, library_names).query, library_names)
 
 

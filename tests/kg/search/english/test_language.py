@@ -20,7 +20,7 @@ UNDERSTOOD = """
     animal on furniture => animal on furniture
     person holding something => person holds something
     person riding => person rides something
-    mountain biking => something rides bicycle
+    mountain biking => looks like “mountain biking”, something rides bicycle
     horse riding => something rides horse
     a cake being cut => something cuts cake
     woman skiing in France => woman rides skis, in France
@@ -51,7 +51,7 @@ UNDERSTOOD = """
     man swings a bat => man swings baseball bat
     dog on beach at sunset => dog on beach and at sunset
     person riding on a beach => person rides something and on beach
-    people walking in Paris => person, in Paris, France
+    people walking in Paris => walking person, in Paris, France
     cats or dogs => cat or dog
     person riding a horse or a bike => person rides horse or bicycle
     person riding or feeding a horse => person rides or feeds horse
@@ -130,9 +130,9 @@ UNDERSTOOD = """
     man holding her => man holds something
     a horse being ridden => something rides horse
     dog getting washed => something washes dog
-    person standing in front of a building => person in front of building
-    cat sitting on top of a car => cat on car
-    man sitting on the left of a woman => man to the left of woman
+    person standing in front of a building => standing person in front of building
+    cat sitting on top of a car => sitting cat on car
+    man sitting on the left of a woman => sitting man to the left of woman
     dog sitting in the back of a truck => dog sits in truck
     dog on the beach sunset => dog on beach, sunset
     vase sitting on a table => vase on table
@@ -175,41 +175,61 @@ UNDERSTOOD = """
     in Spain or (a cat in France) => in Spain or (cat, in France)
     (no dogs) or (place:texas) => without dog or in Texas
     a horse, not (a man in a hat, in France) => horse, not (man wears hat, in France)
-    a (black) cat or a dog => cat or dog
+    a (black) cat or a dog => black cat or dog
     month:7 day:4 => in July, day “4”
 """
 
-# These readings lose part of the sentence, so the matches include photos of which it is false.
-# They are here to show when one changes. Move a line to UNDERSTOOD once all of its words count.
-KNOWN_LIMITS = """
-    dog licking a baby => dog, baby
-    kids jumping => child
-    two slices of pizza => pizza
-    boy feeding a carrot to a horse => boy, carrot, horse
-    man sitting in the shade => man
-    zebra facing the camera => zebra
-    woman smiling at the camera => woman
-    man riding a black and white horse => man rides horse
-    5 year old boy => boy
-    number 9 bus => bus
+# In brackets is what a look decides of a thing.
+BY_LOOK = """
+    a pink dog => pink dog
+    dog sleeping => sleeping dog
+    a dog that is not black => not black dog
+    a red or blue car => red or blue car
+    man in a blue shirt => man wears blue shirt
+    woman in red => woman wears red clothing
+    a white woman => woman (“white woman”)
+    man riding a brown horse or a bike => man rides brown horse or man rides bicycle
+    swimming => something swimming
+    black and white => black and white
+    a black and white dog => black white dog
+    blurry dogs => blurry, dog
+    a dark room => room (“dark room”)
+    pug => looks like “pug”
+    pug on a couch => dog (“pug”) on or in couch
+    eiffel tower => looks like “eiffel tower”
+    fall colors => looks like “fall colors”
+    beach without seaweed => beach, not (looks like “seaweed”)
+    dog not yawning => dog, not (looks like “dog yawning”)
+    un chien sans laisse => looks like “un chien sans laisse”
+    Hund am Strand in Spain 2019 => looks like “hund am strand”, in Spain, in 2019
+    dog licking a baby => dog (“dog licking”), baby
+    kids jumping => jumping child
+    two slices of pizza => pizza (“two slices of pizza”)
+    boy feeding a carrot to a horse => boy (“boy feeding”), carrot, horse
+    man sitting in the shade => sitting man, looks like “shade”
+    zebra facing the camera => zebra (“zebra facing the camera”)
+    woman smiling at the camera => smiling woman (“woman at the camera”)
+    man riding a black and white horse => man rides black white horse
+    5 year old boy => boy (“5 year old boy”)
+    number 9 bus => looks like “number 9 bus”
     late July 2019 => in July 2019
-    a flying bird => bird
-    grandma blowing out candles => person blows candle
+    a flying bird => flying bird
+    grandma blowing out candles => person (“grandma”) blows candle
     girl feeding a horse carrots => girl feeds horse, carrot
     turkey sandwich => turkey, sandwich
-    baby elephant => elephant
-    winter coat => coat
-    a four-legged animal => animal
+    baby elephant => looks like “baby elephant”
+    winter coat => coat (“winter coat”)
+    a four-legged animal => looks like “four legged animal”
     Ann riding a horse => with Ann Lee, person rides horse
-    a bike ride => bicycle
-    riding boots => boot
-    plate with sliced bread => plate, bread
-    horse on a snow covered mountain => horse on mountain
-    a baseball player => athlete
-    a sunny day at the beach => beach
+    a bike ride => looks like “bike ride”
+    riding boots => looks like “riding boots”
+    plate with sliced bread => plate, bread (“sliced bread”)
+    horse on a snow covered mountain => horse on mountain (“snow covered mountain”)
+    a baseball player => looks like “baseball player”
+    a sunny day at the beach => looks like “sunny day”, beach
     two glasses of wine => exactly 2 drinking glasses, wine
-    cat on the kitchen table => cat on table
-    man with a beach umbrella => man, umbrella
+    cat on the kitchen table => cat on table (“kitchen table”)
+    man with a beach umbrella => man, umbrella (“beach umbrella”)
 """
 
 FOUND = """
@@ -221,7 +241,12 @@ FOUND = """
     animal on furniture => cat
     dog at the beach => two dogs
     a dining table without people => table
-    two dogs playing => two dogs
+    two dogs playing =>
+    a red car => red car
+    a pink car =>
+    a car that is not red => cyclist, car
+    "rusty car" =>
+    vintage car => red car
     at least two dogs => two dogs, three dogs
     exactly two people => stable, bench
     a person to the left of a car => cyclist
@@ -232,7 +257,7 @@ FOUND = """
     Europe in summer 2019 => rider, two dogs
     Paris, Texas => dog chases
     dog in Nice => two dogs
-    a nice dog in the US => dog chases, chases dog
+    a dog in the US => dog chases, chases dog
     zebra in South Africa in spring => zebra
     before 2010 => dog chases, chases dog
     2009 => dog chases
@@ -278,9 +303,9 @@ def test_a_sentence_is_understood(searcher, sentence, meaning):
     assert searcher.search(sentence, limit=0).understood == meaning
 
 
-@pytest.mark.parametrize(("sentence", "lossy_meaning"), table(KNOWN_LIMITS))
-def test_known_limit_a_sentence_is_understood_in_part(searcher, sentence, lossy_meaning):
-    assert searcher.search(sentence, limit=0).understood == lossy_meaning
+@pytest.mark.parametrize(("sentence", "meaning"), table(BY_LOOK))
+def test_every_word_counts(searcher, sentence, meaning):
+    assert searcher.search(sentence, limit=0).understood == meaning
 
 
 @pytest.mark.parametrize(("sentence", "expected"), table(FOUND))
@@ -298,7 +323,7 @@ def test_a_sentence_finds_its_photos(searcher, sentence, expected):
         ("dog in georgia", {"three dogs"}, {"chases dog"}),
         ("paris", {"stable", "cyclist"}, {"dog chases"}),
         ("orange", {"table"}, set()),
-        ("orange cat", {"cat"}, set()),
+        ("orange cat", set(), set()),
         ("spring", {"stable", "zebra"}, set()),
         ("07/04/2019", set(), {"rider"}),
     ],
@@ -322,12 +347,9 @@ def test_a_thing_is_offered_as_a_name_unless_it_stands_for_the_unnamed(tmp_path)
 @pytest.mark.parametrize(
     ("sentence", "total", "says"),
     [
-        ("a red vintage car", 3, "“red”, “vintage”"),
         ("three trees", 1, "“tree” is found without a box and cannot be counted"),
         ("dog to the left of a tree", 1, "cannot be placed"),
-        ("a person without a red car", 6, "“red”, so what it describes is ruled out"),
-        ("dog on the left of the photo", 4, "“on the left of”"),
-        ("unicorn", 0, "“unicorn”"),
+        ("hund am strand", 0, "not read as English"),
     ],
 )
 def test_what_the_graph_cannot_check_is_said(searcher, sentence, total, says):

@@ -34,13 +34,16 @@ def taught(tmp_path_factory):
         ("dogs during the dry season", JANUARY),
         ("dry", JANUARY),
         ("season:dry", JANUARY),
-        ("dry grass", JULY),
         ("a dog at golden hour", JULY),
         ("not in the school holiday", JANUARY),
     ],
 )
 def test_times_that_a_rule_names_are_searched(taught, sentence, photo):
     assert [hit.id for hit in taught.search(sentence).results if hit.match] == [photo.id]
+
+
+def test_a_time_that_a_rule_names_gives_way_to_a_description(taught):
+    assert taught.search("dry grass").loose_words == ("dry grass",)
 
 
 def test_seasons_that_a_rule_names_are_facets(taught):

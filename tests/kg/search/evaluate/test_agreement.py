@@ -8,22 +8,45 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kg.model.analysis import Thing, WeakDetection
+from kg.model.attributes import Attributes, ThingAttributes
 from kg.model.photo_graph import PHOTO_PREFIX
 from kg.reader import Reader
 from kg.search.errors import SearchError
 from kg.search.evaluate.by_index import Matcher
+from kg.search.evaluate.look_scores import LookScorer
 from kg.search.evaluate.to_sparql import to_sparql
 from kg.search.index import schema
 from kg.search.index.reader import IndexLoader
-from kg.search.query import And, Count, Dated, Entity, FieldIn, Link, Not, Or, Shows, Side, TakenIn, TextContains
+from kg.search.query import (
+    And,
+    Attribute,
+    Count,
+    Dated,
+    Entity,
+    FieldIn,
+    Link,
+    Looks,
+    Not,
+    OfKind,
+    Or,
+    Shows,
+    Side,
+    TakenIn,
+    TextContains,
+)
 from kg.search.searcher import Searcher
+from kg.search.taxonomy import Taxonomy
+from kg.search.weighing import weighed
+from kg.sparql.looks import LookTable, look_texts
 from kg.writer import Writer
+from ontology.functions import LOOKS_LIKE
 from ontology.vocabulary import builtin_vocabulary
 from tests.kg.search.album import IZMIR, PARIS, TEXAS, TODAY
-from tests.scenes import SEOUL, make_scene
+from tests.scenes import SEOUL, WordEncoder, make_scene
 
 KINDS = ["Person", "Person", "Person", "Dog", "Dog", "Horse", "Chair", "Hat", "Beach", "Water"]
 VERBS = ["rides", "sitsOn", "nextTo", "in", "wears", "holds", "chases", "under"]
+TRAITS = ["black", "red", "running", "sitting"]
 DATES = [None, "2009", "2019", "2019-07", "2019-07-04", "2019-07-31T23:10:00", "2020-01-01T08:00:00", "1999-12"]
 TEXTS = ["Café au lait", "cafe\u0301", "red_car", "a red, old car", "CARS", 'x"} \\ <y>', "Ann's day", "東京 2019"]
 TEXTS += ["car東京、京都のパンday", "東 京"]
@@ -41,12 +64,15 @@ def random_scene(rng, name):
         for kind in rng.choices(KINDS, k=rng.randrange(7))
     ]
     pairs = [rng.sample(range(len(things)), 2) for _ in range(rng.randrange(9) * (len(things) > 1))]
+    scores = ({trait: rng.random() for trait in rng.sample(TRAITS, 2)} for _ in things)
+    described = tuple(ThingAttributes(thing.kind, thing.box, its) for thing, its in zip(things, scores, strict=True))
     return make_scene(
         name,
         things,
         [(subject, rng.choice(VERBS), target) for subject, target in pairs],
         hints=[WeakDetection(0.2, "Dog"), WeakDetection(0.1, "Person", "rides", "Horse")],
-        caption=rng.choice(TEXTS),
+        attributes=Attributes("test", described, {"blurry": rng.random()}),
+        description=rng.choice(TEXTS),
         taken=rng.choice(DATES),
         places=rng.choice([(), SEOUL, PARIS, TEXAS, IZMIR]),
         keywords=tuple(rng.sample([*TEXTS, "dog", "paris"], rng.randrange(3))),
@@ -66,12 +92,14 @@ def library(tmp_path_factory):
             writer.remove(scene.id for scene in scenes[:29])
             writer.put(random_scene(rng, str(number)) for number in rng.sample(range(90), 25))
         with Reader(root) as reader:
-            yield reader, Searcher(reader, today=lambda: TODAY)
+            yield reader, Searcher(reader, WordEncoder(), today=lambda: TODAY)
 
 
-def by_sparql(reader, sparql):
+def by_sparql(library, sparql):
+    reader, searcher = library
+    functions = {LOOKS_LIKE: LookTable(*searcher.look_scores(look_texts(sparql))).function()}
     with reader.view() as view:
-        rows = view.store.query(sparql, use_default_graph_as_union=True)
+        rows = view.store.query(sparql, use_default_graph_as_union=True, custom_functions=functions)
         return sorted(row["photo"].value.removeprefix(PHOTO_PREFIX) for row in rows)
 
 
@@ -86,15 +114,19 @@ kinds = terms(
 )
 predicates = terms(builtin_vocabulary().relations, ["on", "relatedTo", "has", "contains", "above", *VERBS], 1)
 rarely = st.sampled_from([False, False, True])
+strictness = st.sampled_from(["loose", "usual", "strict"])
+looks = st.builds(Looks, st.sampled_from(["a", 'b"\\', "service"]), st.just(TextContains("", (("old",),))), strictness)
+traits = st.lists(st.builds(Attribute, terms(builtin_vocabulary().attributes, TRAITS, 1), rarely) | looks, max_size=1)
+plain = st.builds(Entity, kinds, st.just(()), traits.map(tuple))
 
 
 def linked(targets):
     link = st.builds(Link, predicates, targets, rarely, rarely, rarely)
     side = st.builds(Side, st.sampled_from(["left", "right"]), targets, rarely)
-    return st.builds(Entity, kinds, st.lists(link | side, max_size=2).map(tuple))
+    return st.builds(Entity, kinds, st.lists(link | side, max_size=2).map(tuple), traits.map(tuple))
 
 
-entities = linked(st.builds(Entity, kinds) | linked(st.builds(Entity, kinds)))
+entities = linked(plain | linked(plain))
 days = st.sampled_from([1_01_01, 2009_01_01, 2009_12_31, 2019_01_00, 2019_07_01, 2019_07_04, 2019_07_31, 2019_12_32])
 # The spellings of one word are in one script.
 scripts = (["Café", "cafe\u0301", "red", "car", "old", "CARS", "y"], ["東", "京", "の"])
@@ -109,14 +141,19 @@ conditions = st.recursive(
             st.none() | st.integers(1, 2),
         ),
         st.builds(Dated, st.just(""), days, days),
-        st.builds(TextContains, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple), st.booleans()),
+        st.builds(TextContains, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple)),
+        looks,
+        st.just(OfKind("", builtin_vocabulary().attributes["blurry"])),
         st.builds(FieldIn, st.just(""), st.just("keyword"), st.lists(st.sampled_from(TEXTS), max_size=2).map(tuple)),
         st.sampled_from(
             [FieldIn("", "month", ("7", "1")), FieldIn("", "season", ("summer",)), TakenIn("", "urn:triptych:place:EU")]
         ),
     ),
     lambda parts: (
-        st.builds(Not, parts) | st.builds(And, st.tuples(parts, parts)) | st.builds(Or, st.tuples(parts, parts))
+        st.builds(weighed, parts, looks, st.just(Taxonomy(builtin_vocabulary())))
+        | st.builds(Not, parts)
+        | st.builds(And, st.tuples(parts, parts))
+        | st.builds(Or, st.tuples(parts, parts))
     ),
     max_leaves=4,
 )
@@ -128,14 +165,15 @@ def test_any_tree_gives_the_same_photos_both_ways(library, condition):
     reader, _ = library
     with reader.view() as view:
         index = IndexLoader().open(view.db)
-        matches = Matcher(index).photos(condition)
+        matches = Matcher(index, LookScorer(index, WordEncoder())).photos(condition)
         by_index = sorted(hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f")))
-    assert by_index == by_sparql(reader, to_sparql(condition))
+    assert by_index == by_sparql(library, to_sparql(condition))
 
 
 WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat, the beach, water, something, nobody,
     riding, ridden by, sitting on, next to, in, on, at, wearing, chasing, under, playing, to the left of, right of,
     and, and, or, or, with, without, no, not, who, of, it, each other, alone, empty, two, at most 2, one, 0, red, car,
+    rusty, pug, running, blurry, loosely:old, match:exactly,
     café, Paris, Texas, Turkey, Asia, summer, night, July, 2019, before, between, to, 4 July, last year, 5 stars, the,
     "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, (, ), ", }, \\, #, SERVICE, photos"""
 sentences = st.lists(st.sampled_from([*map(str.strip, WORDS.split(",")), ","]), max_size=9).map(" ".join)
@@ -153,9 +191,9 @@ def searched(searcher, sentence, **options):
 @settings(max_examples=250)
 @given(sentences | st.text(max_size=20))
 def test_any_sentence_gives_the_same_photos_both_ways(library, sentence):
-    reader, searcher = library
+    _, searcher = library
     results = searched(searcher, sentence, limit=1000)
-    assert sorted(hit.id for hit in results.results if hit.match) == by_sparql(reader, results.sparql)
+    assert sorted(hit.id for hit in results.results if hit.match) == by_sparql(library, results.sparql)
     for hit in (results.results[0], results.results[-1]):
         assert searcher.evidence(hit.id, sentence).match == hit.match
     assert not sentence.isascii() or searcher.search(sentence.swapcase(), limit=0).total == results.total

@@ -48,7 +48,7 @@ def searcher(tmp_path_factory):
         ("Uncle Fennimore", ["uncle"]),
         ("MA-1952", ["plate"]),
         ("file:boots", ["boots"]),
-        ("muddy dog", ["cliffs", "dumplings"]),
+        ("muddy dog", []),
         ("shared", ["club"]),
         ("quill", []),
         ("饺子", ["dumplings"]),

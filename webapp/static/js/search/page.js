@@ -69,10 +69,9 @@ function suggestion({ label, query, count, photo }) {
     html("div", {}, html("strong", {}, capitalised(label)), html("small", {}, counted(count, "photo"))));
 }
 
-function headline({ search, total, chips: conditions }) {
+function headline({ search, total }) {
   if (!search.q) return counted(total, "photo");
-  if (total) return counted(total, "match", "matches");
-  return conditions.every(({ kind }) => kind === "words") ? "By appearance" : "No matches";
+  return total ? counted(total, "match", "matches") : "No matches";
 }
 
 function draw(found) {

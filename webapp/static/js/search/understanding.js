@@ -3,13 +3,22 @@
 import { html, icon } from "../dom.js";
 import { counted } from "../format.js";
 
-const HUES = { thing: "thing", count: "thing", absence: "thing", either: "thing", relation: "relation", position: "relation", words: "words" };
+const HUES = {
+  thing: "thing", count: "thing", absence: "thing", either: "thing", attribute: "thing", relation: "relation", position: "relation",
+  words: "words", whole: "words",
+};
+const TITLES = {
+  words: "Decided by how the photo looks, or by its own text",
+  whole: "A photo that looks like the whole sentence may lack some of its facts. Remove this to require them all",
+};
 
 export function chips(found, link) {
-  return found.chips.map(({ label, kind, without, readings }) => [
-    html("span", { class: "chip", "data-kind": HUES[kind], title: kind === "words" ? "Ranks by appearance and text" : kind },
+  return found.chips.map(({ label, kind, without, readings, looser, tighter }) => [
+    html("span", { class: "chip", "data-kind": HUES[kind], title: TITLES[kind] ?? kind },
       label,
       html("a", { class: "remove", href: link(without), "aria-label": `Remove ${label}` }, icon("close"))),
+    [looser, tighter].map((step) =>
+      step && html("a", { class: "reading", href: link(step.query), "aria-label": `${step.label}: ${label}` }, step.label)),
     readings.map((reading) =>
       html("a", { class: "reading", href: link(reading.query), title: "Search for this meaning instead" }, icon("swap"), reading.label)),
   ]);

@@ -1,0 +1,59 @@
+"""`tr:looksLike(?photo, "text")`. The process that runs a query has no model, so it is handed the scores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+
+from kg.sparql.errors import QueryError
+from kg.sparql.guard import significant_tokens
+from ontology.functions import LOOKS_LIKE
+
+MOST_TEXTS = 64
+
+
+@dataclass(frozen=True)
+class LookTable:
+    """Each photo's score for some texts."""
+
+    photos: Sequence[str] = ()
+    """Their IRIs."""
+    scores: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+    def function(self) -> Callable[..., Literal | None]:
+        rows = {iri: row for row, iri in enumerate(self.photos)}
+
+        def looks_like(photo: Any, text: Any) -> Literal | None:
+            known = isinstance(photo, NamedNode) and photo.value in rows
+            return Literal(self.scores[text.value][rows[photo.value]]) if known else None
+
+        return looks_like
+
+
+def look_texts(source: str) -> list[str]:
+    """The texts that a query gives to the function."""
+    tokens, texts = significant_tokens(source), dict[str, None]()
+    for at, token in enumerate(tokens):
+        call = tokens[at + 1 : at + 6]
+        if token.iri == LOOKS_LIKE.value and call and call[0].text == "(":
+            if [one.text for one in call[2::2]] != [",", ")"] or call[3].kind != "string":
+                raise QueryError('tr:looksLike takes a photo and a text in quotes: tr:looksLike(?photo, "a barn").')
+            texts[_value(call[3].text)] = None
+    if len(texts) > MOST_TEXTS:
+        raise QueryError(f"A query can give tr:looksLike {MOST_TEXTS} texts at most.")
+    return list(texts)
+
+
+def _value(string: str) -> str:
+    """Turtle writes strings as SPARQL does."""
+    try:
+        return next(
+            quad.object.value
+            for quad in parse(f"<a:a> <a:a> {string} .", RdfFormat.TURTLE)
+            if isinstance(quad.object, Literal)
+        )
+    except SyntaxError:
+        raise QueryError(f"{string[:100]} is not a valid string.") from None
