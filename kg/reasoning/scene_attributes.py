@@ -21,7 +21,7 @@ def add_attributes(scene: CorrectedScene) -> None:
             _sort_scores(thing.attributes, described.scores, found.model)
             thing.region = described.region
             for garment in described.garments:
-                if garment.classes[garment.kind] >= LIKELY_ATTRIBUTE:
+                if _is_worth_stating(garment):
                     garments.append(_add_garment(scene, f"g{len(garments)}", thing, garment, found.model))
                 else:
                     thing.weak_garments.append(garment)
@@ -33,6 +33,12 @@ def drop_unworn(scene: CorrectedScene) -> None:
     for thing in scene.things:
         if thing.wearer and thing.wearer.rejected and all(why.origin == "model" for why in thing.classes.values()):
             thing.rejected = not any(r.object is thing and r.reason.origin == "user" for r in scene.relations)
+
+
+def _is_worth_stating(garment: Garment) -> bool:
+    """That a person wears clothing says nothing, unless it has a colour."""
+    coloured = any(score >= LIKELY_ATTRIBUTE for score in garment.colours.values())
+    return garment.classes[garment.kind] >= LIKELY_ATTRIBUTE and (coloured or garment.kind != "Clothing")
 
 
 def _sort_scores(attributes: SceneAttributes, scores: Scores, model: str) -> None:

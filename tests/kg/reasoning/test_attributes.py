@@ -71,6 +71,13 @@ def test_each_person_wears_their_own_shirt_in_place_of_the_groups():
     assert [thing.class_hints for thing in found.values() if thing.kind == "Shirt"] == [{"Jacket": 0.2}] * 2
 
 
+@pytest.mark.parametrize(("red", "kinds"), [(0.9, ["Person", "Clothing"]), (0.3, ["Person"])])
+def test_a_top_of_no_known_class_is_stated_only_for_its_colour(red, kinds):
+    top = Garment("Clothing", LEFT, {"Clothing": 0.9, "Shirt": 0.3}, {"red": red})
+    scene = make_scene("top", THINGS[:1], attributes=Attributes("test", (ThingAttributes("Person", LEFT, {}, (top,)),)))
+    assert [thing.kind for thing in graph(scene).things] == kinds
+
+
 def test_a_tag_stays_for_a_wearer_who_has_no_garments_of_their_own():
     scene = make_scene("dressed", THINGS, [(0, "wears", 3, 0.9), (2, "wears", 3, 0.5)], attributes=FOUND)
     assert [s for s, predicate, o in graph(scene).relations if (predicate, o) == ("wears", "t3")] == ["t2"]
