@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from kg.model.attributes import LIKELY_ATTRIBUTE, Garment, Scores
-from kg.reasoning.corrected_scene import CorrectedScene, SceneAttributes, SceneRelation, SceneThing
+from kg.reasoning.corrected_scene import CorrectedScene, SceneAttributes, SceneRelation, SceneThing, score_of
 from ontology.forward_chaining import Reason
 
 _WEARS = "wears"
+_ANY_GARMENT = ("Clothing", "Headwear", "Footwear")
+"""Beside a finer class, these are left to inference."""
 
 
 def add_attributes(scene: CorrectedScene) -> None:
@@ -50,14 +52,14 @@ def _sort_scores(attributes: SceneAttributes, scores: Scores, model: str) -> Non
 
 
 def _add_garment(scene: CorrectedScene, thing_id: str, wearer: SceneThing, garment: Garment, model: str) -> SceneThing:
-    likely = {kind: Reason("model", model, score=p) for kind, p in garment.classes.items() if p >= LIKELY_ATTRIBUTE}
+    telling = {kind: p for kind, p in garment.classes.items() if kind == garment.kind or kind not in _ANY_GARMENT}
+    likely = {kind: Reason("model", model, score=p) for kind, p in telling.items() if p >= LIKELY_ATTRIBUTE}
     thing = scene.include(scene.new_thing(thing_id, garment.kind, garment.box, likely[garment.kind]))
     thing.wearer = wearer
     thing.classes |= likely
-    thing.class_hints = {kind: score for kind, score in garment.classes.items() if kind not in likely}
+    thing.class_hints = {kind: score for kind, score in telling.items() if kind not in likely}
     _sort_scores(thing.attributes, garment.colours, model)
-    # A top is nearly always there. What is in doubt is whether it is the shirt that it is taken for.
-    scene.relations.append(SceneRelation(f"r{thing_id}", wearer, _WEARS, thing, likely[garment.kind]))
+    scene.relations.append(SceneRelation(f"r{thing_id}", wearer, _WEARS, thing, max(likely.values(), key=score_of)))
     return thing
 
 
