@@ -58,7 +58,6 @@ class _Referents:
 
     things: Sequence[_Referent]
     mentions: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    last: Sequence[_Referent] = ()
     actors: Sequence[_Referent] = ()
     """The people or animals that were named last."""
 
@@ -68,11 +67,11 @@ class _Referents:
         worn = [garment for actor in self.actors for garment in actor.garments]
         worn = [garment for garment in worn if not garment.classes.isdisjoint(entry.names)]
         alike = [thing for thing in self.things if not thing.classes.isdisjoint(entry.names)]
-        self.last = worn or alike[self.mentions[entry.names] :][: 3 if entry.plural else 1]
+        meant = worn or alike[self.mentions[entry.names] :][: 3 if entry.plural else 1]
         self.mentions[entry.names] += 1
         if _is_any(noun, ("Person", "Animal")) and noun not in _BODY_PARTS:
-            self.actors = self.last
-        return self.last
+            self.actors = meant
+        return meant
 
 
 def revised_caption(analysis: Analysis, described: Sequence[ThingAttributes]) -> str:
