@@ -9,7 +9,7 @@ from typing import Literal
 from pyoxigraph import NamedNode
 
 from kg.model.metadata import Metadata
-from ontology.namespaces import DCTERMS, SCHEMA, TR
+from ontology.namespaces import DCTERMS, GEO, SCHEMA, TR
 
 
 @dataclass(frozen=True)
@@ -111,4 +111,9 @@ FIELDS: Mapping[str, Field] = {field.name: field for field in _ROWS}
 SEARCH_FIELDS: Mapping[str, Field] = {field.search.name: field for field in _ROWS if field.search}
 """By their names in a query."""
 TEXT_FIELDS = tuple(field for field in _ROWS if field.full_text)
+OPTIONAL_FIELDS: Mapping[str, NamedNode] = {
+    name: FIELDS[name].predicate
+    for name in ("title", "description", "people", "keywords", "camera", "creators", "rating")
+} | {"date": DCTERMS.created, "place": TR.takenIn, "position": GEO.lat}
+"""What a search can ask a photo to have, or to lack, whatever its value."""
 DETAIL_FIELDS = tuple(field for field in _ROWS if field.in_details)

@@ -16,6 +16,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -106,7 +107,7 @@ def _split(condition: Condition) -> Iterator[_Split]:
         case Weighed(whole):
             yield from ((node, alone, rest and replace(condition, part=rest)) for node, alone, rest in _split(whole))
             yield condition, condition, whole
-        case Not() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+        case Not() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             yield condition, condition, None
         case _:
             assert_never(condition)
@@ -150,7 +151,7 @@ def _unordered(condition: Condition) -> Hashable:
             return replace(condition, entity=Entity()), _unordered_entity(entity)
         case FieldIn(_, field, values):
             return (field, frozenset(values)) if values else None
-        case TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+        case HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             return condition
         case Weighed(part, look):
             return _unordered(part), look

@@ -109,6 +109,13 @@ class FieldIn(Filter):
 
 
 @dataclass(frozen=True)
+class HasField(Filter):
+    """The photo has some value in a field, which is a key of `kg.model.fields.OPTIONAL_FIELDS`."""
+
+    field: str
+
+
+@dataclass(frozen=True)
 class TakenIn(Filter):
     """The photo was taken in the place with this IRI."""
 
@@ -194,7 +201,7 @@ class Or:
     as the days of Christmas do. They are one chip."""
 
 
-Atom = Shows | Count | FieldIn | TakenIn | OfKind | Dated | TextContains | Looks
+Atom = Shows | Count | FieldIn | HasField | TakenIn | OfKind | Dated | TextContains | Looks
 Condition = Atom | Weighed | Not | And | Or
 EVERY_PHOTO = And(())
 
@@ -238,7 +245,7 @@ def leaves(condition: Condition) -> Iterator[Atom]:
                 yield from leaves(part)
         case Not(part) | Weighed(part):
             yield from leaves(part)
-        case Shows() | Count() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+        case Shows() | Count() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
             yield condition
         case _:
             assert_never(condition)

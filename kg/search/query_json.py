@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from pyoxigraph import NamedNode
 
 from kg.model.fields import SEARCH_FIELDS
+from kg.search.english.field_words import has_field
 from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
 from kg.search.english.names import Names, text_contains
 from kg.search.english.parse import MAX_CHARACTERS, MAX_WORDS
@@ -30,6 +31,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -114,6 +116,10 @@ class _Field(_Object, tag="field"):
     values: list[str | int]
 
 
+class _Has(_Object, tag="has"):
+    field: _Text
+
+
 class _Place(_Object, tag="place"):
     iri: str | None = None
     name: _Text | None = None
@@ -151,7 +157,7 @@ class _Or(_Object, tag="or"):
     name: _Text = ""
 
 
-_Condition = _Shows | _Count | _Field | _Place | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
+_Condition = _Shows | _Count | _Field | _Has | _Place | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
 
 
 class _Query(_Object):
@@ -201,6 +207,8 @@ def _written(condition: Condition) -> _Condition:
             return _Count(_written_thing(entity), least, most)
         case FieldIn(_, field, values):
             return _Field(field, [int(value) if SEARCH_FIELDS[field].numeric else value for value in values])
+        case HasField(_, field):
+            return _Has(field)
         case TakenIn(_, iri):
             return _Place(iri)
         case Dated(_, first, last):
@@ -273,6 +281,8 @@ class _TreeReader:
                 return Count(self._entity(given.thing), given.least, given.most)
             case _Field():
                 return _field_in(given)
+            case _Has():
+                return has_field(readable(given.field))
             case _Place():
                 return self._place(given)
             case _Date():

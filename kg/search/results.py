@@ -68,8 +68,8 @@ class Chip:
     label: str
     kind: str
     """thing, relation, count, position, absence, either, place, date, season, time, keyword, person, camera,
-    folder, rating, text, attribute, kind (of photo), words (which a look decides), or whole (the weighing of a long
-    description)."""
+    folder, rating, field (that a photo has one), text, attribute, kind (of photo), words (which a look decides), or
+    whole (the weighing of a long description)."""
     without: str
     """The search with this condition taken out."""
     without_tree: Tree

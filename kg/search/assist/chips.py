@@ -19,6 +19,7 @@ from kg.search.query import (
     Count,
     Dated,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -139,6 +140,8 @@ def kind_of(node: Node) -> str:
             search = SEARCH_FIELDS[field].search
             assert search
             return search.chip
+        case HasField():
+            return "field"
         case TakenIn():
             return "place"
         case Dated():
@@ -163,7 +166,7 @@ def _topics(node: Node) -> list[Term | Condition]:
     match node:
         case Shows(entity) | Count(entity) | Link(_, entity) | Side(_, entity):
             return [*entity.kinds, *(topic for link in entity.links for topic in _topics(link))]
-        case FieldIn() | TakenIn() | OfKind() | Dated() | TextContains():
+        case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
             return [node]
         case Looks():
             return [node.in_text]

@@ -13,7 +13,7 @@ from typing import assert_never
 
 from kg.search.edits import equivalent
 from kg.search.english.entity_wording import EntityWording
-from kg.search.english.labels import dates_label, values_label
+from kg.search.english.labels import dates_label, label, values_label
 from kg.search.english.names import Names, or_keyword
 from kg.search.english.parse import ParsedQuery, parse
 from kg.search.english.readings import prefixed, prefixed_place, quoted
@@ -27,6 +27,7 @@ from kg.search.query import (
     Dated,
     FieldIn,
     Filter,
+    HasField,
     Looks,
     Not,
     OfKind,
@@ -148,6 +149,10 @@ class _SentenceWriter:
                 return self._condition(part)
             case OfKind(text):
                 return text if _means(self._read, text, Query(condition)) else prefixed("kind", text)
+            case HasField(_, field):
+                return prefixed("has", field)
+            case Not(HasField()):
+                return label(condition)
             case FieldIn() | TakenIn() | Dated():
                 return self._confirmed(condition) or self._forced(condition)
             case Not(Shows(entity)) if entity == entity.bare:
@@ -180,10 +185,10 @@ class _SentenceWriter:
             case TakenIn(_, iri):
                 if place := self._names.place(iri):
                     yield from (f"in {place_wording(place)}", f"in {prefixed_place(place)}")
-            case Dated(label):
-                yield label
-            case FieldIn(label, field, values):
-                yield from (label, values_label(field, values))
+            case Dated(worded):
+                yield worded
+            case FieldIn(worded, field, values):
+                yield from (worded, values_label(field, values))
                 if condition.name:
                     yield from (prefixed(field, condition.name), prefixed("place", condition.name))
             case Or(parts, name):

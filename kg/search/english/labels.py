@@ -18,6 +18,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -41,7 +42,7 @@ def label(condition: Condition) -> str:
         case Count(entity, least, most):
             plural = (most or least) != 1
             return f"{amount_label(least, most)} {_entity(entity, plural, finite=not plural)}"
-        case FieldIn() | TakenIn() | OfKind() | Dated() | TextContains():
+        case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
             return condition.label
         case Looks(text, _, strictness):
             return f"looks {_HOW[strictness]}like “{text}”"
@@ -49,6 +50,8 @@ def label(condition: Condition) -> str:
             return label(part)
         case Not(Shows(entity)):
             return f"without {_entity(entity)}"
+        case Not(HasField(having)):
+            return having.replace("with", "without", 1)
         case Not(part):
             return f"not ({label(part)})" if isinstance(part, And | Looks) else f"not {label(part)}"
         case And(parts):

@@ -9,6 +9,7 @@ from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.amounts import rating, read_amount
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import read_date
+from kg.search.english.field_words import FIELD_WORDS, has_field
 from kg.search.english.labels import field_label, of_kind, values_label
 from kg.search.english.names import Names, keywords, named_values, own_time, text_contains
 from kg.search.english.phrase import Phrase
@@ -30,6 +31,7 @@ PREFIXES = (
     "thing",
     "word",
     "text",
+    "has",
     "date",
     "year",
     "kind",
@@ -69,6 +71,8 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
         return text_contains(names, value, exact=not prefix)
     if prefix == "kind":
         return of_kind(kind) if (kind := names.lexicon.photo_kinds.get(key)) else None
+    if prefix == "has":
+        return FIELD_WORDS.get(key) or has_field(key)
     if prefix == "rating":
         return rating(*amount[1]) if (amount := read_amount(value, 0)) else None
     if prefix in ("date", "year", "season") or (

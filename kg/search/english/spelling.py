@@ -10,6 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from kg.search.english.dictionary import english_neighbours, frequency, is_english, is_foreign
+from kg.search.english.field_words import FIELD_WORDS, LACKING_WORDS
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.names import Names
 from kg.search.english.periods import MONTHS
@@ -106,7 +107,7 @@ def _replaced(sentence: str, typos: list[Typo], words: Iterable[str]) -> str:
 
 @lru_cache(maxsize=4)
 def _known_words(lexicon: Lexicon) -> frozenset[str]:
-    phrases = [*lexicon.phrases, *LISTED_PHRASES, *countries(), *map(str.lower, MONTHS)]
+    phrases = [*lexicon.phrases, *LISTED_PHRASES, *countries(), *FIELD_WORDS, *LACKING_WORDS, *map(str.lower, MONTHS)]
     return frozenset(word for phrase in phrases for word in phrase.split())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tomllib
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from kg.search.english.holidays import HOLIDAYS
 from kg.search.english.phrase import Role
@@ -17,6 +18,7 @@ _DESCRIBING_ENDINGS = tuple(_WORDS["describing_endings"])
 
 ADJECTIVES = _WORDS["adjectives"]
 ALSO_OF_THINGS = _WORDS["also_of_things"]
+ALSO_THINGS = _WORDS["also_things"]
 AMBIGUOUS_TIMES = _WORDS["ambiguous_times"]
 ANYONE = _WORDS["anyone"]
 COATINGS = _WORDS["coatings"]
@@ -36,6 +38,7 @@ GRAMMAR |= {" ".join(filter(None, words)): "filler" for words in product(*_LISTS
 ACTIVITIES: dict[str, tuple[str, str]] = {
     word: (its["relation"], its["object"]) for word, its in _LISTS["activities"].items()
 }
+FIELD_PHRASES: dict[str, dict[str, Any]] = _LISTS["fields"]
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 TIMES: dict[str, FieldIn] = {
     phrase: FieldIn(label, time["field"], tuple(time["values"]))

@@ -12,9 +12,10 @@ from kg.search.english.amounts import AGE, read_amount, read_rating
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import HOLIDAY, read_date
 from kg.search.english.dictionary import is_english
+from kg.search.english.field_words import FIELD_WORDS, LACKING_WORDS
 from kg.search.english.labels import of_kind
 from kg.search.english.names import own_time, text_contains
-from kg.search.english.phrase import Phrase
+from kg.search.english.phrase import EDGE, Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
 from kg.search.english.readings import as_noun, as_place, description_reading, other_senses, prefixed
 from kg.search.english.rules import RuleList
@@ -23,6 +24,7 @@ from kg.search.english.tokens import Tokens
 from kg.search.english.word_lists import (
     ADJECTIVES,
     ALSO_OF_THINGS,
+    ALSO_THINGS,
     GRAMMAR,
     HOLIDAY_EVENTS,
     PEOPLE,
@@ -31,10 +33,12 @@ from kg.search.english.word_lists import (
     VAGUE_NOUNS,
 )
 from kg.search.english.world_places import countries, world_place
+from kg.search.query import HasField
 from kg.search.text import key_of
 from ontology.english import singulars
 from ontology.vocabulary import Term
 
+_HAVING = regex.compile("^(?:has|have|having) (?:a |any )?")
 _INITIALS = regex.compile(r"\p{L}(?:\.\p{L})+")
 
 
@@ -128,6 +132,25 @@ def kind_of_photo(run: WordRun) -> Phrase | None:
     return replace(
         run.phrase, role="filter", condition=of_kind(kind), readings=other_senses(run.key, "kind", run.names)
     )
+
+
+@SENSES.rule("undated dogs with no title or keywords", "without a date, dog, without a title, without keywords")
+def field_had_or_lacked(run: WordRun) -> Phrase | None:
+    """A cake "with dates" and a dog "with tags" have things, and "no title page" names no field."""
+    if lacking := LACKING_WORDS.get(run.key):
+        return replace(run.phrase, role="filter", condition=lacking, final=True)
+    name = _HAVING.sub("", run.key)
+    has = FIELD_WORDS.get(name)
+    if not has or run.next_key in run.lexicon.nouns:
+        return None
+    *_, earlier, joint = [EDGE, EDGE, *(phrase for phrase in run.before if phrase.role not in ("article", "filler"))]
+    had = (joint.role == "with" or name != run.key) and not (
+        name in ALSO_THINGS and "noun" in (earlier.role, joint.role)
+    )
+    listed = joint.role in ("and", "or") and isinstance(earlier.condition, HasField)
+    if joint.role in ("no", "without") or listed or had:
+        return replace(run.phrase, role="filter", condition=has, final=True)
+    return None
 
 
 @SENSES.rule("anything but dogs", "without dog")

@@ -22,6 +22,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -107,6 +108,8 @@ class Matcher:
                 return (counts >= least) & (counts <= (np.inf if most is None else most))
             case FieldIn(_, field, values):
                 return index.mask(index.postings(field, values).photo)
+            case HasField(_, field):
+                return index.mask(index.postings("has", [field]).photo)
             case TakenIn(_, place):
                 return index.mask(index.postings("place", [place]).photo)
             case Dated(_, first, last):

@@ -17,6 +17,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -74,7 +75,7 @@ class _Witness:
                     patterns = Patterns()
                     thing = patterns.variable("found")
                     self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
-            case Not() | FieldIn() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+            case Not() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
                 pass  # No thing in the photo bears these out.
             case _:
                 assert_never(condition)

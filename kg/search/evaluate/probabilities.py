@@ -22,6 +22,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -90,7 +91,7 @@ class Likelihood:
                 return [self._look(condition, of_thing=False)]
             case Weighed(part):
                 return self._leaves(without_looks(part))
-            case FieldIn() | TakenIn() | OfKind() | Dated() | TextContains():
+            case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
                 return [Leaf("thing", _floored(self._matcher.photos(condition).astype(np.float32)))]
         assert_never(condition)
 

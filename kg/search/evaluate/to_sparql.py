@@ -9,7 +9,7 @@ from typing import assert_never
 
 from pyoxigraph import Literal
 
-from kg.model.fields import SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
     SIDE_MARGIN,
@@ -20,6 +20,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    HasField,
     Link,
     Looks,
     Not,
@@ -96,6 +97,8 @@ class Patterns:
                 listed = ", ".join(str(int(text) if field.numeric else Literal(text)) for text in values)
                 test = value if field.numeric else f"STR({value})"
                 return [f"?photo {short(field.predicate.value)} {value} . FILTER ({test} IN ({listed}))"]
+            case HasField(_, name):
+                return [f"?photo {short(OPTIONAL_FIELDS[name].value)} {self.variable(name)} ."]
             case TakenIn(_, place):
                 return [f"?photo tr:takenIn <{place}> ."]
             case Dated(_, first, last):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import Box
 from kg.model.attributes import Scores
-from kg.model.fields import SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.search.index import schema
 from kg.search.index.references import reference_cosines
@@ -27,7 +27,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 10
+VERSION = 11
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -152,6 +152,9 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for name, field in SEARCH_FIELDS.items():
         for value in photo.values.get(field.predicate.value, ()):
             yield (name, value), 0, 0, 1
+    for name, predicate in OPTIONAL_FIELDS.items():
+        if photo.places if predicate == TR.takenIn else predicate.value in photo.values:
+            yield ("has", name), 0, 0, 1
     position = 0
     for field in TEXT_FIELDS:
         for text in photo.values.get(field.predicate.value, ()):

@@ -1,4 +1,4 @@
-"""Holidays, clock times, questions and places with no photos, from the sentence to the index, the SPARQL and back."""
+"""Holidays, clock times, questions, missing fields and unvisited places, by the index, in SPARQL and worded anew."""
 
 from datetime import date
 
@@ -64,6 +64,19 @@ FOUND = """
     in Spain or Italy => trip
     cat not in Italy => trip
     in Portugal => scan
+    undated => scan, trip
+    photos with no date => scan, trip
+    cats without a date => trip
+    undated, no keywords => trip
+    no date or place => scan
+    untagged, missing dates => trip
+    photos that have a title => trip
+    photos that don't have a date or title => scan
+    cat with a rating => trip
+    photos that have no date => scan, trip
+    with keywords => scan
+    unrated and undated => scan
+    has:place, without GPS => trip
 """
 
 

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from kg.model.fields import OPTIONAL_FIELDS
 from kg.search.edits import equivalent
 from kg.search.english.describe import describe
+from kg.search.english.field_words import has_field
 from kg.search.english.labels import label
 from kg.search.english.lexicon import lexicon_of
 from kg.search.english.names import or_keyword, text_contains
@@ -97,6 +99,7 @@ def conditions(names):
         entities(0).map(lambda entity: or_keyword(names, Shows(entity))),
         st.builds(lambda entity, amount: Count(entity, *amount), entities(1, BOXED), amounts),
         st.sampled_from([TakenIn("", f"urn:triptych:place:{place}") for place in PLACES]),
+        st.sampled_from(list(OPTIONAL_FIELDS)).map(has_field),
         st.sampled_from([FieldIn("", *values) for values in VALUES]),
         days.map(lambda ends: Dated("", *ends)),
         st.builds(text_contains, st.just(names), st.sampled_from(["red car", "dogs", "or"]), st.booleans()),

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from kg.model.analysis import Thing, WeakDetection
 from kg.model.attributes import Attributes, ThingAttributes
+from kg.model.fields import OPTIONAL_FIELDS
 from kg.model.photo_graph import PHOTO_PREFIX
 from kg.reader import Reader
+from kg.search.english.field_words import has_field
 from kg.search.errors import SearchError
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LookScorer
@@ -144,6 +146,7 @@ conditions = st.recursive(
         st.builds(TextContains, st.just(""), st.lists(spellings, min_size=1, max_size=2).map(tuple)),
         looks,
         st.just(OfKind("", builtin_vocabulary().attributes["blurry"])),
+        st.sampled_from(list(OPTIONAL_FIELDS)).map(has_field),
         st.builds(FieldIn, st.just(""), st.just("keyword"), st.lists(st.sampled_from(TEXTS), max_size=2).map(tuple)),
         st.sampled_from(
             [FieldIn("", "month", ("7", "1")), FieldIn("", "season", ("summer",)), TakenIn("", "urn:triptych:place:EU")]
