@@ -26,6 +26,10 @@ class LibraryNames:
         self.lexicon, self.calendar = lexicon, replace(calendar, years=self._index.held_years())
         self._named: dict[str, dict[str, list[str]]] = {}
 
+    @property
+    def has_spots(self) -> bool:
+        return self._index.cached("has spots", lambda: bool(self._index.place_labels("spot")))
+
     def prefetch(self, keys: Iterable[str]) -> None:
         new: dict[str, dict[str, list[str]]] = {key: defaultdict(list) for key in keys if key not in self._named}
         for key, kind, value in self._index.named(new) if new else ():
@@ -44,7 +48,7 @@ class LibraryNames:
     def own_words(self) -> Mapping[str, str]:
         def gather() -> dict[str, str]:
             values = (value for kind in ("word", "folder", "camera") for value in self._index.values(kind))
-            words = (word for text in (*values, *self._index.place_labels()) for word in split(text))
+            words = (word for text in (*values, *self._index.place_labels(*PLACE_KINDS)) for word in split(text))
             return {fold(word): word for word in words if word.isalpha()}
 
         return self._index.cached("own words", gather)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import assert_never, get_args
 
@@ -53,13 +54,12 @@ _SUSPECTS = 8
 def chips_of(context: SearchContext, parsed: ParsedQuery) -> list[tuple[Chip, QueryPart]]:
     chips: list[tuple[Chip, QueryPart]] = []
     unplaced, whole = list(parsed.ambiguities), weighed_in(parsed.query.condition)
-    for part in parts_of(parsed.query):
+    # Wording what is left can take a parse for each part, so the next page of the search does not repeat it.
+    key = "parts", parsed.sentence, parsed.query, parsed.query.look
+    for part, without in context.cached(key, lambda: list(_worded_parts(context, parsed.query))):
         topics = [None, *_topics(part.node)]
         readings = tuple(Alternative(one.label, one.sentence) for one in unplaced if one.about in topics)
         unplaced = [one for one in unplaced if one.about not in topics]
-        without = context.describe(part.rest)
-        if whole and weighed_in(part.rest.condition) not in (whole, None):
-            part = replace(part, rest=_read_back(context, without, part.rest))
         # Within a description that is weighed, a word has no cut-off of its own.
         inside = whole is not None and part.node != whole and whole not in conjuncts(part.rest.condition)
         steps = () if inside else (_adjusted(context, parsed, part.node, step) for step in (-1, 1))
@@ -71,6 +71,15 @@ def chips_of(context: SearchContext, parsed: ParsedQuery) -> list[tuple[Chip, Qu
         readings = (*chips[at][0].readings, *(Alternative(one.label, one.sentence) for one in unplaced))
         chips[at] = replace(chips[at][0], readings=readings), chips[at][1]
     return chips
+
+
+def _worded_parts(context: SearchContext, query: Query) -> Iterator[tuple[QueryPart, str]]:
+    """Each part, and the sentence for what is left without it."""
+    whole = weighed_in(query.condition)
+    for part in parts_of(query):
+        without = context.describe(part.rest)
+        reweighed = whole and weighed_in(part.rest.condition) not in (whole, None)
+        yield replace(part, rest=_read_back(context, without, part.rest)) if reweighed else part, without
 
 
 def _read_back(context: SearchContext, sentence: str, query: Query) -> Query:

@@ -57,6 +57,8 @@ _LIST_WORD = re.compile(r"\b(?:and|or)\b")
 def describe(query: Query, names: Names, read: Read | None = None) -> str:
     """The sentence for a query, or the nearest where English has none. `read` is `parse` with a cache before it."""
     read = read or (lambda text: parse(text, names))
+    if _is_simple(query.condition):
+        return _SentenceWriter(query, names, read, plain_looks=False).sentence()
     condition, whole = query.condition, weighed_in(query.condition)
     if whole:
         others = Query(all_of(part for part in conjuncts(condition) if part != whole))
@@ -65,6 +67,13 @@ def describe(query: Query, names: Names, read: Read | None = None) -> str:
             first = with_match(describe(Query(whole.part), names, read), whole.look.strictness)
         return "; ".join(filter(None, [first, _unweighed(others, names, read, "")]))
     return _unweighed(query, names, read, "; match:exactly" * bool(description_in(condition)))
+
+
+def _is_simple(condition: Condition) -> bool:
+    """A thing, or two and their link, which is never weighed. The builder words hundreds of these at once."""
+    if not isinstance(condition, Shows) or condition.entity.traits or len(links := condition.entity.links) > 1:
+        return False
+    return not any(link.target.links or link.target.traits for link in links)
 
 
 def _unweighed(query: Query, names: Names, read: Read, ending: str) -> str:

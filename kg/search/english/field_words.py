@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from kg.search.english.word_lists import FIELD_PHRASES
 from kg.search.errors import SearchError
 from kg.search.query import HasField, Not
@@ -15,6 +17,11 @@ def has_field(field: str) -> HasField:
 
 FIELD_WORDS = {word: has_field(field) for field, its in FIELD_PHRASES.items() for word in its["names"]}
 """They name the field after "no", "with" or "without"."""
+HAVING_WORDS = {
+    f"{verb} {article}{word}": word
+    for verb, article, word in product(("has", "have", "having"), ("", "a ", "any "), FIELD_WORDS)
+}
+"""As "have a title", each with its word of `FIELD_WORDS`."""
 LACKING_WORDS = {word: Not(has_field(field)) for field, its in FIELD_PHRASES.items() for word in its["lacking"]} | {
     f"{lead} {word}": Not(has) for word, has in FIELD_WORDS.items() for lead in ("missing", "have no", "has no")
 }

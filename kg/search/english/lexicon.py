@@ -44,8 +44,7 @@ class Lexicon(Taxonomy):
             [(word, relation) for relation in relations for word in relation.passives],
             [(form, relation) for word, relation in uninflected for form in sorted(passive_forms(word))],
         )
-        attributes = (word for term in vocabulary.attributes.values() for word in (term.label, *term.words))
-        self.phrases = frozenset([*self.nouns, *self.verbs, *self.passives, *map(key_of, attributes)])
+        self.phrases = frozenset([*self.nouns, *self.verbs, *self.passives, *self.traits, *self.photo_kinds])
         """Every key that names a term."""
         self.longest = max(key.count(" ") + 1 for key in [*self.nouns, *self.verbs, *self.passives])
         self._phrasal = {relation.label.partition(" ")[0] for relation in relations if " " in relation.label}

@@ -22,6 +22,10 @@ class Names(Protocol):
     lexicon: Lexicon
     calendar: Calendar
 
+    @property
+    def has_spots(self) -> bool:
+        """Whether any place is smaller than a district, as the user's own are."""
+
     def prefetch(self, keys: Iterable[str]) -> None:
         """Says that these keys will be asked about. It only saves time."""
 

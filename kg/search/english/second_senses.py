@@ -49,7 +49,7 @@ SECOND_SENSES = RuleList[NameCase, SecondSense]()
 
 
 def second_senses(phrases: list[Phrase], sentence: str, names: Names, trace: list[str]) -> Iterator[SecondSense]:
-    at = 0
+    at = 0 if _holds_own_word(phrases, names) else len(phrases)
     while at < len(phrases):
         runs = (run for run in runs_from(phrases, at) if any(map(_has_content, run)))
         cases = (NameCase(run, phrases, sentence, names) for run in runs if _may_be_own(run, names))
@@ -88,6 +88,12 @@ def in_both_senses(
     if not names.count(differs):
         return all_of(first)
     return all_of(both if part in lost else part for part in first)
+
+
+def _holds_own_word(phrases: list[Phrase], names: Names) -> bool:
+    """A keyword's words are among the user's own, and a place's need not be."""
+    keys = [phrase.key for phrase in phrases if _has_content(phrase)]
+    return names.has_spots or any(names.values("word", word) for key in keys for word in key.split())
 
 
 def _may_be_own(run: list[Phrase], names: Names) -> bool:

@@ -12,9 +12,9 @@ from kg.search.english.amounts import AGE, read_amount, read_rating
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import HOLIDAY, read_date
 from kg.search.english.dictionary import is_english
-from kg.search.english.field_words import FIELD_WORDS, LACKING_WORDS
+from kg.search.english.field_words import FIELD_WORDS, HAVING_WORDS, LACKING_WORDS
 from kg.search.english.labels import of_kind
-from kg.search.english.names import own_time, text_contains
+from kg.search.english.names import Names, own_time, text_contains
 from kg.search.english.phrase import EDGE, Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
 from kg.search.english.readings import as_noun, as_place, description_reading, other_senses, prefixed
@@ -38,7 +38,7 @@ from kg.search.text import key_of
 from ontology.english import singulars
 from ontology.vocabulary import Term
 
-_HAVING = regex.compile("^(?:has|have|having) (?:a |any )?")
+_FIXED_PHRASES = {*GRAMMAR, *TIMES, *FIELD_WORDS, *HAVING_WORDS, *LACKING_WORDS}
 _INITIALS = regex.compile(r"\p{L}(?:\.\p{L})+")
 
 
@@ -75,9 +75,23 @@ def read_phrase(tokens: Tokens, at: int, before: list[Phrase], trace: list[str] 
     token = tokens.all[at]
     if token.final:
         return token
-    runs = (WordRun(Phrase("loose", token.start, end, key), before, tokens, trace) for end, key in tokens.runs(at))
+    worth_trying = ((end, key) for end, key in tokens.runs(at) if _may_have_sense(key, before, tokens.names))
+    runs = (WordRun(Phrase("loose", token.start, end, key), before, tokens, trace) for end, key in worth_trying)
     senses = [*_figures(token, before, tokens), next(filter(None, map(_sense, runs)), token)]
     return max(senses, key=lambda sense: (sense.end, sense.role != "loose"))
+
+
+def _may_have_sense(key: str, before: list[Phrase], names: Names) -> bool:
+    """False of most runs of several words, which spares the rules them. A rule's new list of phrases belongs here."""
+    lexicon, joined = names.lexicon, key.replace(" ", "")
+    if key == joined or key in _FIXED_PHRASES or key in lexicon.phrases or joined in lexicon.unspaced:
+        return True
+    initials = len(key) == 2 * len(joined) - 1
+    return initials or names.knows(key) or key in countries() or (_follows_preposition(before) and key.count(" ") < 3)
+
+
+def _follows_preposition(before: list[Phrase]) -> bool:
+    return bool(before) and before[-1].key.rpartition(" ")[2] in PLACE_PREPOSITIONS
 
 
 def _sense(run: WordRun) -> Phrase | None:
@@ -98,17 +112,9 @@ def place(run: WordRun) -> Phrase | None:
 def place_with_no_photos(run: WordRun) -> Phrase | None:
     """Unless the user's own text or names have it, as a folder of scans may."""
     key, names = run.key, run.names
-    if (
-        run.places
-        or key in GRAMMAR
-        or key in TIMES
-        or key in ADJECTIVES
-        or run.relation
-        or (len(key) < 3 and key != "uk")
-    ):
+    if run.places or run.relation or key in _FIXED_PHRASES or key in ADJECTIVES:
         return None
-    led = bool(run.before) and run.before[-1].key.rpartition(" ")[2] in PLACE_PREPOSITIONS
-    found = countries().get(key)
+    led, found = _follows_preposition(run.before), countries().get(key)
     if found is None and led and key not in run.lexicon.nouns and key.count(" ") < 3:
         found = world_place(key, small_cities=run.tokens.sentence[run.phrase.start].isupper() or not is_english(key))
     if found is None or (not led and (key in run.lexicon.nouns or run.next_key in run.lexicon.nouns)):
@@ -139,7 +145,7 @@ def field_had_or_lacked(run: WordRun) -> Phrase | None:
     """A cake "with dates" and a dog "with tags" have things, and "no title page" names no field."""
     if lacking := LACKING_WORDS.get(run.key):
         return replace(run.phrase, role="filter", condition=lacking, final=True)
-    name = _HAVING.sub("", run.key)
+    name = HAVING_WORDS.get(run.key, run.key)
     has = FIELD_WORDS.get(name)
     if not has or run.next_key in run.lexicon.nouns:
         return None

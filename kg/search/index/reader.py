@@ -153,8 +153,9 @@ class IndexReader:
             self._state.places_by_parent = by_parent
         return list(filter(None, map(self.place, self._state.places_by_parent.get(iri, ()))))
 
-    def place_labels(self) -> list[str]:
-        return [label for (label,) in self._db.execute("SELECT label FROM search_place")]
+    def place_labels(self, *kinds: str) -> list[str]:
+        query = f"SELECT label FROM search_place WHERE kind {_IN_LIST}"
+        return [label for (label,) in self._db.execute(query, (json.dumps(kinds),))]
 
     def postings(self, kind: str, values: Iterable[str]) -> Postings:
         photo, score, _ = self._postings(kind, values)
