@@ -163,7 +163,8 @@ class Run:
 
     def _due_jobs(self) -> Iterator[Job]:
         for photo in list(self._in_scope.values()):
-            if photo.id not in self._in_flight and (job := self._start(photo)):
+            may_be_due = photo.id in self._counted or photo.changed
+            if may_be_due and photo.id not in self._in_flight and (job := self._start(photo)):
                 yield job
 
     def _start(self, photo: Photo) -> Job | None:
@@ -216,6 +217,9 @@ class Run:
             return photo
         del self._in_scope[photo.id]
         self._in_scope[original.id] = original
+        for counted in self._counted, self._finished:
+            counted.remove(photo.id)
+            counted.add(original.id)
         return original
 
     def _count(self) -> None:

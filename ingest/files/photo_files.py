@@ -53,7 +53,8 @@ class Photo:
 
     @property
     def changed(self) -> bool:
-        return len(self.files) != len(self.stored) or any(self.files.get(file.path) != file for file in self.stored)
+        # The first test settles nearly every photo of a rescan, and by identity.
+        return tuple(self.files.values()) != self.stored and set(self.files.values()) != set(self.stored)
 
 
 class PhotoFileMap:
