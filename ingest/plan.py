@@ -33,10 +33,7 @@ class Planner:
 
     def stale(self, photo: Photo) -> tuple[str, ...]:
         """In the order that they run."""
-        states = photo.stages
-        names = {
-            name for name, versions in self._accepted if name not in states or states[name].version not in versions
-        }
+        names = {name for name, accepted in self._accepted if photo.versions.get(name) not in accepted}
         if photo.id not in self._tried:
             names.update(self._again, [PICTURE] if photo.id in self.without_thumbnail else [])
         if photo.edited:

@@ -22,7 +22,7 @@ from kg.atomic_files import replacing
 from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
-from kg.storage.record_store import SkippedFile, StageState
+from kg.storage.record_store import SkippedFile
 from kg.writer import Writer
 
 _log = logging.getLogger(__name__)
@@ -95,7 +95,9 @@ class Recorder:
                 self._writer.copy_corrections(original.id, photo.id)
         self._count(photo, record, stored, outcome)
         photo.stored, photo.edited = files, False
-        photo.stages = {name: StageState(result.version, result.input) for name, result in record.results.items()}
+        photo.versions = {name: result.version for name, result in record.results.items()}
+        if PICTURE in fresh:
+            photo.pictured_content = content
 
     def update(self, photo: Photo) -> None:
         """For a photo whose files have moved, come or gone."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from ingest.decode.formats import is_raw
 from ingest.files.drives import is_gone, on_absent_drive
 from ingest.files.scan import ScannedFile
-from kg.model.photo import PICTURE, File
-from kg.storage.record_store import FileEntry, StageState
+from kg.model.photo import File
+from kg.storage.record_store import FileEntry
 
 _ID_DIGITS = 16
 
@@ -30,8 +30,10 @@ class Photo:
     """By path, as this run has found them."""
     stored: tuple[File, ...] = ()
     """As the library has them."""
-    stages: Mapping[str, StageState] = field(default_factory=dict)
-    """The versions of its stored results."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """Of its stored results, by stage."""
+    pictured_content: str | None = None
+    """The hash of the file that the picture stage read, if it has run."""
     new_content: str | None = None
     """The hash of a file that this run has found tagged or edited."""
     edited: bool = False
@@ -47,9 +49,7 @@ class Photo:
     @property
     def read_content(self) -> str | None:
         """The hash of the file that its stored results are of."""
-        if PICTURE in self.stages:
-            return self.stages[PICTURE].input
-        return best_first(self.stored)[0].sha256 if self.stored else None
+        return self.pictured_content or (best_first(self.stored)[0].sha256 if self.stored else None)
 
     @property
     def changed(self) -> bool:
@@ -66,8 +66,10 @@ class PhotoFileMap:
         self._owners: dict[str, tuple[Photo, ...]] = {}
         self._by_content: dict[str, Photo] = {}
         self._checked_for_moves: set[str] = set()
-        for photo_id, file, stages in entries:
-            photo = self.photos.get(photo_id) or self.photos.setdefault(photo_id, Photo(photo_id, {}, (), stages))
+        for photo_id, file, versions, read in entries:
+            photo = self.photos.get(photo_id) or self.photos.setdefault(
+                photo_id, Photo(photo_id, {}, (), versions, read)
+            )
             self._attach(photo, file)
         for photo in self.photos.values():
             photo.stored = tuple(photo.files.values())

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from kg.config.user_config import UserConfig
 from kg.corrections.actions import AnyCorrection
 from kg.errors import NotFound, RecordDamaged
-from kg.model.photo import File, PhotoRecord, in_order_shown
+from kg.model.photo import PICTURE, File, PhotoRecord, in_order_shown
 from kg.storage.change_log import ChangeLog
 from kg.storage.record_database import RecordDatabase
 from kg.storage.serialisation import StoredPhoto, dump, load, result_of
@@ -24,19 +24,15 @@ from ontology.ntriples import readable
 PHOTO_ID = re.compile(r"[0-9a-f]{16}")
 
 
-class StageState(NamedTuple):
-    """A stage's result without its value."""
-
-    version: str
-    input: str
-
-
 class FileEntry(NamedTuple):
-    """A file, its photo, and the state of each of that photo's results."""
+    """A file, its photo, and what an ingest must know of that photo's results."""
 
     photo_id: str
     file: File
-    stages: Mapping[str, StageState]
+    versions: Mapping[str, str]
+    """By stage."""
+    read_content: str | None
+    """The hash of the file that the picture stage read, if it has run."""
 
 
 @dataclass(frozen=True)
@@ -141,13 +137,20 @@ class RecordStore:
 
     def entries(self) -> list[FileEntry]:
         """Every file of every photo."""
-        stages: dict[str, dict[str, StageState]] = defaultdict(dict)
+        versions: dict[str, dict[str, str]] = defaultdict(dict)
         with self._decoding() as db:
-            for stage, photo_id, version, given in db.execute("SELECT stage, photo, version, input FROM results"):
-                stages[photo_id][stage] = StageState(version, given)
+            # Grouped, since a library has few versions and a rescan would feel a row for each result.
+            groups = db.execute("SELECT stage, version, group_concat(photo) FROM results GROUP BY stage, version")
+            for stage, version, photo_ids in groups:
+                for photo_id in photo_ids.split(","):
+                    versions[photo_id][stage] = version
+            read = dict(db.execute("SELECT photo, input FROM results WHERE stage = ?", (PICTURE,)))
             rows = db.execute("SELECT photo, value FROM files").fetchall()
             files = load(f"[{','.join(text for _, text in rows)}]", list[File])
-        return [FileEntry(row[0], file, stages[row[0]]) for row, file in zip(rows, files, strict=True)]
+        return [
+            FileEntry(photo, file, versions[photo], read.get(photo))
+            for (photo, _), file in zip(rows, files, strict=True)
+        ]
 
     def count_files(self) -> int:
         return self._rows("SELECT count(*) FROM files")[0][0]

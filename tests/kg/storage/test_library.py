@@ -116,7 +116,7 @@ def test_replacing_and_removing_leave_no_trace(library, tmp_path):
 def test_files_and_skipped_files_are_kept(library):
     gone = replace(DOG.files[0], missing=True, modified_ns=-(10**19))
     moved = File("/moved/ride.jpg", 1, 2, "hash", seen_ns=5)
-    stages = dict.fromkeys(DOG.results, ("test", ""))
+    versions = dict.fromkeys(DOG.results, "test")
     broken = SkippedFile("/photos/\udcff.jpg", "The file is empty.", 0, 7)
     with Writer(library) as writer:
         writer.put_files({DOG.id: [gone], RIDE.id: [moved]})
@@ -124,7 +124,9 @@ def test_files_and_skipped_files_are_kept(library):
         writer.skip(SkippedFile("/mended.jpg", "Cut short."))
         writer.forget_skipped(["/mended.jpg"])
     with Writer(library) as writer:
-        assert sorted(writer.records.entries()) == sorted([(DOG.id, gone, stages), (RIDE.id, moved, stages)])
+        assert sorted(writer.records.entries()) == sorted(
+            [(DOG.id, gone, versions, None), (RIDE.id, moved, versions, None)]
+        )
         assert (writer.records.skipped(), writer.get(DOG.id).files) == ([broken], (gone,))
     with Reader(library) as reader:
         assert reader.status()["missing"] == [gone.path]
