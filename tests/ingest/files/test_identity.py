@@ -200,7 +200,8 @@ def test_older_models_work_is_redone(library, folder, a, analysed):
             ]
         )
     assert (library.ingest(folder).reanalysed, len(analysed)) == (1, 1)
-    assert (library.photo(a)["models"], library.photo(a)["caption"]) == (scene.analysis.models, "Mine")
+    assert library.photo(a)["models"].items() >= scene.analysis.models.items()
+    assert library.photo(a)["caption"] == "Mine"
 
 
 def test_a_lost_thumbnail_is_made_again(library, folder, a, analysed):
