@@ -19,14 +19,14 @@ from training.word_vectors import WordVectors
 CAPTIONS_OF_EACH = 400
 
 
-def training_captions(train: Path) -> list[str]:
-    """A seeded sample of Flickr8k's training captions and of COCO's."""
+def all_training_captions(train: Path) -> tuple[list[str], list[str]]:
+    """Those of Flickr8k's training split, and the first of each of COCO's photos."""
     photos = set((train / "flickr8k" / "Flickr_8k.trainImages.txt").read_text().split())
     lines = (line.split("\t") for line in (train / "flickr8k" / "Flickr8k.token.txt").read_text().splitlines())
     flickr = [caption for name, caption in lines if name.partition("#")[0] in photos]
     coco = [captions[0] for captions in read_json(train / "coco_captions.json.xz").values() if captions]
-    chance = random.Random(0)
-    return [text.strip(" .\n").lower() for texts in (flickr, coco) for text in chance.sample(texts, CAPTIONS_OF_EACH)]
+    flickr, coco = ([text.strip(" .\n").lower() for text in texts] for texts in (flickr, coco))
+    return flickr, coco
 
 
 def main() -> None:
@@ -34,7 +34,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds train/")
     parser.add_argument("--cache", type=Path, required=True)
     options = parser.parse_args()
-    captions = WordVectors(options.cache).siglip(training_captions(options.data / "train"))
+    chance, sources = random.Random(0), all_training_captions(options.data / "train")
+    sample = [text for texts in sources for text in chance.sample(texts, CAPTIONS_OF_EACH)]
+    captions = WordVectors(options.cache).siglip(sample)
     classes = load_tagger().class_embeddings.classes
     np.savez(FILE, classes=classes.half().numpy(), captions=captions.half().numpy())
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import tomllib
+from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 
 from kg.search.english.inflection import passive_forms, verb_forms
 from kg.search.taxonomy import Taxonomy
@@ -10,11 +13,14 @@ from kg.search.text import key_of
 from ontology.english import plurals
 from ontology.vocabulary import Term, Vocabulary
 
+PARAPHRASES_FILE = Path(__file__).with_name("paraphrases.toml")
+
 
 class Lexicon(Taxonomy):
     """The taxonomy's terms by their English `nouns`, `verbs` and `passives`, each folded to a key."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, paraphrases: Mapping[str, list[str]]) -> None:
+        """`paraphrases` are more verbs for each relation, by its name."""
         super().__init__(vocabulary)
         # Where two terms share a phrase, a label beats a synonym, which beats a generated form.
         classes = self.classes.values()
@@ -35,6 +41,7 @@ class Lexicon(Taxonomy):
         """Finds "surfboard" for "surf board", and "ice cream" for "icecream"."""
         relations = self.relations.values()
         uninflected = [(word.removeprefix("is "), r) for r in relations if not r.participle for word in r.words]
+        uninflected += [(verb, r) for r in relations for verb in paraphrases.get(r.name, ())]
         self.verbs = _first_wins(
             [(relation.label, relation) for relation in relations],
             [(word, relation) for relation in relations for word in relation.words],
@@ -60,7 +67,7 @@ def is_preposition(relation: Term) -> bool:
 
 @lru_cache(maxsize=4)
 def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
-    return Lexicon(vocabulary)
+    return Lexicon(vocabulary, tomllib.loads(PARAPHRASES_FILE.read_text(encoding="utf-8")))
 
 
 def _first_wins(*ranked: list[tuple[str, Term]]) -> dict[str, Term]:

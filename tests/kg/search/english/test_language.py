@@ -14,6 +14,8 @@ def table(text):
 
 
 UNDERSTOOD = """
+    boy clutching a ball => boy holds ball
+    cat perched on a chair => cat sits on chair
     kids riding bikes => child rides bicycle
     PHOTOS OF A Pérson RIDING the Horse! => person rides horse
     show me all pictures of my cat => cat
