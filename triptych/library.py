@@ -267,9 +267,8 @@ class Library:
     @cached_property
     def _console(self) -> Console:
         from kg.sparql.console import Console
-        from kg.sparql.looks import LookTable
 
-        return Console(looks=lambda texts: LookTable(*self._searcher.look_scores(texts)))
+        return Console(looks=lambda texts: self._searcher.look_scores(texts))
 
     @cached_property
     def _reader(self) -> Reader:

@@ -133,16 +133,16 @@ class Searcher:
         with self._reader.view() as view, self._context_of(view) as context:
             position, query = _position(context, photo_id), _understood(context, asked).query
             parts = [(label_of(part.node), part.condition) for part in parts_of(query)]
-            scores = cache(context.matcher.looks.scores)
+            scores = cache(lambda text: _look_scores(context, text, {position: photo_id}))
             return explain_match.gather(
-                view.store, photo_id, query.matching, parts, lambda text: float(scores(text)[position])
+                view.store, photo_id, query.matching, parts, lambda iri, text: scores(text).get(iri)
             )
 
-    def look_scores(self, texts: list[str]) -> tuple[list[str], dict[str, list[float]]]:
-        """Every photo's IRI, and for each text their scores, as `tr:looksLike` gives them."""
+    def look_scores(self, texts: list[str]) -> dict[str, dict[str, float]]:
+        """What `tr:looksLike` gives for each text, by the IRI of a photo or of a thing."""
         with self._context() as context:
-            scores = {text: context.matcher.looks.scores(text).tolist() for text in texts}
-            return list(map(photo_iri, context.index.photo_ids())), scores
+            photos = dict(enumerate(context.index.photo_ids()))
+            return {text: _look_scores(context, text, photos) for text in texts}
 
     def class_counts(self) -> dict[str, int]:
         with self._context() as context:
@@ -177,6 +177,13 @@ class Searcher:
                 context.index.forget()
 
 
+def _look_scores(context: SearchContext, text: str, photos: dict[int, str]) -> dict[str, float]:
+    """Of these photos, given as ids by position, and of the things that have a score of their own."""
+    whole, regions = context.matcher.looks.scores(text).tolist(), context.matcher.looks.of_regions(text)
+    of_things = dict(zip(regions.iris, regions.score.tolist(), strict=True))
+    return {photo_iri(photo_id): whole[position] for position, photo_id in photos.items()} | of_things
+
+
 def _log_odds(context: SearchContext, query: Query) -> Scores | None:
     """None where the query says nothing of how a photo looks."""
     look = look_from(query, context.names) if query.look is None else query.look
@@ -186,13 +193,8 @@ def _log_odds(context: SearchContext, query: Query) -> Scores | None:
     leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
     seen = all_of(filter(is_visual, wanted(query.condition)))
     # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
-    cosine = (
-        scorer.cosines(seen.text)
-        if isinstance(seen, Looks)
-        else None
-        if whole or looks_in(seen)
-        else scorer.cosines(look)
-    )
+    look = seen.text if isinstance(seen, Looks) else "" if whole or looks_in(seen) else look
+    cosine = scorer.cosines(look) if look else None
     whole_look = scorer.scores(whole.look.text) if whole else None
     return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
 

@@ -27,7 +27,7 @@ from pyoxigraph import (
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import GuardedQuery, restore_variables
 from kg.sparql.hints import hints
-from kg.sparql.looks import LookTable
+from kg.sparql.looks import LookScores, looks_like
 from kg.sparql.sandbox import Limits
 from ontology.functions import FUNCTIONS, LOOKS_LIKE
 from ontology.namespaces import PREFIXES
@@ -75,10 +75,10 @@ def answer(
     default_graphs: Sequence[str],
     named_graphs: Sequence[str],
     limits: Limits,
-    looks: LookTable,
+    looks: LookScores,
 ) -> Answer:
     store = Store.read_only(snapshot)
-    functions = FUNCTIONS | {LOOKS_LIKE: looks.function()}
+    functions = FUNCTIONS | {LOOKS_LIKE: looks_like(looks)}
     result = query.run(store, BASE_IRI, functions, **_dataset(query, default_graphs, named_graphs))
     try:
         written = _graph(result, format, limits) if isinstance(result, QueryTriples) else _table(result, format, limits)

@@ -11,7 +11,7 @@ from typing import Any
 from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer, convert
 from kg.sparql.errors import QueryError, TooManyQueries
 from kg.sparql.guard import guard
-from kg.sparql.looks import LookTable, look_texts
+from kg.sparql.looks import LookScores, look_texts
 from kg.sparql.sandbox import Limits, Sandbox
 
 
@@ -23,7 +23,7 @@ class Console:
     """Runs users' queries, each in a process of its own. It is safe to share between threads."""
 
     def __init__(
-        self, limits: Limits | None = None, concurrent: int = 4, looks: Callable[[list[str]], LookTable] | None = None
+        self, limits: Limits | None = None, concurrent: int = 4, looks: Callable[[list[str]], LookScores] | None = None
     ) -> None:
         """`looks` scores the library's photos for the texts that a query gives to `tr:looksLike`."""
         self._looks = looks
@@ -50,7 +50,7 @@ class Console:
         texts = look_texts(query.source)
         if texts and not self._looks:
             raise QueryError("tr:looksLike needs a library to search.")
-        looks = self._looks(texts) if texts and self._looks else LookTable()
+        looks = self._looks(texts) if texts and self._looks else {}
         arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits, looks)
         return self._in_sandbox(answer, *arguments, cancel=cancel)
 

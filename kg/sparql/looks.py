@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
@@ -15,22 +14,16 @@ from ontology.functions import LOOKS_LIKE
 MOST_TEXTS = 64
 
 
-@dataclass(frozen=True)
-class LookTable:
-    """Each photo's score for some texts."""
+LookScores = Mapping[str, Mapping[str, float]]
+"""For each text, the scores by the IRI of a photo or of a thing."""
 
-    photos: Sequence[str] = ()
-    """Their IRIs."""
-    scores: Mapping[str, Sequence[float]] = field(default_factory=dict)
 
-    def function(self) -> Callable[..., Literal | None]:
-        rows = {iri: row for row, iri in enumerate(self.photos)}
+def looks_like(scores: LookScores) -> Callable[..., Literal | None]:
+    def function(node: Any, text: Any) -> Literal | None:
+        score = scores[text.value].get(node.value) if isinstance(node, NamedNode) else None
+        return None if score is None else Literal(score)
 
-        def looks_like(photo: Any, text: Any) -> Literal | None:
-            known = isinstance(photo, NamedNode) and photo.value in rows
-            return Literal(self.scores[text.value][rows[photo.value]]) if known else None
-
-        return looks_like
+    return function
 
 
 def look_texts(source: str) -> list[str]:
@@ -40,7 +33,9 @@ def look_texts(source: str) -> list[str]:
         call = tokens[at + 1 : at + 6]
         if token.iri == LOOKS_LIKE.value and call and call[0].text == "(":
             if [one.text for one in call[2::2]] != [",", ")"] or call[3].kind != "string":
-                raise QueryError('tr:looksLike takes a photo and a text in quotes: tr:looksLike(?photo, "a barn").')
+                raise QueryError(
+                    'tr:looksLike takes a photo or thing and a text in quotes: tr:looksLike(?photo, "a barn").'
+                )
             texts[_value(call[3].text)] = None
     if len(texts) > MOST_TEXTS:
         raise QueryError(f"A query can give tr:looksLike {MOST_TEXTS} texts at most.")

@@ -120,7 +120,7 @@ class Matcher:
             case OfKind(_, kind):
                 return index.mask(index.postings("photo-kind", [kind.name]).photo)
             case Looks():
-                return self._looking(condition, of_thing=False)
+                return (self.looks.scores(condition.text) >= cut_off(condition)) | self.photos(condition.in_text)
             case Weighed():
                 return self._weighed(condition)
             case Not(part):
@@ -171,9 +171,6 @@ class Matcher:
             return grades
 
         return self.index.cached(("grades", entity), spread)
-
-    def _looking(self, look: Looks, of_thing: bool) -> Mask:
-        return (self.looks.scores(look.text) >= cut_off(look, of_thing)) | self.photos(look.in_text)
 
     def _weighed(self, weighed: Weighed) -> Mask:
         each, least = weights(weighed)
@@ -239,7 +236,8 @@ class Matcher:
         found = self.individuals(entity.with_traits(*earlier))
         match trait:
             case Looks():
-                return found.where(self._looking(trait, of_thing=True)[found.photo])
+                alike = self.looks.of_things(trait.text, found.photo, found.thing) >= cut_off(trait, of_thing=True)
+                return found.where(alike | self.photos(trait.in_text)[found.photo])
             case Attribute(terms, negated):
                 having = self.index.things([term.name for term in terms], "attribute")
                 best = np.zeros(self.index.first_thing[-1], np.float32)

@@ -38,9 +38,9 @@ def gather(
     photo_id: str,
     condition: Condition,
     parts: Iterable[tuple[str, Condition]],
-    look: Callable[[str], float],
+    look: Callable[[str, str], float | None],
 ) -> Evidence:
-    """`parts` are the labelled conditions to report on one by one. `look` gives the photo's score for a text."""
+    """`parts` are the labelled conditions to report on one by one. `look` scores an IRI for a text."""
     witness = _Witness(store, NamedNode(photo_iri(photo_id)), look)
     witness.collect(condition)
     return Evidence(
@@ -52,9 +52,9 @@ def gather(
 
 
 class _Witness:
-    def __init__(self, store: Store, graph: NamedNode, look: Callable[[str], float]) -> None:
+    def __init__(self, store: Store, graph: NamedNode, look: Callable[[str, str], float | None]) -> None:
         self._store, self._graph = store, graph
-        self._functions: dict[NamedNode, Callable[..., Any]] = {LOOKS_LIKE: lambda _, text: Literal(look(text.value))}
+        self._look = look
         self.things: set[str] = set()
         self.relations: set[tuple[str, str, str]] = set()
 
@@ -97,10 +97,15 @@ class _Witness:
                         self.relations.add((ends[0], relation[0], ends[1]))
             self._follow(link.target, targets)
 
+    def _looks_like(self, node: Any, text: Any) -> Literal | None:
+        score = self._look(node.value, text.value)
+        return None if score is None else Literal(score)
+
     def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:
         query = select(variables, pattern)
         solutions = cast(
-            QuerySolutions, self._store.query(query, default_graph=self._graph, custom_functions=self._functions)
+            QuerySolutions,
+            self._store.query(query, default_graph=self._graph, custom_functions={LOOKS_LIKE: self._looks_like}),
         )
         return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])
 

@@ -6,11 +6,12 @@
 from __future__ import annotations
 
 import logging
+from dataclasses import dataclass
 
 import numpy as np
 
 from kg.protocols import TextEncoder, Vector
-from kg.search.index.postings import Scores
+from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexReader
 from kg.search.index.references import reference_cosines
 from kg.search.query import Looks, Strictness, Weighed
@@ -34,6 +35,8 @@ _CLASSES_WEIGHT, _CAPTIONS_WEIGHT = 0.3, 0.25
 _EVEN_ODDS = 0.054
 _PLAIN_FROM, _PLAIN_WEIGHT, _PLAIN_WORDS = 0.76, 0.2, 5
 """A few words that are near everyday captions fit many photos a little, and no photo as a rare name fits its own."""
+_REGION_WEIGHT = 0.6
+_PHOTOS_WITH_REGIONS = 1000
 
 
 def cut_off(look: Looks, of_thing: bool = False) -> float:
@@ -45,6 +48,19 @@ def weights(weighed: Weighed) -> tuple[float, float]:
     if not weighed.facts:
         return 0, cut_off(weighed.look)
     return round(_FACTS_WEIGHT / len(weighed.facts) / _STEP) * _STEP, cut_off(weighed.look) + _WEIGHED_CUT_OFF
+
+
+def _rounded(scores: Scores) -> Scores:
+    return (np.rint(scores / _STEP) * _STEP).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class RegionScores:
+    """How much some things look like a text, by their own regions and their photos together."""
+
+    thing: Positions
+    iris: list[str]
+    score: Scores
 
 
 class LookScorer:
@@ -79,12 +95,37 @@ class LookScorer:
         if cosines is None or encoder is None:
             self.failed |= self.problem is not None
             return np.full(index.size, LOWEST, np.float32)
-        classes, captions = index.cached("references", index.reference_cosines)
-        margin = cosines - _CLASSES_WEIGHT * classes - _CAPTIONS_WEIGHT * captions
+        scores = self._scaled(encoder, text, cosines, index.cached("references", index.reference_cosines))
+        return np.where(index.embedded_by(encoder.embedder), _rounded(scores), np.float32(LOWEST))
+
+    def of_regions(self, text: str) -> RegionScores:
+        """For the things that have a region, in the photos that look most like the text. Others have their photo's."""
+
+        def compute() -> RegionScores:
+            whole, best = self.scores(text), np.arange(self._index.size)
+            if len(best) > _PHOTOS_WITH_REGIONS:
+                best = np.argpartition(-whole, _PHOTOS_WITH_REGIONS)[:_PHOTOS_WITH_REGIONS]
+            regions = self._index.regions(best[whole[best] > LOWEST])
+            if not regions.iris or self._encoder is None:
+                return RegionScores(regions.thing, [], np.empty(0, np.float32))
+            cosines = regions.vectors @ self._vector(self._encoder, text)
+            own = self._scaled(self._encoder, text, cosines, regions.references)
+            scores = _rounded(_REGION_WEIGHT * own + (1 - _REGION_WEIGHT) * whole[regions.photo])
+            return RegionScores(regions.thing, regions.iris, scores)
+
+        return self._index.cached(("regions", text), compute)
+
+    def of_things(self, text: str, photos: Positions, things: Positions) -> Scores:
+        regions = self.of_regions(text)
+        own = np.full(self._index.first_thing[-1], np.nan, np.float32)
+        own[regions.thing] = regions.score
+        return np.where(np.isnan(own[things]), self.scores(text)[photos], own[things])
+
+    def _scaled(self, encoder: TextEncoder, text: str, cosines: Scores, references: Scores) -> Scores:
+        margin = cosines - _CLASSES_WEIGHT * references[0] - _CAPTIONS_WEIGHT * references[1]
         if len(text.split()) <= _PLAIN_WORDS:
             margin += _PLAIN_WEIGHT * max(reference_cosines(self._vector(encoder, text))[1] - _PLAIN_FROM, 0)
-        scores = np.rint(_SLOPE * (margin - _EVEN_ODDS) / _STEP) * _STEP
-        return np.where(index.embedded_by(encoder.embedder), scores, LOWEST).astype(np.float32)
+        return _SLOPE * (margin - _EVEN_ODDS)
 
     def _vector(self, encoder: TextEncoder, text: str) -> Vector:
         return self._index.cached(("embedding", text), lambda: encoder.encode(text))

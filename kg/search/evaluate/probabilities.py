@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.search.evaluate.by_index import Individuals, Matcher
-from kg.search.evaluate.look_scores import cut_off
+from kg.search.evaluate.look_scores import LOWEST, cut_off
 from kg.search.index.postings import HintPostings, Scores
 from kg.search.index.schema import FULL_WIDTH
 from kg.search.query import (
@@ -88,7 +88,7 @@ class Likelihood:
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
             case Looks():
-                return [self._look(condition, of_thing=False)]
+                return [self._look(condition, self._matcher.looks.scores(condition.text) - cut_off(condition))]
             case Weighed(part):
                 return self._leaves(without_looks(part))
             case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
@@ -99,15 +99,22 @@ class Likelihood:
         each = [np.minimum(*leaf.ends) if leaf.assumed else leaf.probability for leaf in self._leaves(condition)]
         return np.minimum.reduce([np.ones(self._index.size, np.float32), *each])
 
-    def _look(self, look: Looks, of_thing: bool) -> Leaf:
-        odds = np.clip(self._matcher.looks.scores(look.text) - cut_off(look, of_thing), -30, 30)
+    def _look(self, look: Looks, odds: Scores) -> Leaf:
+        odds = np.clip(odds, -30, 30)
         return Leaf("look", np.where(self._matcher.photos(look.in_text), np.float32(1), 1 / (1 + np.exp(-odds))))
 
     def _traits(self, entity: Entity) -> list[Leaf]:
         return [
-            self._look(trait, of_thing=True) if isinstance(trait, Looks) else self._attribute(entity.bare, trait)
+            self._thing_look(entity.bare, trait) if isinstance(trait, Looks) else self._attribute(entity.bare, trait)
             for trait in entity.traits
         ]
+
+    def _thing_look(self, entity: Entity, look: Looks) -> Leaf:
+        """By the likest such thing, or by the photo where the graph has none."""
+        looks, found = self._matcher.looks, self._matcher.individuals(entity)
+        best = np.where(self._index.mask(found.photo), np.float32(LOWEST), looks.scores(look.text))
+        np.maximum.at(best, found.photo, looks.of_things(look.text, found.photo, found.thing))
+        return self._look(look, best - cut_off(look, of_thing=True))
 
     def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
         def compute() -> Scores:

@@ -113,7 +113,8 @@ class Patterns:
             case OfKind(_, kind):
                 return [f"?photo tr:photoKind {short(kind.iri)} ."]
             case Looks():
-                return self._looks(condition, of_thing=False)
+                test = f"?photo a tr:Photo . FILTER ({_score('?photo', condition)} >= {cut_off(condition):g})"
+                return _union([test], self._part(condition.in_text))
             case Weighed():
                 return self._weighed(condition)
             case Or(parts):
@@ -129,7 +130,7 @@ class Patterns:
         lines = self._relation(relations[0], thing) if relations else []
         lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
         for trait in entity.traits:
-            lines += self._trait(trait, thing)
+            lines += self._trait(entity, trait, thing)
         for link in wanted:
             match link:
                 case Side():
@@ -146,16 +147,18 @@ class Patterns:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
         return lines
 
-    def _trait(self, trait: Attribute | Looks, thing: str) -> Lines:
+    def _trait(self, entity: Entity, trait: Attribute | Looks, thing: str) -> Lines:
         if isinstance(trait, Looks):
-            return _distinct("?photo", self._looks(trait, of_thing=True))
+            score = f"COALESCE({_score(thing, trait)}, {_score('?photo', trait)})"
+            alike = [
+                *self._kind(entity, thing),
+                f"?photo tr:depicts {thing} .",
+                f"FILTER ({score} >= {cut_off(trait, of_thing=True):g})",
+            ]
+            return _distinct(thing, _union(alike, [*self._part(trait.in_text), f"?photo tr:depicts {thing} ."]))
         facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
         lines = facts if len(facts) == 1 else _union(*([fact] for fact in facts))
         return _block("MINUS {", lines) if trait.negated else lines
-
-    def _looks(self, look: Looks, of_thing: bool) -> Lines:
-        test = f"?photo a tr:Photo . FILTER ({_score(look)} >= {cut_off(look, of_thing):g})"
-        return _union([test], self._part(look.in_text))
 
     def _weighed(self, weighed: Weighed) -> Lines:
         each, least = weights(weighed)
@@ -164,7 +167,7 @@ class Patterns:
             held.append(self.variable("fact"))
             lines += _block(f"OPTIONAL {{ SELECT DISTINCT ?photo (1 AS {held[-1]}) WHERE {{", self.group(fact), "} }")
         facts = f" + {each} * ({' + '.join(f'COALESCE({one}, 0)' for one in held)})" if held else ""
-        lines.append(f"FILTER ({_score(weighed.look)}{facts} >= {least:g})")
+        lines.append(f"FILTER ({_score('?photo', weighed.look)}{facts} >= {least:g})")
         return _union(lines, self.group(weighed.part)) if weighed.sufficient else _block("{", lines)
 
     def _relation(self, link: Link, thing: str) -> Lines:
@@ -224,8 +227,8 @@ def _without_zero(condition: Condition) -> Condition:
     return condition
 
 
-def _score(look: Looks) -> str:
-    return f"tr:looksLike(?photo, {Literal(look.text)})"
+def _score(variable: str, look: Looks) -> str:
+    return f"tr:looksLike({variable}, {Literal(look.text)})"
 
 
 def _union(*patterns: Lines) -> Lines:

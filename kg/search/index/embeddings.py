@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
+
+from kg.model.analysis import EMBEDDING_SIZE
+
+
+def directions(regions: Sequence[bytes]) -> NDArray[np.float32]:
+    """Unit vectors, one a row, from things' regions as they are stored."""
+    vectors = np.frombuffer(b"".join(regions), np.int8).reshape(-1, EMBEDDING_SIZE).astype(np.float32)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
 
 
 class Embeddings:

@@ -52,3 +52,15 @@ class WordPostings(Postings):
 
     offset: NDArray[np.uint32]
     """In words, through all of the photo's texts."""
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The things of some photos that have an embedding of their own."""
+
+    photo: Positions
+    thing: Positions
+    iris: list[str]
+    references: Scores
+    """As `IndexReader.reference_cosines`."""
+    vectors: NDArray[np.float32]

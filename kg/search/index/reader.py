@@ -17,12 +17,13 @@ from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import Vector
 from kg.search.index import schema
 from kg.search.index.cache import ResultCache, Value
-from kg.search.index.embeddings import Embeddings
+from kg.search.index.embeddings import Embeddings, directions
 from kg.search.index.postings import (
     HintPostings,
     Mask,
     Positions,
     Postings,
+    Regions,
     RelationPostings,
     Scores,
     ThingPostings,
@@ -227,6 +228,15 @@ class IndexReader:
                 block.references = np.array(rows, np.float32).reshape(-1, 2)
         loaded = [block.references for block in self._state.blocks.values() if block.references is not None]
         return np.concatenate([np.empty((0, 2), np.float32), *loaded]).T
+
+    def regions(self, photos: Positions) -> Regions:
+        """Read from the disk each time, since all of them would take three times the photos' memory."""
+        query = f"SELECT * FROM search_region WHERE number {_IN_LIST}"
+        rows = self._db.execute(query, (json.dumps(self._state.numbers[photos].tolist()),)).fetchall()
+        numbers, slots, iris, classes, captions, vectors = zip(*rows, strict=True) if rows else [()] * 6
+        photo = self._state.positions[np.array(numbers, np.intp)]
+        things = self.first_thing[photo] + np.array(slots, np.intp)
+        return Regions(photo, things, list(iris), np.array([classes, captions], np.float32), directions(vectors))
 
     def photo_ids(self) -> list[str]:
         """In order of position."""

@@ -31,6 +31,8 @@ TABLES = {
         moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
         facets BLOB)""",
     "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, classes REAL, captions REAL, vector BLOB)",
+    "search_region": """(number INTEGER, slot INTEGER, iri TEXT, classes REAL, captions REAL, vector BLOB,
+        PRIMARY KEY (number, slot))""",
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
     # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
     "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",

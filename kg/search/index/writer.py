@@ -21,6 +21,7 @@ from kg.model.attributes import Scores
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.search.index import schema
+from kg.search.index.embeddings import directions
 from kg.search.index.references import reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
@@ -73,6 +74,13 @@ def put(db: Connection, photo: PhotoGraph) -> None:
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
     embedding = (number, photo.embedder, *reference_cosines(np.frombuffer(photo.embedding, "<f2")), photo.embedding)
     db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", embedding)
+    for slot, thing in enumerate(photo.things):
+        if thing.region:
+            references = reference_cosines(directions([thing.region])[0])
+            db.execute(
+                "INSERT INTO search_region VALUES (?, ?, ?, ?, ?, ?)",
+                (number, slot, thing.iri, *references, thing.region),
+            )
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)
@@ -81,6 +89,7 @@ def put(db: Connection, photo: PhotoGraph) -> None:
 def remove(db: Connection, photo_id: str) -> None:
     for (number,) in db.execute("DELETE FROM search_photo WHERE id = ? RETURNING number", (photo_id,)).fetchall():
         db.execute("DELETE FROM search_embedding WHERE number = ?", (number,))
+        db.execute("DELETE FROM search_region WHERE number = ?", (number,))
         db.execute("DELETE FROM search_loose WHERE number = ?", (number,))
         # A sealed block keeps its dead postings, which readers skip, until enough of it is gone.
         if _count(db, number // schema.BLOCK, -1) in (schema.BLOCK // 4, 0):

@@ -8,14 +8,13 @@ from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
 from kg.sparql.errors import QueryError
-from kg.sparql.looks import LookTable
 from ontology.errors import TriptychError
 from tests.kg.search.album import MALAGA
 from tests.scenes import WordEncoder, make_scene, photo_id, unit_vector, write_library
 
 LONG = "a man in a hat riding a horse along a windy beach"
 TEXTS = ["pug", "rusty car", "hund am strand", LONG, "two dogs chasing a muddy ball on a windy beach", "plain"]
-TEXTS += ["person riding a yak", "yak"]
+TEXTS += ["person riding a yak", "yak", "fluffy cat"]
 AXES = dict(zip(TEXTS, np.linalg.qr(np.array([unit_vector(text) for text in TEXTS]).T)[0].T, strict=True))
 CLEAR, DOUBTFUL = 0.3, 0.062
 
@@ -47,6 +46,11 @@ def dressed(kind, box, colour):
     return ThingAttributes(kind, box, {"smiling": 0.2}, (Garment("Shirt", box, {"Shirt": 0.9}, {colour: 0.9}),))
 
 
+def cat(left, text):
+    region = np.rint(127 * AXES[text] / np.abs(AXES[text]).max()).astype(np.int8).tobytes()
+    return ThingAttributes("Cat", (left, 0.25, 0.25, 0.5), {}, region=region)
+
+
 SCENES = [
     scene("pug", ["Dog"], like={"pug": CLEAR}, places=MALAGA),
     scene("maybe a pug", ["Dog"], like={"pug": DOUBTFUL}),
@@ -61,6 +65,13 @@ SCENES = [
     scene("three", ["Dog", "Dog", "Dog"], like={TEXTS[4]: CLEAR}),
     scene("yak", ["Person", "Cow"], [(0, "rides", 1)], like={"person riding a yak": CLEAR, "yak": CLEAR}),
     scene("no yak", ["Person", "Cow"], [(0, "rides", 1)], like={"person riding a yak": CLEAR}),
+    scene(
+        "cats",
+        ["Cat", "Cat", "Couch", "Bed"],
+        [(0, "on", 2), (1, "on", 3)],
+        like={"fluffy cat": DOUBTFUL},
+        attributes=Attributes("test", (cat(0, "fluffy cat"), cat(0.25, "plain"))),
+    ),
     scene(
         "couple",
         ["Man", "Woman"],
@@ -109,6 +120,8 @@ def matches(searcher, asked):
         ("man in a blue shirt", {"couple"}),
         ("man in a red shirt", set()),
         ("woman in red", {"couple"}),
+        ("a fluffy cat on a couch", {"cats"}),
+        ("a fluffy cat on a bed", set()),
         ("blurry", {"couple"}),
     ],
 )
@@ -141,7 +154,7 @@ def test_a_facet_finds_what_it_counts(searcher, sentence):
 
 
 def test_the_console_gives_the_same_matches(reader, searcher):
-    console = Console(looks=lambda texts: LookTable(*searcher.look_scores(texts)))
+    console = Console(looks=searcher.look_scores)
     with reader.view() as view:
         answer = console.run(view.snapshot, searcher.search("a rusty car or a pug").sparql)
         assert (answer.rows, answer.hints) == (3, ())

@@ -39,7 +39,7 @@ from kg.search.query import (
 from kg.search.searcher import Searcher
 from kg.search.taxonomy import Taxonomy
 from kg.search.weighing import weighed
-from kg.sparql.looks import LookTable, look_texts
+from kg.sparql.looks import look_texts, looks_like
 from kg.writer import Writer
 from ontology.functions import LOOKS_LIKE
 from ontology.vocabulary import builtin_vocabulary
@@ -67,7 +67,10 @@ def random_scene(rng, name):
     ]
     pairs = [rng.sample(range(len(things)), 2) for _ in range(rng.randrange(9) * (len(things) > 1))]
     scores = ({trait: rng.random() for trait in rng.sample(TRAITS, 2)} for _ in things)
-    described = tuple(ThingAttributes(thing.kind, thing.box, its) for thing, its in zip(things, scores, strict=True))
+    described = tuple(
+        ThingAttributes(thing.kind, thing.box, its, region=rng.choice([b"", rng.randbytes(768)]))
+        for thing, its in zip(things, scores, strict=True)
+    )
     return make_scene(
         name,
         things,
@@ -99,7 +102,7 @@ def library(tmp_path_factory):
 
 def by_sparql(library, sparql):
     reader, searcher = library
-    functions = {LOOKS_LIKE: LookTable(*searcher.look_scores(look_texts(sparql))).function()}
+    functions = {LOOKS_LIKE: looks_like(searcher.look_scores(look_texts(sparql)))}
     with reader.view() as view:
         rows = view.store.query(sparql, use_default_graph_as_union=True, custom_functions=functions)
         return sorted(row["photo"].value.removeprefix(PHOTO_PREFIX) for row in rows)
