@@ -56,7 +56,7 @@ def search_results(results: Results, offset: int) -> None:
     for matches in (True, False):
         hits = [hit for hit in results.results if hit.match == matches]
         if hits and not matches:
-            say("Look-alikes, which the graph does not confirm:", bold=True)
+            say("Look-alikes, which are not matches:", bold=True)
         say_table([(hit.id, f"{hit.score:.2f}", hit.path, hit.caption) for hit in hits])
     if (shown := offset + len(results.results)) < results.total:
         say(f"For the next {results.total - shown:,}, add --offset {shown} or a higher --limit.")

@@ -88,7 +88,9 @@ class Likelihood:
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
             case Looks():
-                return [self._look(condition, self._matcher.looks.scores(condition.text) - cut_off(condition))]
+                return [
+                    self._look(condition, self._matcher.looks.scores(condition.text) - np.float32(cut_off(condition)))
+                ]
             case Weighed(part):
                 return self._leaves(without_looks(part))
             case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
