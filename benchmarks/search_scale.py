@@ -42,11 +42,8 @@ class _InstantEncoder:
 
     embedder, probe_version = EMBEDDER, "instant"
 
-    def __init__(self) -> None:
-        self._rng = np.random.default_rng(0)
-
     def encode(self, text: str) -> Vector:
-        vector = self._rng.standard_normal(EMBEDDING_SIZE, np.float32)
+        vector = np.random.default_rng(list(text.encode())).standard_normal(EMBEDDING_SIZE, np.float32)
         return vector / np.linalg.norm(vector)
 
     def class_detector(self, label: str) -> tuple[Vector, float]:
@@ -74,7 +71,8 @@ def measure_pages(reader: Reader) -> None:
 
 def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[float]) -> None:
     """The displayed query as the console runs it: every match, in no order, with no facets."""
-    searcher, console, times, stopped = Searcher(reader), Console(Limits(rows=10**7)), list[float](), 0
+    searcher, times, stopped = Searcher(reader, _InstantEncoder()), list[float](), 0
+    console = Console(Limits(rows=10**7), looks=searcher.look_scores)
     with reader.view() as view:
         start_up = min(milliseconds(console.run, view.snapshot, "ASK {}") for _ in range(3))
         for _, text in mix:

@@ -116,7 +116,7 @@ class Likelihood:
         looks, found = self._matcher.looks, self._matcher.individuals(entity)
         best = np.where(self._index.mask(found.photo), np.float32(LOWEST), looks.scores(look.text))
         np.maximum.at(best, found.photo, looks.of_things(look.text, found.photo, found.thing))
-        return self._look(look, best - cut_off(look, of_thing=True))
+        return self._look(look, best - np.float32(cut_off(look, of_thing=True)))
 
     def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
         def compute() -> Scores:
