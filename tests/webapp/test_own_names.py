@@ -29,8 +29,8 @@ SCENES = {
     "tagged": make_scene("tagged", ["Cake"], taken="2016-11-05"),
     "tagged later": make_scene("tagged later", ["Horse"], taken="2018-11-05"),
     "vows": make_scene("vows", ["Person"], taken="2016-03-01"),
-    "guessed": make_scene("guessed", [], caption="a wedding", taken="2016-03-01"),
-    "keyword": make_scene("keyword", ["Horse"], keywords=("picnic", "horse show")),
+    "guessed": make_scene("guessed", ["Person"], caption="a wedding", taken="2016-03-01"),
+    "keyword": make_scene("keyword", ["Horse"], keywords=("picnic", "horse show", "red car", "close up")),
 }
 
 
@@ -77,6 +77,8 @@ def matches(found):
         ("wedding in 2016", {"vows"}),
         ("people at the wedding", {"vows"}),
         ("wedding in 2017", set()),
+        ("red car, not in 2018", {"keyword"}),
+        ("horse, close up", {"keyword"}),
         ("horse at the picnic", {"keyword"}),
         ("horse show, not in 2018", {"keyword", "cabin"}),
     ],

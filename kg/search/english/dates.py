@@ -171,6 +171,11 @@ def _range(text: str, at: int, calendar: Calendar, between: bool) -> DatePhrase 
     if first := read_bound(text, at, calendar):
         last = (second := after_joint(first.end)) and read_bound(text, second, calendar)
         return spanning(last.end, first, last) if last else None
+    if (found := HOLIDAY.match(text, at)) and (second := after_joint(found.end())):
+        closing = HOLIDAY.match(text, second)
+        return closing and _between_holidays(
+            closing.end(), holiday_named(found[0]), holiday_named(closing[0]), calendar
+        )
     if (found := _MONTH.match(text, at)) and (second := after_joint(found.end())):
         month = month_of(found)
         if last := read_bound(text, second, calendar):
@@ -226,6 +231,16 @@ def _recurring(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
         if (day := int(found.groupdict().get("day") or 0)) <= 31:
             return DatePhrase(found.end(), _in_any_year(month_of(found), day))
     return None
+
+
+def _between_holidays(end: int, first: Holiday, last: Holiday, calendar: Calendar) -> DatePhrase:
+    """In each year, from the one to the next of the other."""
+    spans = []
+    for year in sorted({*calendar.years, *(year - 1 for year in calendar.years), calendar.today.year}):
+        start, ends = holiday_in(0, first, year), filter(None, (holiday_in(0, last, year + on) for on in (0, 1)))
+        if start and (stop := next((one for one in ends if one.last >= start.first), None)):
+            spans.append(Dated(f"from {start.label} to {stop.label}", start.first, stop.last))
+    return DatePhrase(end, Or(tuple(spans), f"from {first.label} to {last.label}"))
 
 
 def _every(holiday: Holiday, calendar: Calendar) -> Condition:

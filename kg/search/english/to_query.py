@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.amounts import Amount
+from kg.search.english.dates import HOLIDAY
 from kg.search.english.lexicon import is_preposition
 from kg.search.english.names import Names, or_keyword, text_contains
 from kg.search.english.phrase import Phrase
@@ -24,6 +25,7 @@ from kg.search.query import (
     Link,
     Not,
     OfKind,
+    Or,
     Shows,
     Side,
     TakenIn,
@@ -98,6 +100,8 @@ class ConditionWriter:
         # Two places side by side are one address, as in "Paris Texas".
         if not joined_by_and and between != ("to" if isinstance(one, TakenIn) else ""):
             return False
+        if isinstance(one, Or) and isinstance(other, Or):
+            return all(HOLIDAY.fullmatch(phrase.text) for phrase in (first.subject, second.subject))
         if isinstance(one, Dated) and isinstance(other, Dated):
             return one.last < other.first or other.last < one.first
         places = isinstance(one, TakenIn) and isinstance(other, TakenIn)
