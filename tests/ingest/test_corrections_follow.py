@@ -73,7 +73,7 @@ def test_through_an_edit_and_back(library, folder, two_people, corrected, edit, 
 
 
 def test_through_a_sidecars_orientation(library, folder, corrected):
-    sidecar = write(folder / "a.jpg.xmp", xmp('xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="2"'))
+    sidecar = write(folder / "a.jpg.xmp", xmp('tiff:Orientation="2"'))
     assert library.ingest(folder).reanalysed == 1
     check(library.photo(folder / "a.jpg"), corrected, mirrored)
     sidecar.unlink()
