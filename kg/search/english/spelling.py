@@ -178,8 +178,8 @@ def one_edit(guess: Guess) -> bool | None:
 
 @TYPO_OR_NOT.rule("man riding a bycicle", "man rides bicycle")
 def two_edits(guess: Guess) -> bool | None:
-    """Unless it is nearer to another word, or is made of others, as "snowcat" and "frenchie" are."""
+    """Unless it is foreign, is nearer to another word, or is made of others, as "snowcat" and "frenchie" are."""
     word = guess.word
     halves = ((word[:at], word[at:]) for at in range(_SHORTEST, len(word) - _SHORTEST + 1))
     compound = any(all(is_english(half) and frequency(half) >= _COMMON for half in pair) for pair in halves)
-    return not (compound or word.startswith(guess.meant) or english_neighbours(word))
+    return not (compound or is_foreign(word) or word.startswith(guess.meant) or english_neighbours(word))

@@ -45,7 +45,8 @@ TIMES: dict[str, FieldIn] = {
     for label, time in _LISTS["times"].items()
     for phrase in time["phrases"]
 } | {day.lower() + end: FieldIn(f"on a {day}", "weekday", (day,)) for day in WEEKDAYS for end in ("", "s")}
-LISTED_PHRASES = frozenset().union(*_WORDS.values(), GRAMMAR, ACTIVITIES, TIMES, map(key_of, HOLIDAYS))
+_ENGLISH = [words for name, words in _WORDS.items() if name not in ("foreign", "describing_endings")]
+LISTED_PHRASES = frozenset().union(*_ENGLISH, GRAMMAR, ACTIVITIES, TIMES, map(key_of, HOLIDAYS))
 """All that a typo can be mended to, beside the ontology's words and the library's."""
 
 

@@ -6,6 +6,8 @@ import pytest
 from kg.reader import Reader
 from kg.search.english.dictionary import is_english
 from kg.search.english.parse import parse
+from kg.search.english.spelling import typos_in
+from kg.search.english.tokeniser import phrases_of
 from kg.search.searcher import Searcher
 from tests.scenes import make_scene, write_library
 
@@ -71,4 +73,4 @@ def test_two_swapped_letters_in_a_things_name_are_mended(library_names):
 
 def test_no_word_of_a_sentence_in_another_language_is_changed(library_names, shared_data):
     sentences = [one["query"] for one in json.loads((shared_data / "search/everyday/languages.json").read_bytes())]
-    assert [text for text in sentences if parse(text, library_names).respelling] == []
+    assert [text for text in sentences if typos_in(phrases_of(text, library_names, []), library_names, [])] == []
