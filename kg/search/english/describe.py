@@ -64,7 +64,8 @@ def describe(query: Query, names: Names, read: Read | None = None) -> str:
         others = Query(all_of(part for part in conjuncts(condition) if part != whole))
         first = with_match(whole.look.text, whole.look.strictness)
         if not _means(read, first, Query(whole)):
-            first = with_match(describe(Query(whole.part), names, read), whole.look.strictness)
+            plain = _SentenceWriter(Query(whole.part), names, read, plain_looks=True).sentence()
+            first = with_match(plain, whole.look.strictness)
         return "; ".join(filter(None, [first, _unweighed(others, names, read, "")]))
     return _unweighed(query, names, read, "; match:exactly" * bool(description_in(condition)))
 
