@@ -14,7 +14,7 @@ run: $(VENV)/.installed
 	$(BIN)/ingest --serve -- "$$PHOTOS"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -26,7 +26,9 @@ def test_an_error_has_a_traceback_and_versions_only_with_verbose(arguments):
     assert all(part in verbose.stderr for part in ("Traceback", "NoLibrary", "torch 2.", "Python 3."))
 
 
-def test_a_warning_is_always_shown_and_stays_text():
+def test_a_warning_is_always_shown_and_stays_text(monkeypatch):
+    monkeypatch.setattr(logging.getLogger("ingest"), "propagate", False)  # pytest's workers cannot report a surrogate.
+
     @click.command(cls=Command)
     def command():
         logging.getLogger("kg.writer").info("A detail.")

@@ -43,6 +43,7 @@ def cluster():
         environment = os.environ | {
             "HOME": home,
             "HF_HUB_CACHE": HF_HUB_CACHE,
+            "RAY_worker_niceness": "0",  # Or the tests that run beside this one starve the workers.
             "PYTHONPATH": str(Path(__file__).parents[3]),
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
