@@ -69,7 +69,8 @@ def test_a_copy_refreshed_at_a_quiet_moment_is_whole_whatever_the_last_one_left(
 
     def rsync(*_):
         # To the nanosecond: these steps are quicker than a person's.
-        subprocess.run(["rsync", "-a", "--modify-window=-1", f"{library}/", copy], check=True)
+        done = subprocess.run(["rsync", "-a", "--modify-window=-1", f"{library}/", copy])
+        assert done.returncode in (0, 24)  # 24: a file vanished meanwhile, as the writer's scratch files do.
 
     with Reader(library) as app:
         app.status()
