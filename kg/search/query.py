@@ -239,21 +239,24 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
 
 
 def leaves(condition: Condition) -> Iterator[Atom]:
-    match condition:
-        case And(parts) | Or(parts):
-            for part in parts:
-                yield from leaves(part)
-        case Not(part) | Weighed(part):
+    if isinstance(condition, Atom):
+        yield condition
+    elif isinstance(condition, And | Or):
+        for part in condition.parts:
             yield from leaves(part)
-        case Shows() | Count() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
-            yield condition
-        case _:
-            assert_never(condition)
+    elif isinstance(condition, Not | Weighed):
+        yield from leaves(condition.part)
+    else:
+        assert_never(condition)
 
 
 def entities(condition: Condition) -> Iterator[Entity]:
     """Every entity, targets included."""
-    found = [leaf.entity for leaf in leaves(condition) if isinstance(leaf, Shows | Count)]
+    return _entities_of(leaves(condition))
+
+
+def _entities_of(atoms: Iterable[Atom]) -> Iterator[Entity]:
+    found = [atom.entity for atom in atoms if isinstance(atom, Shows | Count)]
     for entity in found:
         yield entity
         found += [link.target for link in entity.links]
@@ -261,8 +264,9 @@ def entities(condition: Condition) -> Iterator[Entity]:
 
 def looks_in(condition: Condition) -> list[Looks]:
     """The words that a look decides, as traits and by themselves."""
-    traits = [trait for entity in entities(condition) for trait in entity.traits]
-    return [one for one in (*traits, *leaves(condition)) if isinstance(one, Looks)]
+    atoms = list(leaves(condition))
+    traits = [trait for entity in _entities_of(atoms) for trait in entity.traits]
+    return [one for one in (*traits, *atoms) if isinstance(one, Looks)]
 
 
 def weighed_in(condition: Condition) -> Weighed | None:

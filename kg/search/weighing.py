@@ -41,19 +41,20 @@ def description_in(condition: Condition) -> list[Condition]:
     parts: list[Condition] = [part for part in wanted(condition) if is_visual(part) and not isinstance(part, Weighed)]
     if any(isinstance(part, Or) and (not part.name or any(map(is_visual, part.parts[1:]))) for part in parts):
         return []
-    if any(look.strictness != "usual" for look in looks_in(all_of(parts))):
-        return []
     whole = all_of(parts)
     looks = looks_in(whole)
+    if any(look.strictness != "usual" for look in looks):
+        return []
+    size = _size(whole, looks)
     if looks:
-        return parts if len(parts) > 1 or (_size(whole) >= _LONG_WITH_LOOKS and not isinstance(whole, Looks)) else []
-    return parts if _size(whole) + len(parts) - 1 >= _LONG else []
+        return parts if len(parts) > 1 or (size >= _LONG_WITH_LOOKS and not isinstance(whole, Looks)) else []
+    return parts if size + len(parts) - 1 >= _LONG else []
 
 
-def _size(part: Condition) -> int:
+def _size(part: Condition, looks: list[Looks]) -> int:
     size = sum(bool(one.kinds) + len(one.links) + len(one.traits) for one in entities(part))
     size += sum(isinstance(one, Looks | Count) for one in conjuncts(part))
-    return size + sum(max(look.text.count(" ") - 1, 0) for look in looks_in(part))
+    return size + sum(max(look.text.count(" ") - 1, 0) for look in looks)
 
 
 def weighed(part: Condition, look: Looks, taxonomy: Taxonomy) -> Weighed:
@@ -68,7 +69,7 @@ def weighed(part: Condition, look: Looks, taxonomy: Taxonomy) -> Weighed:
             facts.append(one)
         elif not isinstance(one, Looks):
             required.append(one)
-    looks, short = _wanted_looks(part), _size(part) <= _SHORT
+    looks, short = _wanted_looks(part), _size(part, looks_in(part)) <= _SHORT
     if short:
         required += (Shows(Entity(traits=(replace(one, strictness=look.strictness),))) for one in looks)
     return Weighed(part, look, tuple(dict.fromkeys(facts)), all_of(required), short or not looks)

@@ -13,7 +13,7 @@ from kg.search.assist.common_values import CommonValue, common_values, value_of
 from kg.search.assist.place_tree import PlaceTree
 from kg.search.context import SearchContext
 from kg.search.edits import narrowed
-from kg.search.english.describe import extended
+from kg.search.english.describe import SentenceExtender
 from kg.search.english.parse import MAX_CHARACTERS, ParsedQuery
 from kg.search.errors import SearchError
 from kg.search.query import Dated, Query, conjuncts
@@ -59,6 +59,7 @@ def _extensible(context: SearchContext, parsed: ParsedQuery) -> ParsedQuery:
 class _Facets:
     def __init__(self, context: SearchContext, parsed: ParsedQuery) -> None:
         self._context, self._parsed, self._condition = context, parsed, parsed.query.condition
+        self._extender = SentenceExtender(parsed)
         self.matches = context.matcher.photos(self._condition)
 
     def option(self, kind: str, value: CommonValue, count: int | None = None) -> Option:
@@ -73,7 +74,7 @@ class _Facets:
             if typed.verbatim and typed.condition == value.condition:
                 return Option(value.label, kind, value.label, to_json(typed), context.matcher.count(typed.matching))
         tree = to_json(narrowed(parsed.query, value.condition))
-        return Option(value.label, kind, extended(parsed, value.condition, value.sentence), tree, count)
+        return Option(value.label, kind, self._extender.extended(value.condition, value.sentence), tree, count)
 
     def narrowing(self, kind: str, values: list[CommonValue]) -> list[Option]:
         """Leaves out what every match has."""

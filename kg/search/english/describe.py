@@ -90,12 +90,24 @@ def described(query: Query, names: Names, read: Read) -> ParsedQuery:
     return ParsedQuery(query, describe(Query(query.matching), names, read))
 
 
-def extended(parsed: ParsedQuery, added: Condition, addition: str) -> str:
-    """The user's own sentence, and after it the one that `describe` wrote for `added`. It asks for both."""
-    condition = parsed.query.condition
-    # A semicolon keeps the addition out of whatever is compared with a look.
-    by_look = looks_in(condition) or weighed_in(condition) or description_in(all_of([condition, added]))
-    return ("; " if by_look or _LIST_WORD.search(addition) else ", ").join(filter(None, [parsed.sentence, addition]))
+class SentenceExtender:
+    """Adds a condition to the user's own sentence. A page of facets does so dozens of times."""
+
+    def __init__(self, parsed: ParsedQuery) -> None:
+        self._sentence, self._condition = parsed.sentence, parsed.query.condition
+        self._by_look = bool(looks_in(self._condition) or weighed_in(self._condition))
+        self._is_description = bool(description_in(self._condition))
+
+    def extended(self, added: Condition, addition: str) -> str:
+        """The sentence, and after it the one that `describe` wrote for `added`. It asks for both."""
+        # A semicolon keeps the addition out of whatever is compared with a look.
+        apart = self._by_look or _LIST_WORD.search(addition) or self._becomes_description(added)
+        return ("; " if apart else ", ").join(filter(None, [self._sentence, addition]))
+
+    def _becomes_description(self, added: Condition) -> bool:
+        if isinstance(added, Filter):
+            return self._is_description
+        return bool(description_in(all_of([self._condition, added])))
 
 
 def look_from(query: Query, names: Names) -> str:

@@ -124,7 +124,8 @@ class LookScorer:
     def _scaled(self, encoder: TextEncoder, text: str, cosines: Scores, references: Scores) -> Scores:
         margin = cosines - _CLASSES_WEIGHT * references[0] - _CAPTIONS_WEIGHT * references[1]
         if len(text.split()) <= _PLAIN_WORDS:
-            margin += _PLAIN_WEIGHT * max(reference_cosines(self._vector(encoder, text))[1] - _PLAIN_FROM, 0)
+            nearest = self._index.cached(("references", text), lambda: reference_cosines(self._vector(encoder, text)))
+            margin += _PLAIN_WEIGHT * max(nearest[1] - _PLAIN_FROM, 0)
         return _SLOPE * (margin - _EVEN_ODDS)
 
     def _vector(self, encoder: TextEncoder, text: str) -> Vector:

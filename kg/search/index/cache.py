@@ -22,6 +22,21 @@ _FEWEST_PHOTOS = 30_000
 _OVERHEAD_BYTES = 4096
 
 
+class _HashedKey:
+    """A key whose hash is worked out once. That of a query tree walks the tree, and a look-up needs it many times."""
+
+    __slots__ = ("_hash", "_key")
+
+    def __init__(self, key: Hashable) -> None:
+        self._key, self._hash = key, hash(key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _HashedKey) and self._key == other._key
+
+
 class ResultCache:
     """A cache in tiers by the size of a value. Safe to share between threads."""
 
@@ -31,6 +46,7 @@ class ResultCache:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        key = _HashedKey(key)
         with self._lock:
             for _, tier in self._tiers:
                 if key in tier:
