@@ -155,7 +155,9 @@ class Patterns:
                 f"?photo tr:depicts {thing} .",
                 f"FILTER ({score} >= {cut_off(trait, of_thing=True):g})",
             ]
-            return _distinct(thing, _union(alike, [*self._part(trait.in_text), f"?photo tr:depicts {thing} ."]))
+            # The photos first, or the text is tested once for each thing in them.
+            written = [*_distinct("?photo", self._part(trait.in_text)), f"?photo tr:depicts {thing} ."]
+            return _distinct(thing, _union(alike, written))
         facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
         lines = facts if len(facts) == 1 else _union(*([fact] for fact in facts))
         return _block("MINUS {", lines) if trait.negated else lines
