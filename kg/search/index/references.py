@@ -18,9 +18,9 @@ _NEAREST = 3
 
 def reference_cosines(vector: NDArray[np.floating]) -> tuple[float, float]:
     """An embedding's mean cosine with the nearest classes, and with the nearest captions."""
-    classes, captions = (
-        float(np.sort(texts @ vector.astype(np.float32))[-_NEAREST:].mean()) for texts in _references()
-    )
+    # Not `@`: BLAS's threads spin after each call, and would take a core from the ingest's models.
+    cosines = (np.einsum("ij,j->i", texts, vector.astype(np.float32)) for texts in _references())
+    classes, captions = (float(np.sort(found)[-_NEAREST:].mean()) for found in cosines)
     return classes, captions
 
 
