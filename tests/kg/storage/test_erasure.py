@@ -43,6 +43,7 @@ def library(tmp_path):
         writer.layout.thumbnail(PRIVATE.id).write_bytes(b"its picture")
     with Reader(root) as reader, Editor(reader, patience=60) as editor:
         editor.correct(PRIVATE.id, {"action": "set-caption", "caption": CORRECTION})
+        editor.close()  # The copy is written in the background, after the correction shows.
         next((root / "copies").iterdir()).rename(root / "copies" / "2020-01-01.json")
         editor.correct(OTHERS[0].id, {"action": "set-caption", "caption": "Kept"})
     places = {path.split("/")[0] for path, _ in traces_in(root)}
