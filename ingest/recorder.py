@@ -18,7 +18,6 @@ from ingest.stages.versions import decoders_version
 from ingest.summary import Summary
 from ingest.threads import uninterrupted
 from ingest.workers.job import Outcome
-from kg.atomic_files import replacing
 from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
@@ -89,7 +88,7 @@ class Recorder:
         record = PhotoRecord(photo.id, files, kept | fresh)
         with uninterrupted():
             if outcome.thumbnail:
-                self._save_thumbnail(photo.id, outcome.thumbnail)
+                self._writer.layout.write_thumbnail(photo.id, outcome.thumbnail, sync=False)
             self._writer.put([record])
             if original and not stored:
                 self._writer.copy_corrections(original.id, photo.id)
@@ -155,12 +154,6 @@ class Recorder:
             self._reanalysed.add(photo.id)
         elif _any_new(stored.files, record.files) or _values_of(record.metadata) != _values_of(stored.metadata):
             self._updated.add(photo.id)
-
-    def _save_thumbnail(self, photo_id: str, thumbnail: bytes) -> None:
-        path = self._writer.layout.thumbnail(photo_id)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path, sync=False) as file:
-            file.write(thumbnail)
 
 
 def _stamp(file: ScannedFile | File | None) -> tuple[int, int, str]:

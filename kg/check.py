@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from kg.atomic_files import replacing
 from kg.errors import RecordDamaged
+from kg.layout import Layout
 from kg.model.photo import METADATA, SCENE_GRAPH, PhotoRecord
 from kg.model.photo_graph import PHOTO_PREFIX
 from kg.storage import snapshots
@@ -46,8 +46,8 @@ def check_library(
             raise RecordDamaged(layout.record, f"photo {record.id} has lost its results")
         report.photos += 1
         report.corrections += len(corrections)
-        if not _is_picture(path := layout.thumbnail(record.id)):
-            _remake_thumbnail(path, thumbnail_of(record), record.id, report)
+        if not _is_picture(layout.thumbnail(record.id)):
+            _remake_thumbnail(layout, thumbnail_of(record), record.id, report)
         on_progress(Progress("check", report.photos, total))
     remove_stray_thumbnails(layout, records)
 
@@ -69,14 +69,12 @@ def _is_picture(path: Path) -> bool:
     return True
 
 
-def _remake_thumbnail(path: Path, thumbnail: bytes | None, photo_id: str, report: CheckReport) -> None:
+def _remake_thumbnail(layout: Layout, thumbnail: bytes | None, photo_id: str, report: CheckReport) -> None:
     if thumbnail is None:
-        path.unlink(missing_ok=True)  # The first ingest that finds the file makes one.
+        layout.thumbnail(photo_id).unlink(missing_ok=True)  # The first ingest that finds the file makes one.
         report.without_thumbnail.append(photo_id)
         return
-    path.parent.mkdir(exist_ok=True)
-    with replacing(path) as file:
-        file.write(thumbnail)
+    layout.write_thumbnail(photo_id, thumbnail)
     report.thumbnails_remade += 1
 
 

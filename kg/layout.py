@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from kg.atomic_files import write_text
+from kg.atomic_files import replacing, write_text
 from kg.errors import NoLibrary, StorageError
 
 FORMAT = 2
@@ -35,6 +35,12 @@ class Layout:
 
     def thumbnail(self, photo_id: str) -> Path:
         return self.thumbnails / photo_id[:2] / f"{photo_id}.webp"
+
+    def write_thumbnail(self, photo_id: str, picture: bytes, *, sync: bool = True) -> None:
+        path = self.thumbnail(photo_id)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, sync=sync) as file:
+            file.write(picture)
 
     def exists(self) -> bool:
         return self.format() is not None

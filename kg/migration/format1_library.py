@@ -10,7 +10,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pyoxigraph import Literal, Store
 
 from kg.config.user_config import UserConfig
@@ -18,6 +17,7 @@ from kg.corrections.actions import AnyCorrection
 from kg.errors import StorageError
 from kg.layout import Layout
 from kg.migration.format1_records import config_in, correction_of, folders_of, photo_ids_in, photo_in
+from kg.storage.locks import is_locked
 from kg.storage.record_store import SkippedFile
 from kg.storage.serialisation import StoredPhoto
 from kg.storage.sqlite_files import connect
@@ -35,13 +35,10 @@ def format1_leftovers(layout: Layout) -> list[Path]:
 
 def refuse_while_in_use(layout: Layout) -> None:
     """An app of the old release would go on queueing corrections where nothing reads them."""
-    for lease in layout.format1_store.glob("lease-*"):
-        try:
-            FileLock(lease).acquire(blocking=False).lock.release()
-        except Timeout:
-            raise StorageError(
-                f"An older Triptych has the library in {layout.root} open. Stop it, and run this again to upgrade."
-            ) from None
+    if any(map(is_locked, layout.format1_store.glob("lease-*"))):
+        raise StorageError(
+            f"An older Triptych has the library in {layout.root} open. Stop it, and run this again to upgrade."
+        )
 
 
 class Format1Library:

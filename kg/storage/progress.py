@@ -6,11 +6,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from filelock import FileLock, Timeout
-
 from kg.atomic_files import write_text
 from kg.errors import StorageError
 from kg.layout import Layout
+from kg.storage.locks import is_locked
 from kg.storage.serialisation import dump, load
 
 _INTERVAL_SECONDS = 0.5
@@ -53,14 +52,6 @@ def read_progress(layout: Layout) -> Progress | None:
     try:
         progress: Progress = load(layout.progress.read_bytes(), Progress)
         # A killed writer leaves its file behind, and so does a backup of a library that was being written to.
-        return progress if _is_locked(layout) else None
+        return progress if is_locked(layout.lock) else None
     except (OSError, ValueError):
         return None
-
-
-def _is_locked(layout: Layout) -> bool:
-    try:
-        FileLock(layout.lock).acquire(blocking=False).lock.release()
-    except Timeout:
-        return True
-    return False

@@ -9,11 +9,12 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from pyoxigraph import Store
 
 from kg.layout import Layout
 from kg.storage.change_log import Checkpoint
+from kg.storage.locks import is_locked
 
 
 class GraphDamaged(RuntimeError):
@@ -68,9 +69,10 @@ def remove(snapshot: Path, *, even_if_held: bool = False) -> None:
 
 def _remove_if_abandoned(lease: Path) -> bool:
     try:
-        FileLock(lease).acquire(blocking=False).lock.release()
+        if is_locked(lease):
+            return False
         lease.unlink(missing_ok=True)
-    except (Timeout, OSError):
+    except OSError:
         return False
     return True
 
