@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import functools
 import glob
 import io
 import logging
@@ -39,6 +40,27 @@ verbose_option = click.option(
     callback=lambda context, _, given: given and context.meta.update(verbose=True),
     help="Log what is done, and an error's traceback, to standard error.",
 )
+
+search_option = click.option("--search", metavar="TEXT", help="Take every photo that matches this search.")
+
+
+def photos_argument(command: Callable[..., None]) -> Callable[..., None]:
+    """`PHOTO...` or `--search TEXT`. The command gets `photos` and `search` as `Library.photo_ids` takes them."""
+
+    @functools.wraps(command)
+    def with_photos(photos: tuple[str, ...], search: str | None, **others: Any) -> None:
+        command(photos=named_photos(photos, search), search=search, **others)
+
+    return click.argument("photos", metavar="PHOTO...", nargs=-1)(search_option(with_photos))
+
+
+def named_photos(photos: Sequence[str], search: str | None) -> list[str] | None:
+    """The photos on a command line, or None where a search stands in their place."""
+    if photos and search is not None:
+        raise click.UsageError("Give photos or --search, not both. Put a search of several words in quotes.")
+    if not photos and search is None:
+        raise click.UsageError("Name photos by id or path, or give --search TEXT.")
+    return expanded_paths(photos) or None
 
 
 def server_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -70,8 +70,7 @@ class Searcher:
         """Matches first, then look-alikes, which are always in order of relevance."""
         if not 0 <= limit <= MAX_LIMIT or offset < 0:
             raise SearchError(f"The limit must be from 0 to {MAX_LIMIT}, and the offset cannot be negative.")
-        if sort not in get_args(Sort):
-            raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
+        _check_sort(sort)
         with self._context() as context:
             index, parsed = context.index, _understood(context, asked)
             if as_typed and parsed.respelling:
@@ -99,6 +98,24 @@ class Searcher:
                 respelling=parsed.respelling,
                 facets=facets_of(context, parsed, open_places) if facets else None,
             )
+
+    def matches(self, asked: Asked, sort: Sort = "oldest") -> list[str]:
+        """The ids of every match, to be acted on. Nobody sees them first, so nothing is guessed."""
+        _check_sort(sort)
+        with self._context() as context:
+            parsed = _understood(context, asked)
+            if typo := parsed.respelling:
+                raise SearchError(
+                    f"“{typo.typed}” seems to hold a typo, so no photo was taken. Search for “{parsed.sentence}”, "
+                    f"or for “{typo.query}” to keep your spelling."
+                )
+            total = int(np.count_nonzero(context.matcher.photos(parsed.query.matching)))
+            if context.matcher.looks.failed:
+                raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
+            odds = _log_odds(context, parsed.query) if sort == "relevance" else None
+            positions = paging.page(paging.order(context.matcher, parsed.query, odds, sort), 0, total)
+            ids = context.index.photo_ids()
+            return [ids[position] for position in positions.tolist()]
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
         with self._context() as context:
@@ -175,6 +192,11 @@ class Searcher:
         finally:
             if context.matcher.looks.failed:
                 context.index.forget()
+
+
+def _check_sort(sort: Sort) -> None:
+    if sort not in get_args(Sort):
+        raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
 
 
 def _look_scores(context: SearchContext, text: str, photos: dict[int, str]) -> dict[str, float]:

@@ -62,3 +62,24 @@ def test_a_damaged_graph_is_rebuilt_for_a_query(library):
     for table in library.path.glob("graph/snapshot-*/*.sst"):
         table.unlink()
     assert library.sparql("ASK { ?x a tr:Dog }") is True
+
+
+def test_a_set_of_photos_is_named_by_ids_paths_results_or_a_search(library):
+    scenes = [make_scene("new", ["Dog"], taken="2021"), make_scene("old", ["Dog"], taken="1999")]
+    write_library(library.path, [*scenes, make_scene("cat", ["Cat"])])
+    new, old, cat = map(photo_id, ["new", "old", "cat"])
+    hit = library.search("cat").results[0]
+    assert library.photo_ids([new, hit, hit.path, new]) == [new, cat]
+    assert library.photo_ids(new) == [new]
+    assert library.photo_ids(search="dog") == [old, new]
+    assert library.photo_ids(search=library.search("dog").tree, sort="newest") == [new, old]
+    assert library.photo_ids(search="horse") == library.photo_ids([]) == []
+    for wrong in ({}, {"photos": [new], "search": "dog"}, {"photos": [new, 3]}, {"photos": [""]}, {"search": 3}):
+        with pytest.raises(TriptychError):
+            library.photo_ids(**wrong)
+
+
+def test_a_typo_is_not_mended_where_photos_are_acted_on(library):
+    write_library(library.path, [make_scene("dog", ["Dog"])])
+    with pytest.raises(TriptychError, match="Search for “dog without people”, or for “dog typed:wihtout people”"):
+        library.photo_ids(search="dog wihtout people")

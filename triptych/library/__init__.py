@@ -1,0 +1,24 @@
+"""The Python API, with one module for each subject.
+
+Each method imports what it needs, so that a search never waits for ingest's libraries.
+"""
+
+from triptych.library.correcting import Correcting
+from triptych.library.exchanging import Exchanging
+from triptych.library.ingesting import Ingesting
+from triptych.library.maintaining import Maintaining
+from triptych.library.querying import Querying
+from triptych.library.searching import Searching
+from triptych.library.serving import Serving
+
+
+class Library(
+    Correcting,
+    Exchanging,
+    Ingesting,
+    Maintaining,
+    Querying,
+    Searching,
+    Serving,
+):
+    """A photo library on disk. Nothing is opened or loaded until it is needed."""

@@ -1,0 +1,74 @@
+"""Adding photos."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from ingest.files.drives import absolute, check_roots
+from ingest.models.versions import CAPTIONERS
+from kg.errors import InvalidInput
+from kg.layout import Layout
+from triptych.choices import DEVICES, PRECISIONS
+from triptych.library.base import BaseLibrary, Pathlike, ignore
+
+if TYPE_CHECKING:
+    from ingest.summary import Summary
+    from ingest.workers.job import RunJobs
+    from kg.storage.progress import Progress
+
+
+class Ingesting(BaseLibrary):
+    """The part of `Library` that reads photos into it."""
+
+    def ingest(
+        self,
+        *paths: Pathlike,
+        exclude: Sequence[str] = (),
+        again: bool | str | Sequence[str] = False,
+        device: str = "auto",
+        captioner: str | None = None,
+        precision: str = "auto",
+        ray: str | None = None,
+        on_progress: Callable[[Progress], None] = ignore,
+    ) -> Summary:
+        """Adds the photos in these folders or files, and catches up with what has changed there.
+
+        `again` names stages to run even where their results are current. True means every stage.
+        """
+        from ingest.models.options import ModelOptions
+        from ingest.run import Run, RunOptions
+        from ingest.stages import all_stages
+        from ingest.workers.local import LocalWorkers
+
+        _check_choice("device", device, DEVICES)
+        _check_choice("precision", precision, PRECISIONS)
+        _check_choice("captioner", captioner or CAPTIONERS[0], CAPTIONERS)
+        stages = all_stages(captioner)
+        names = [stage.name for stage in stages]
+        forced = names if again is True else _listed(again or ())
+        for name in forced:
+            _check_choice("stage", name, names)
+        if not paths or "" in paths:
+            raise InvalidInput("Name the folders or photos to ingest.")
+        roots = list(dict.fromkeys(map(absolute, paths)))
+        if not Layout(self.path).exists():  # A mistyped path should not leave an empty library behind.
+            check_roots(roots, self.path, known=())
+        models = ModelOptions(self._models, device, captioner, precision)
+        run_jobs: RunJobs = LocalWorkers(stages, models)
+        if ray:
+            from ingest.workers.ray_cluster import Cluster
+
+            run_jobs = Cluster(ray, stages, models)
+        options = RunOptions(stages, run_jobs, forced, _listed(exclude), on_progress, self._models.announce)
+        with self._writer() as writer:
+            return Run(writer, options).ingest(roots)
+
+
+def _listed(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InvalidInput(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
