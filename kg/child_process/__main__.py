@@ -1,4 +1,4 @@
-"""The other end of `Sandbox`: answers pickled calls until its parent goes."""
+"""The other end of `ChildProcess`: answers pickled calls until its parent goes."""
 
 from __future__ import annotations
 
@@ -27,13 +27,16 @@ def _serve() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    # What a native library prints must not end up among the replies.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     calls: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_read_calls, args=(calls,), daemon=True).start()
     while True:
         seconds, function, arguments = calls.get()
-        # This timer needs no GIL, so it ends an orphan even while the parser keeps the reader from running.
-        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
+        if seconds is not None:
+            # This timer needs no GIL, so it ends an orphan even while native code keeps the reader from running.
+            faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
         try:
             reply = pickle.dumps((True, function(*arguments)))
         except Exception as error:
