@@ -13,20 +13,16 @@ from kg.search.query import (
     Attribute,
     Condition,
     Count,
-    Dated,
     Entity,
     FieldIn,
-    HasField,
+    Filter,
     Link,
     Looks,
     Not,
-    OfKind,
     Or,
     Query,
     Shows,
     Side,
-    TakenIn,
-    TextContains,
     Weighed,
     all_of,
     any_of,
@@ -107,7 +103,7 @@ def _split(condition: Condition) -> Iterator[_Split]:
         case Weighed(whole):
             yield from ((node, alone, rest and replace(condition, part=rest)) for node, alone, rest in _split(whole))
             yield condition, condition, whole
-        case Not() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+        case Not() | Filter() | Looks():
             yield condition, condition, None
         case _:
             assert_never(condition)
@@ -151,7 +147,7 @@ def _unordered(condition: Condition) -> Hashable:
             return replace(condition, entity=Entity()), _unordered_entity(entity)
         case FieldIn(_, field, values):
             return (field, frozenset(values)) if values else None
-        case HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+        case Filter() | Looks():
             return condition
         case Weighed(part, look):
             return _unordered(part), look

@@ -123,6 +123,19 @@ class TakenIn(Filter):
 
 
 @dataclass(frozen=True)
+class InArea(Filter):
+    """The photo's position is within these degrees, edges included. Make one with `kg.search.areas.in_area`.
+
+    The area runs eastwards from `west`, so it crosses the 180th meridian if `east` is the smaller.
+    """
+
+    south: float
+    west: float
+    north: float
+    east: float
+
+
+@dataclass(frozen=True)
 class OfKind(Filter):
     """The photo is of a kind, such as blurry or PNG."""
 
@@ -201,7 +214,7 @@ class Or:
     as the days of Christmas do. They are one chip."""
 
 
-Atom = Shows | Count | FieldIn | HasField | TakenIn | OfKind | Dated | TextContains | Looks
+Atom = Shows | Count | FieldIn | HasField | TakenIn | InArea | OfKind | Dated | TextContains | Looks
 Condition = Atom | Weighed | Not | And | Or
 EVERY_PHOTO = And(())
 

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from pyoxigraph import NamedNode
 
 from kg.model.fields import SEARCH_FIELDS
+from kg.search.areas import in_area
 from kg.search.english.field_words import has_field
 from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
 from kg.search.english.names import Names, text_contains
@@ -32,6 +33,7 @@ from kg.search.query import (
     Entity,
     FieldIn,
     HasField,
+    InArea,
     Link,
     Looks,
     Not,
@@ -125,6 +127,13 @@ class _Place(_Object, tag="place"):
     name: _Text | None = None
 
 
+class _Area(_Object, tag="area"):
+    south: float
+    west: float
+    north: float
+    east: float
+
+
 class _Date(_Object, tag="date"):
     since: _Text | None = None
     until: _Text | None = None
@@ -157,7 +166,9 @@ class _Or(_Object, tag="or"):
     name: _Text = ""
 
 
-_Condition = _Shows | _Count | _Field | _Has | _Place | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
+_Condition = (
+    _Shows | _Count | _Field | _Has | _Place | _Area | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
+)
 
 
 class _Query(_Object):
@@ -211,6 +222,8 @@ def _written(condition: Condition) -> _Condition:
             return _Has(field)
         case TakenIn(_, iri):
             return _Place(iri)
+        case InArea(_, south, west, north, east):
+            return _Area(south, west, north, east)
         case Dated(_, first, last):
             since, until = _iso(date_parts(first, 1, 1)), _iso(date_parts(last, 12, 31))
             return _Date(None if first == EARLIEST else since, None if last == LATEST else until)
@@ -285,6 +298,8 @@ class _TreeReader:
                 return has_field(readable(given.field))
             case _Place():
                 return self._place(given)
+            case _Area():
+                return in_area(given.south, given.west, given.north, given.east)
             case _Date():
                 first = EARLIEST if given.since is None else _day(given.since, 1, 1)
                 last = LATEST if given.until is None else _day(given.until, 12, 31)

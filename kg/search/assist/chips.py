@@ -20,7 +20,9 @@ from kg.search.query import (
     Count,
     Dated,
     FieldIn,
+    Filter,
     HasField,
+    InArea,
     Link,
     Looks,
     Not,
@@ -151,7 +153,7 @@ def kind_of(node: Node) -> str:
             return search.chip
         case HasField():
             return "field"
-        case TakenIn():
+        case TakenIn() | InArea():
             return "place"
         case Dated():
             return "date"
@@ -175,7 +177,7 @@ def _topics(node: Node) -> list[Term | Condition]:
     match node:
         case Shows(entity) | Count(entity) | Link(_, entity) | Side(_, entity):
             return [*entity.kinds, *(topic for link in entity.links for topic in _topics(link))]
-        case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
+        case Filter():
             return [node]
         case Looks():
             return [node.in_text]

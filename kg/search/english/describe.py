@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import assert_never
 
+from kg.search.areas import area_wording
 from kg.search.edits import equivalent
 from kg.search.english.entity_wording import EntityWording
 from kg.search.english.labels import dates_label, label, values_label
@@ -28,6 +29,7 @@ from kg.search.query import (
     FieldIn,
     Filter,
     HasField,
+    InArea,
     Looks,
     Not,
     OfKind,
@@ -173,6 +175,8 @@ class _SentenceWriter:
                 return text if _means(self._read, text, Query(condition)) else prefixed("kind", text)
             case HasField(_, field):
                 return prefixed("has", field)
+            case InArea():
+                return area_wording(condition)
             case Not(HasField()):
                 return label(condition)
             case FieldIn() | TakenIn() | Dated():

@@ -18,6 +18,7 @@ from kg.search.query import (
     Dated,
     Entity,
     FieldIn,
+    Filter,
     HasField,
     Link,
     Looks,
@@ -26,8 +27,6 @@ from kg.search.query import (
     Or,
     Shows,
     Side,
-    TakenIn,
-    TextContains,
     Weighed,
 )
 from ontology.vocabulary import AttributeTerm, Term
@@ -42,7 +41,7 @@ def label(condition: Condition) -> str:
         case Count(entity, least, most):
             plural = (most or least) != 1
             return f"{amount_label(least, most)} {_entity(entity, plural, finite=not plural)}"
-        case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
+        case Filter():
             return condition.label
         case Looks(text, _, strictness):
             return f"looks {_HOW[strictness]}like “{text}”"

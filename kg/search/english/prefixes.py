@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from kg.model.fields import SEARCH_FIELDS
+from kg.search.areas import read_area
 from kg.search.english.amounts import rating, read_amount
 from kg.search.english.clock import read_clock
 from kg.search.english.dates import read_date
@@ -28,6 +29,7 @@ PREFIXES = (
     "place",
     *PLACE_KINDS,
     *SEARCH_FIELDS,
+    "area",
     "thing",
     "word",
     "text",
@@ -69,6 +71,8 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
     key = key_of(value)
     if prefix in ("text", ""):
         return text_contains(names, value, exact=not prefix)
+    if prefix == "area":
+        return read_area(value)
     if prefix == "kind":
         return of_kind(kind) if (kind := names.lexicon.photo_kinds.get(key)) else None
     if prefix == "has":

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
+from kg.search.index.coordinates import steps
 from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
 from kg.search.index.schema import FULL_WIDTH, NO_BOX
@@ -23,6 +24,7 @@ from kg.search.query import (
     Entity,
     FieldIn,
     HasField,
+    InArea,
     Link,
     Looks,
     Not,
@@ -112,6 +114,8 @@ class Matcher:
                 return index.mask(index.postings("has", [field]).photo)
             case TakenIn(_, place):
                 return index.mask(index.postings("place", [place]).photo)
+            case InArea(_, south, west, north, east):
+                return self._between("latitude", south, north) & self._between("longitude", west, east)
             case Dated(_, first, last):
                 earliest, latest = index.cached("days", self._days)
                 return (earliest >= max(first, 10_000)) & (latest <= last)
@@ -177,6 +181,12 @@ class Matcher:
         total = self.looks.scores(weighed.look.text) + each * sum(map(self.photos, weighed.facts))
         likely = (total >= least) & self.photos(weighed.required)
         return likely | self.photos(weighed.part) if weighed.sufficient else likely
+
+    def _between(self, axis: str, first: float, last: float) -> Mask:
+        """Round the back of the globe, if `last` is the smaller."""
+        found = self.index.coordinates(axis)
+        after, before = found.steps >= steps(first), found.steps <= steps(last)
+        return self.index.mask(found.photo[after & before if first <= last else after | before])
 
     def _holding(self, says: TextContains) -> Positions:
         index = self.index

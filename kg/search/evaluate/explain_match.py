@@ -14,19 +14,14 @@ from kg.search.query import (
     And,
     Condition,
     Count,
-    Dated,
     Entity,
-    FieldIn,
-    HasField,
+    Filter,
     Link,
     Looks,
     Not,
-    OfKind,
     Or,
     Shows,
     Side,
-    TakenIn,
-    TextContains,
     Weighed,
 )
 from kg.search.results import Evidence
@@ -75,7 +70,7 @@ class _Witness:
                     patterns = Patterns()
                     thing = patterns.variable("found")
                     self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
-            case Not() | FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains() | Looks():
+            case Not() | Filter() | Looks():
                 pass  # No thing in the photo bears these out.
             case _:
                 assert_never(condition)

@@ -19,19 +19,14 @@ from kg.search.query import (
     Attribute,
     Condition,
     Count,
-    Dated,
     Entity,
-    FieldIn,
-    HasField,
+    Filter,
     Link,
     Looks,
     Not,
-    OfKind,
     Or,
     Shows,
     Side,
-    TakenIn,
-    TextContains,
     Weighed,
     conjuncts,
     is_visual,
@@ -93,7 +88,7 @@ class Likelihood:
                 ]
             case Weighed(part):
                 return self._leaves(without_looks(part))
-            case FieldIn() | HasField() | TakenIn() | OfKind() | Dated() | TextContains():
+            case Filter():
                 return [Leaf("thing", _floored(self._matcher.photos(condition).astype(np.float32)))]
         assert_never(condition)
 

@@ -10,6 +10,7 @@ from typing import assert_never
 from pyoxigraph import Literal
 
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
+from kg.search.areas import degrees
 from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
     SIDE_MARGIN,
@@ -21,6 +22,7 @@ from kg.search.query import (
     Entity,
     FieldIn,
     HasField,
+    InArea,
     Link,
     Looks,
     Not,
@@ -101,6 +103,8 @@ class Patterns:
                 return [f"?photo {short(OPTIONAL_FIELDS[name].value)} {self.variable(name)} ."]
             case TakenIn(_, place):
                 return [f"?photo tr:takenIn <{place}> ."]
+            case InArea(_, south, west, north, east):
+                return [self._between("lat", south, north), self._between("long", west, east)]
             case Dated(_, first, last):
                 return self._dated(first, last)
             case TextContains(_, words):
@@ -197,6 +201,10 @@ class Patterns:
         if len(entity.kinds) < 2:
             return [f"{thing} a {short(kind.iri)} ." for kind in entity.kinds]
         return [" UNION ".join(f"{{ {thing} a {short(kind.iri)} }}" for kind in entity.kinds)]
+
+    def _between(self, axis: str, first: float, last: float) -> str:
+        at, joint = self.variable(axis), "&&" if first <= last else "||"
+        return f"?photo geo:{axis} {at} . FILTER ({at} >= {degrees(first)} {joint} {at} <= {degrees(last)})"
 
     def _dated(self, first: int, last: int) -> Lines:
         year = self.variable("year")

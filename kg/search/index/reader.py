@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import Vector
-from kg.search.index import schema
+from kg.search.index import coordinates, schema
 from kg.search.index.cache import ResultCache, Value
 from kg.search.index.embeddings import Embeddings, directions
 from kg.search.index.postings import (
@@ -177,6 +177,15 @@ class IndexReader:
     def words(self, kind: str, spellings: Iterable[str]) -> WordPostings:
         photo, score, found = self._postings(kind, spellings)
         return WordPostings(photo, score, offset=found["wide"].copy())
+
+    def coordinates(self, axis: str) -> coordinates.Coordinates:
+        """`axis` is "latitude" or "longitude"."""
+
+        def read() -> coordinates.Coordinates:
+            photo, _, found = self._postings(coordinates.KIND, [axis])
+            return coordinates.Coordinates(photo, found["wide"].copy())
+
+        return self.cached((coordinates.KIND, axis), read)
 
     def _postings(self, kind: str, values: Iterable[str]) -> tuple[Positions, Scores, NDArray[np.void]]:
         state, ids = self._state, self.term_ids(kind, values)

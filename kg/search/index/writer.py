@@ -20,7 +20,7 @@ from kg.model.analysis import Box
 from kg.model.attributes import Scores
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
-from kg.search.index import schema
+from kg.search.index import coordinates, schema
 from kg.search.index.embeddings import directions
 from kg.search.index.references import reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
@@ -28,7 +28,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 12
+VERSION = 13
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -158,6 +158,7 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
 
     for place in photo.places:
         yield ("place", place.iri), 0, 0, 1
+    yield from coordinates.entries(photo)
     for name, field in SEARCH_FIELDS.items():
         for value in photo.values.get(field.predicate.value, ()):
             yield (name, value), 0, 0, 1

@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kg.model.fields import OPTIONAL_FIELDS
+from kg.search.areas import in_area
 from kg.search.edits import equivalent
 from kg.search.english.describe import describe
 from kg.search.english.field_words import has_field
@@ -99,6 +100,7 @@ def conditions(names):
         entities(0).map(lambda entity: or_keyword(names, Shows(entity))),
         st.builds(lambda entity, amount: Count(entity, *amount), entities(1, BOXED), amounts),
         st.sampled_from([TakenIn("", f"urn:triptych:place:{place}") for place in PLACES]),
+        st.sampled_from([in_area(-33.5, 170, 0.0000001, -179.25), in_area(36, -5, 49, 3)]),
         st.sampled_from(list(OPTIONAL_FIELDS)).map(has_field),
         st.sampled_from([FieldIn("", *values) for values in VALUES]),
         days.map(lambda ends: Dated("", *ends)),
