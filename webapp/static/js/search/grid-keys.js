@@ -38,6 +38,10 @@ export function steerByKeys(grid) {
     }[event.key];
     if (!destination) return;
     event.preventDefault();
-    (await grid.reveal(destination()))?.focus({ preventScroll: true });
+    const to = destination();
+    const reached = await grid.reveal(to);
+    if (!reached) return;
+    reached.focus({ preventScroll: true });
+    element.dispatchEvent(new CustomEvent("stepped", { detail: { from: index, to, shiftKey: event.shiftKey } }));
   });
 }

@@ -6,6 +6,7 @@ import { fill, html } from "../dom.js";
 import { justify } from "./justify.js";
 
 export const BLOCK = 120;
+const MOST_FETCHED = 1000;
 const GAP = 4;
 const CAPTION_PX = 46;
 const USUAL_RATIO = 1.3;
@@ -81,6 +82,15 @@ export class Grid {
     else if (tile) window.scrollBy(0, tile.getBoundingClientRect().top - top);
     this.#update();
     return tile;
+  }
+
+  /** The photos from `start` up to `end`, fetched if they are not at hand. */
+  async photos(start, end) {
+    const blocks = this.#blocks.filter((block) => block.start < end && block.start + block.size > start);
+    if (blocks.every((block) => block.photos)) return blocks.flatMap((block) => block.photos.slice(Math.max(0, start - block.start), end - block.start));
+    const found = [];
+    for (let at = start; at < end; at += MOST_FETCHED) found.push(...(await this.load(at, Math.min(MOST_FETCHED, end - at))));
+    return found;
   }
 
   /** Puts each photo's text under it, where otherwise it shows only on pointing. */

@@ -1,22 +1,23 @@
 // The search page. Its whole state is in the address; the history entry adds only the place in the grid, and its length.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, photoUrl, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { get, newestOnly, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
 import { byId, fill, html, isPlainClick } from "../dom.js";
 import { capitalised, counted, date } from "../format.js";
 import { toast } from "../toast.js";
 import { Builder } from "./builder.js";
 import { facetSections } from "./facets.js";
-import { BLOCK, Grid } from "./grid.js";
+import "./features.js";
+import { BLOCK } from "./grid.js";
 import { steerByKeys } from "./grid-keys.js";
 import { openPlaces } from "./place-tree.js";
+import { announce, connect, grid, shown } from "./results.js";
 import { beyondMatches, chips, remarks } from "./understanding.js";
 
 const AT_TOP_PX = 120;
 const FULL_ROW = 8;
 const REDRAW_PAUSE_MS = 2000;
 const freshSignal = newestOnly();
-let shown = null;
 
 function asked() {
   const parameters = new URLSearchParams(location.search);
@@ -24,16 +25,6 @@ function asked() {
 }
 
 const link = (q) => searchUrl(q, asked().sort);
-
-function tile(photo, index) {
-  const text = photo.description || capitalised(photo.caption);
-  const href = photoUrl(photo.id, { ...shown.search, at: index });
-  return html("a", { class: "tile", href, tabindex: -1, "data-id": photo.id, "data-index": index, "data-match": String(photo.match) },
-    html("img", { loading: "lazy", decoding: "async", alt: text, src: thumbnailUrl(photo.id) }),
-    html("div", { class: "tile-text", "aria-hidden": "true" }, html("span", {}, text), photo.taken && html("small", {}, date(photo.taken, "day"))));
-}
-
-const grid = new Grid(byId("grid"), { tile, onError: (error) => toast(error.message) });
 const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
 
 async function part(search, offset, limit, signal) {
@@ -76,7 +67,7 @@ function headline({ search, total }) {
 
 function draw(found) {
   const { search: { q, sort }, suggestions } = found;
-  shown = found;
+  announce(found);
   byId("welcome").hidden = found.photos > 0;
   byId("library").hidden = !found.photos;
   byId("fresh").hidden = byId("waiting").hidden = true;
@@ -173,6 +164,11 @@ function go(address) {
   show();
 }
 
+function refresh() {
+  rememberPlace();
+  return show();
+}
+
 /** At the top, new photos simply appear. Further down they would move what the user is looking at, so they are offered. */
 async function catchUp() {
   if (!shown || window.scrollY < AT_TOP_PX) return show({ quietly: true });
@@ -237,6 +233,7 @@ document.addEventListener("librarychange", onLibraryChange);
 window.addEventListener("popstate", () => show());
 window.addEventListener("pageshow", (event) => event.persisted && show());
 history.scrollRestoration = "manual";
+connect({ searchFor: (q) => go(link(q)), refresh });
 steerByKeys(grid);
 showCaptions(localStorage.getItem("captions") === "true");
 watching.then(() => show());

@@ -1,0 +1,3 @@
+// The search page's features. Each hooks itself in through results.js or selection-bar.js.
+
+import "./selecting.js";
