@@ -15,6 +15,7 @@ from kg.layout import Layout
 from kg.migration.format1_library import format1_leftovers
 from kg.protocols import Gazetteer, TextEncoder
 from kg.reasoning.reasoner import Derivation, Reasoner
+from kg.storage.individuals import recorded_people
 from kg.storage.progress import Progress, read_progress
 from kg.storage.serialisation import StoredPhoto
 from kg.storage.snapshots import is_graph_damage
@@ -113,7 +114,7 @@ class Reader:
                 if self._reasoner:
                     self._reasoner.close()
                 self._reasoner = Reasoner(view.knowledge)
-            return self._reasoner.derive_despite_faults(*photo)[0]
+            return self._reasoner.derive_despite_faults(*photo, recorded_people(view.records))[0]
 
     def _open(self) -> View:
         deadline = time.monotonic() + _REPAIR_WAIT_SECONDS

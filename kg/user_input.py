@@ -18,6 +18,7 @@ from ontology.vocabulary import AttributeTerm, Term
 AnyTerm = TypeVar("AnyTerm", Term, AttributeTerm)
 
 MAX_TEXT = 2000
+MAX_NAME = 200
 EARLIEST_YEAR = 1800
 _DATE = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
 _DATE_LENGTHS = {1: 4, 2: 7, 3: 10}
@@ -29,6 +30,14 @@ def text_from(value: object, what: str, longest: int = MAX_TEXT) -> str:
     if len(value) > longest:
         raise InvalidInput(f"{what.capitalize()} can have at most {longest:,} characters.")
     return unicodedata.normalize("NFC", readable(" ".join(value.split())))
+
+
+def name_from(value: object) -> str:
+    """A person's or a pet's. A search must be able to spell it."""
+    name = text_from(value, "a name", MAX_NAME)
+    if not any(map(str.isalnum, name)) or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise InvalidInput("A name needs a letter or a digit, and can hold no control character.")
+    return name
 
 
 def number_from(value: Any, what: str, lowest: float, highest: float) -> float:

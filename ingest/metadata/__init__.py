@@ -119,7 +119,7 @@ def _embedded_claims(embedded: Embedded) -> Iterator[Claim]:
     yield from exif_claims(embedded)
     if embedded.raw:
         yield from exif_claims(embedded.raw, SourceKind.RAW_EXIF)
-    yield from xmp_claims(packet for packet in embedded.xmp if len(packet) <= MAX_SIDECAR_BYTES)
+    yield from xmp_claims((packet for packet in embedded.xmp if len(packet) <= MAX_SIDECAR_BYTES), embedded)
     yield from iptc_claims(embedded.iptc)
     yield from png_claims(embedded.png_text)
     yield from comment_claims(embedded.comment)

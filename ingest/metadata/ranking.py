@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ingest.decode import turned_size
-from ingest.metadata import dates, keywords, values
+from ingest.metadata import dates, keywords, regions, values
 from ingest.places import OfflineGazetteer, local_clock
 from kg.model.metadata import Metadata
 from kg.model.sources import Claim, Sidecar, Source, SourceKind
@@ -49,6 +49,8 @@ def resolve(picture: Metadata, claims: tuple[Claim, ...], sidecars: tuple[Sideca
     if "headline" in best:
         best.setdefault("title", best["headline"])
     turn, written_place = (best.pop(field, None) for field in ("turn", "written_place"))
+    if "regions" in best:
+        best["regions"] = _regions(ranked["regions"], best.get("people"), turn.value if turn else 1)
     known = {field: choice for field, choice in sorted(best.items()) if choice.value}
     latitude, longitude = position or (None, None)
     return Metadata(
@@ -84,6 +86,14 @@ def _gathered(lists: list[_Choice]) -> _Choice:
     elif SourceKind.XMP in kinds:
         lists = [choice for choice in lists if choice.source.kind is not SourceKind.IPTC]
     return _Choice(values.names(name for choice in lists for name in choice.value), lists[0].source)
+
+
+def _regions(claimed: list[_Choice], people: _Choice | None, turn: int) -> _Choice:
+    """Those of the best source, and from the others each of the photo's people that it does not place."""
+    source, listed = claimed[0].source, {*(people.value if people else ())}
+    sources = {choice.value[0]: choice.source for choice in reversed(claimed) if choice.value[0] in listed}
+    kept = (choice.value for choice in claimed if sources.get(choice.value[0], source) == choice.source)
+    return _Choice(tuple(regions.upright(value, turn) for value in dict.fromkeys(kept)), source)
 
 
 def _spread_keywords(best: dict[str, _Choice]) -> tuple[str, ...]:

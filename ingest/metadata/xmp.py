@@ -13,7 +13,7 @@ from defusedxml.ElementTree import fromstring
 from ingest.decode import turned_size
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import is_raw
-from ingest.metadata import boilerplate, dates, keywords, values
+from ingest.metadata import boilerplate, dates, keywords, regions, values
 from kg.exchange import xmp_format
 from kg.model.framing import Framing
 from kg.model.sources import Claim, Source, SourceKind
@@ -58,18 +58,21 @@ class _Properties:
     def first(self, name: str) -> str:
         return next(iter(self.every(name)), "")
 
+    def structure(self, name: str) -> _Properties:
+        return _Properties(*self._elements[_qualified(name)])
+
     def structures(self, name: str) -> list[_Properties]:
         """The items of every list under a property."""
         return [_Properties(item) for element in self._elements[_qualified(name)] for item in element.iter(f"{_RDF}li")]
 
 
-def xmp_claims(packets: Iterable[bytes]) -> list[Claim]:
+def xmp_claims(packets: Iterable[bytes], embedded: Embedded) -> list[Claim]:
     """Of the packets inside a photo. A damaged one says nothing."""
     roots = []
     for packet in packets:
         with suppress(ValueError):
             roots.append(_parsed(packet.strip(b"\0 \t\r\n")))
-    found = _values(_properties(roots), in_sidecar=False) if roots else ()
+    found = _values(_properties(roots), embedded, in_sidecar=False) if roots else ()
     return [Claim(field, value, Source(SourceKind.XMP, tag)) for field, value, tag in found]
 
 
@@ -80,7 +83,7 @@ def sidecar_claims(data: bytes, embedded: Embedded, paths: Sequence[str]) -> lis
     unsigned_export = root.get("{adobe:ns:meta/}xmptk") == xmp_format.TOOLKIT and not xmp.first(xmp_format.DIGEST)
     if unsigned_export or xmp_format.is_unchanged_export(data):
         return []
-    found = (*_values(xmp, in_sidecar=True), ("turn", _turn(xmp, embedded, paths), "tiff:Orientation"))
+    found = (*_values(xmp, embedded, in_sidecar=True), ("turn", _turn(xmp, embedded, paths), "tiff:Orientation"))
     return [Claim(field, value, Source(SourceKind.XMP_SIDECAR, tag)) for field, value, tag in found]
 
 
@@ -95,7 +98,7 @@ def _properties(roots: list[Element]) -> _Properties:
     return _Properties(*(node for root in roots for node in root.iter(f"{_RDF}RDF")))
 
 
-def _values(xmp: _Properties, in_sidecar: bool) -> Values:
+def _values(xmp: _Properties, embedded: Embedded, in_sidecar: bool) -> Values:
     # Servers that write sidecars give the time in UTC. Inside a photo, +00:00 is a clock in London or Lisbon.
     for name in ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"):
         yield "taken", dates.written(xmp.first(name), zero_offset=dates.ZERO_OFFSET if in_sidecar else ""), name
@@ -117,7 +120,7 @@ def _values(xmp: _Properties, in_sidecar: bool) -> Values:
     yield "rating", values.rating(xmp.first("xmp:Rating")), "xmp:Rating"
     lists = {name: xmp.every(name) for name in ("dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList")}
     yield "keywords", keywords.users_own(*lists.values()), next(filter(lists.get, lists), "dc:subject")
-    yield "people", values.names(_people(xmp)), "PersonInImage and face regions"
+    yield from _people(xmp, embedded)
     yield "creators", values.names(map(boilerplate.credit, xmp.every("dc:creator"))), "dc:creator"
     yield "rights", boilerplate.credit(xmp.first("dc:rights")), "dc:rights"
 
@@ -136,13 +139,28 @@ def _places(xmp: _Properties) -> Values:
             yield "sublocation", values.text(spot), name
 
 
-def _people(xmp: _Properties) -> Iterator[str]:
-    yield from xmp.every("Iptc4xmpExt:PersonInImage")
+def _people(xmp: _Properties, embedded: Embedded) -> Values:
+    written = {regions.MWG: list(_mwg_regions(xmp)), regions.MICROSOFT: list(_microsoft_regions(xmp))}
+    names = [*xmp.every("Iptc4xmpExt:PersonInImage"), *(region.name for its in written.values() for region in its)]
+    yield "people", values.names(map(regions.name_of, names)), "PersonInImage and face regions"
+    for tag, its in written.items():
+        yield from (("regions", value, tag) for value in regions.claimed(its[: values.MAX_NAMES], embedded))
+
+
+def _mwg_regions(xmp: _Properties) -> Iterator[regions.WrittenRegion]:
+    size = xmp.structure("mwg-rs:Regions").structure("mwg-rs:AppliedToDimensions")
+    applied_to = values.number(size.first("stDim:w")), values.number(size.first("stDim:h"))
     for region in xmp.structures("mwg-rs:Regions"):
-        if region.first("mwg-rs:Type") in ("Face", ""):
-            yield region.first("mwg-rs:Name")
+        if (kind := region.first("mwg-rs:Type").lower()) in ("face", "pet", ""):
+            area = region.structure("mwg-rs:Area")
+            box = regions.centred_box({key: area.first(f"stArea:{key}") for key in (*"xywhd", "unit")}, applied_to)
+            yield regions.WrittenRegion(regions.name_of(region.first("mwg-rs:Name")), kind == "pet", box, applied_to)
+
+
+def _microsoft_regions(xmp: _Properties) -> Iterator[regions.WrittenRegion]:
     for region in xmp.structures("MP:RegionInfo"):
-        yield region.first("MPReg:PersonDisplayName")
+        name = regions.name_of(region.first("MPReg:PersonDisplayName"))
+        yield regions.WrittenRegion(name, False, regions.corner_box(region.first("MPReg:Rectangle")))
 
 
 def _turn(xmp: _Properties, embedded: Embedded, paths: Sequence[str]) -> int | None:

@@ -8,6 +8,7 @@ from typing import get_args
 from kg.corrections.attributes import AddAttribute, RejectAttribute
 from kg.corrections.classes import AddClass, RejectClass
 from kg.corrections.fields import SetCaption, SetDate
+from kg.corrections.names import AddPerson, RejectName, RemovePerson, SetName
 from kg.corrections.place import SetPlace
 from kg.corrections.relations import AddRelation, RejectRelation
 from kg.corrections.request import CorrectionRequest
@@ -26,6 +27,10 @@ AnyCorrection = (
     | SetCaption
     | RejectAttribute
     | AddAttribute
+    | SetName
+    | RejectName
+    | AddPerson
+    | RemovePerson
 )
 """The stored form: a union that msgspec tells apart by "action"."""
 

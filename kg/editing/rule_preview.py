@@ -52,7 +52,7 @@ def preview_rule(view: View, rule: SourceFile, seconds: float) -> RulePreview:
     examined = matching = 0
     with Reasoner(view.knowledge) as current:
         for photo, after in _derived_with(view, rule, seconds):
-            before, _ = current.derive_despite_faults(*photo)
+            before, _ = current.derive_despite_faults(*photo, view.people)
             adds, removes = _facts_only_in(after, before), _facts_only_in(before, after)
             if adds or removes:
                 caption = after.scene.caption
@@ -85,7 +85,7 @@ def _derived_with(view: View, rule: SourceFile, seconds: float) -> Iterator[tupl
         reasoner.check_rules()
         deadline = time.monotonic() + seconds
         for photo in view.records.photos():
-            yield photo, reasoner.derive(*photo)
+            yield photo, reasoner.derive(*photo, view.people)
             if time.monotonic() > deadline:
                 return
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from kg.model.analysis import Box
 from kg.model.sources import Claim, Sidecar, Source
 
 Hemisphere = Literal["north", "south"]
@@ -22,6 +23,18 @@ class Place:
     other_names: tuple[str, ...] = ()
     hemisphere: Hemisphere | None = None
     """None where it is unknown, or the place lies on both sides of the equator."""
+
+
+@dataclass(frozen=True)
+class FaceRegion:
+    """Where a file says that a face or a pet is, on the upright photo."""
+
+    name: str
+    """Empty where nobody has named it."""
+    box: Box
+    pet: bool = False
+    other_boxes: tuple[Box, ...] = ()
+    """Where it lies if its program measured the picture another way up than the standard says."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +74,7 @@ class Metadata:
     claims: tuple[Claim, ...] = ()
     """All that the file and its names said. The values above are chosen from these and the sidecars'."""
     sidecars: tuple[Sidecar, ...] = ()
+    regions: tuple[FaceRegion, ...] = ()
 
     @property
     def place_names(self) -> tuple[str, str, str]:

@@ -44,6 +44,10 @@ class GraphThing:
     """Of a person: what they may be wearing, beside the garments that are things of their own."""
     region: bytes = b""
     """The direction of its box's SigLIP 2 vector, as int8. Only a photo's main boxed things have one."""
+    name: str | None = None
+    """That of the named individual that it is."""
+    refused_names: frozenset[str] = frozenset()
+    """The `person_key` of each individual that the user has said it is not."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from kg.model.analysis import Box
 from kg.model.attributes import Garment
+from kg.model.people import NO_EDITS, PeopleDirectory, person_key
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.knowledge_base import KnowledgeBase
@@ -23,6 +24,17 @@ class SceneAttributes:
     stated: dict[str, Reason] = field(default_factory=dict)
     hints: dict[str, float] = field(default_factory=dict)
     """Those that are too doubtful to be facts."""
+
+
+class Naming(NamedTuple):
+    """An individual's name today, and who said that it belongs to a photo or a thing."""
+
+    name: str
+    reason: Reason
+
+    @property
+    def key(self) -> str:
+        return person_key(self.name)
 
 
 @dataclass(eq=False)
@@ -48,6 +60,11 @@ class SceneThing:
     """Of a garment that the attribute model found: the person that it was found on."""
     class_hints: dict[str, float] = field(default_factory=dict)
     weak_garments: list[Garment] = field(default_factory=list)
+    naming: Naming | None = None
+    refused_names: set[str] = field(default_factory=set)
+    """The keys of the individuals that the user has said it is not."""
+    face: Box | None = None
+    """The file's region that named it."""
 
     @property
     def score(self) -> float:
@@ -75,8 +92,8 @@ def score_of(reason: Reason) -> float:
 class CorrectedScene:
     """A working copy of what a photo's record says. The record itself is never changed."""
 
-    def __init__(self, record: PhotoRecord, knowledge: KnowledgeBase) -> None:
-        self.record, self.knowledge = record, knowledge
+    def __init__(self, record: PhotoRecord, knowledge: KnowledgeBase, directory: PeopleDirectory = NO_EDITS) -> None:
+        self.record, self.knowledge, self.directory = record, knowledge, directory
         self.metadata, self.caption, self.hints = record.metadata, record.analysis.caption, record.analysis.hints
         self.term = f"<{photo_iri(record.id)}>"
         self.attributes = SceneAttributes()
@@ -88,6 +105,12 @@ class CorrectedScene:
         """The fields that the user set, named as in `Metadata.sources`, and "caption"."""
         self.denied: set[Triple] = set()
         """What neither the ontology nor a rule may bring back."""
+        self.people: dict[str, Naming] = {}
+        """The named individuals in the photo, by key."""
+        self.placed: set[str] = set()
+        """The keys of those whom a region or the user has put on a thing."""
+        self.absent: set[str] = set()
+        """The keys of those whom the user has taken out of the photo."""
         self.unapplied: dict[str, str] = {}
         """Why a correction has no effect, by its id."""
 

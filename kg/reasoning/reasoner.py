@@ -10,9 +10,11 @@ from itertools import islice
 from typing import Self
 
 from kg.model.attributes import Scores
+from kg.model.people import NO_EDITS, PeopleDirectory
 from kg.model.photo import PhotoRecord, in_order_shown
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph, photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, SceneEdit
+from kg.reasoning.individuals import with_individuals
 from kg.reasoning.knowledge_base import KnowledgeBase
 from kg.reasoning.places import place_term
 from kg.reasoning.rule_runners import BuiltinRule, OwnRules, read_by
@@ -44,6 +46,11 @@ class Derivation:
     @cached_property
     def triples(self) -> list[Triple]:
         return list(filter(worth_storing, self.facts.reasons))
+
+    @property
+    def shared_triples(self) -> list[Triple]:
+        """What the shared graphs say of the photo's places and individuals."""
+        return [triple for layer in self.facts.shared[:-1] for triple in filter(worth_storing, layer.reasons)]
 
     def id_of(self, term: str) -> str:
         """A thing's id, such as "t0", or a shared term's name."""
@@ -118,6 +125,8 @@ class Derivation:
                 class_hints=_without(t.class_hints, classes[t.term]),
                 garment_hints=tuple(t.weak_garments),
                 region=t.region,
+                name=t.naming.name if t.naming else None,
+                refused_names=frozenset(t.refused_names | self.scene.absent),
             )
             for t in seen.values()
         ]
@@ -170,26 +179,30 @@ class Reasoner:
             self._own.run(rule)
 
     def derive_despite_faults(
-        self, record: PhotoRecord, corrections: Sequence[SceneEdit] = ()
+        self, record: PhotoRecord, corrections: Sequence[SceneEdit] = (), people: PeopleDirectory = NO_EDITS
     ) -> tuple[Derivation, list[RuleError]]:
         """Leaves out, for this photo alone, each of the user's rules that fails on it."""
         faults: list[RuleError] = []
         while True:
             try:
-                return self.derive(record, corrections, without={fault.file for fault in faults}), faults
+                return self.derive(record, corrections, people, without={fault.file for fault in faults}), faults
             except RuleError as fault:
                 if any(fault.file == earlier.file for earlier in faults):
                     raise
                 faults.append(fault)
 
     def derive(
-        self, record: PhotoRecord, corrections: Sequence[SceneEdit] = (), without: Container[str] = ()
+        self,
+        record: PhotoRecord,
+        corrections: Sequence[SceneEdit] = (),
+        people: PeopleDirectory = NO_EDITS,
+        without: Container[str] = (),
     ) -> Derivation:
         knowledge = self.knowledge
-        scene = build_scene(record, corrections, knowledge)
+        scene = build_scene(record, corrections, knowledge, people)
         try:
-            places = knowledge.place_facts(scene.metadata.places)
-            derivation = Derivation(scene, Facts(knowledge.ontology.schema, places, scene.denied))
+            shared = with_individuals(knowledge.place_facts(scene.metadata.places), scene)
+            derivation = Derivation(scene, Facts(knowledge.ontology.schema, shared, scene.denied))
             for statement in statements(scene):
                 derivation.facts.state(*statement)
             self._settle(derivation)
@@ -224,7 +237,7 @@ class Reasoner:
     def _apply_own_rules(self, derivation: Derivation, rules: list[Rule]) -> None:
         """In order of name, round after round, until each has run once with nothing new."""
         facts = derivation.facts
-        self._own.begin(derivation.photo, filter(worth_storing, facts.shared[0].reasons))
+        self._own.begin(derivation.photo, derivation.shared_triples)
         sent = idle = 0
         for rule in rules * MAX_ROUNDS:
             self._own.add(filter(worth_storing, islice(facts.reasons, sent, None)))

@@ -4,27 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from kg.model.people import NO_EDITS, PeopleDirectory
 from kg.model.photo import PhotoRecord
 from kg.reasoning.corrected_scene import CorrectedScene, SceneEdit, SceneRelation, Unapplied, score_of
 from kg.reasoning.knowledge_base import KnowledgeBase
 from kg.reasoning.photo_kinds import add_photo_kinds
 from kg.reasoning.scene_attributes import add_attributes, drop_unworn
+from kg.reasoning.scene_names import add_names, settle_names
 from ontology.forward_chaining import Reason
 from ontology.ntriples import Triple
 
 
-def build_scene(record: PhotoRecord, corrections: Iterable[SceneEdit], knowledge: KnowledgeBase) -> CorrectedScene:
-    scene = CorrectedScene(record, knowledge)
+def build_scene(
+    record: PhotoRecord, corrections: Iterable[SceneEdit], knowledge: KnowledgeBase, people: PeopleDirectory = NO_EDITS
+) -> CorrectedScene:
+    scene = CorrectedScene(record, knowledge, people)
     _add_analysis(scene)
     add_attributes(scene)
     add_photo_kinds(scene)
     _add_taught_classes(scene)
+    add_names(scene)
     for correction in corrections:
         try:
             correction.apply(scene, Reason("user", correction.id))
         except Unapplied as why:
             scene.unapplied[correction.id] = str(why)
     drop_unworn(scene)
+    settle_names(scene)
     _drop_contradictions(scene)
     return scene
 

@@ -11,6 +11,7 @@ from kg.model.correction import Correction
 from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, score_of
+from kg.reasoning.individuals import name_statements
 from kg.reasoning.places import place_term
 from ontology.forward_chaining import Reason
 from ontology.namespaces import DCTERMS, GEO, PROV, RDF, RDFS, SCHEMA, TR, XSD
@@ -32,7 +33,8 @@ def statements(scene: CorrectedScene) -> list[Statement]:
     photo = scene.term
     of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(scene)]
     of_things = [*_of_things(photo, scene), *_of_relations(scene), *_of_attributes(scene)]
-    return sorted(of_photo + of_things, key=lambda s: -s[2])
+    # Names come first, since each has a reason of its own, and the first reason for a fact is the one that is kept.
+    return sorted([*name_statements(scene), *of_photo, *of_things], key=lambda s: -s[2])
 
 
 def decimal(value: float, places: int = 4) -> str:

@@ -12,7 +12,7 @@ from kg.search.index import writer as index
 from kg.storage.change_log import Checkpoint
 from kg.storage.sqlite_files import is_damage, keep_companion
 
-VERSION = f"4.{index.VERSION}"
+VERSION = f"5.{index.VERSION}"
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS library (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -27,6 +27,9 @@ CREATE TABLE catalogue_places (number INTEGER PRIMARY KEY, chain TEXT UNIQUE);
 DROP TABLE IF EXISTS catalogue_rejections;
 CREATE TABLE catalogue_rejections (photo TEXT, relation TEXT);
 CREATE INDEX catalogue_rejections_by_photo ON catalogue_rejections (photo);
+DROP TABLE IF EXISTS catalogue_people;
+CREATE TABLE catalogue_people (photo TEXT, key TEXT, name TEXT, PRIMARY KEY (photo, key)) WITHOUT ROWID;
+CREATE INDEX catalogue_people_by_key ON catalogue_people (key, name);
 DROP TABLE IF EXISTS catalogue_corrections;
 CREATE TABLE catalogue_corrections (photo TEXT, id TEXT, unapplied TEXT, UNIQUE (photo, id))
 """

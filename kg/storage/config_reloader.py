@@ -83,12 +83,13 @@ class ConfigReloader:
             self.next_outdated()  # An empty library needs no fallback.
 
     def derive(self, photo: StoredPhoto) -> Derivation:
+        people = self._transaction.individuals.directory
         while True:
             try:
                 if self._catalogue.get("fallback") is not None:
-                    return self.reasoner.derive(*photo)
+                    return self.reasoner.derive(*photo, people)
                 # These rules have passed their trial, so a failure on one photo leaves them out for that photo only.
-                derivation, faults = self.reasoner.derive_despite_faults(*photo)
+                derivation, faults = self.reasoner.derive_despite_faults(*photo, people)
                 for fault in faults:
                     self._faults[fault.file] += 1
                     if self._faults[fault.file] >= MOST_FAULTS:

@@ -11,6 +11,7 @@ from kg.model.photo import PhotoRecord
 from kg.protocols import TextEncoder
 from kg.storage.config_reloader import ConfigReloader
 from kg.storage.graph_buffer import MOST_WAITING
+from kg.storage.individuals import recorded_people
 from kg.storage.progress import Progress
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import StoredPhoto
@@ -50,6 +51,9 @@ class Indexer:
         """Builds and publishes the photos that changed in the record. Says whether there were any."""
         transaction = self.transaction
         photo_ids, last = self._records.log.since(transaction.change)
+        people = recorded_people(self._records)
+        renamed = transaction.individuals.adopt(people, for_rules=bool(self.reloader.config.rules))
+        photo_ids = list(dict.fromkeys([*photo_ids, *renamed]))
         if rebuilding := transaction.from_scratch:
             photo_ids = self._records.ids()
             _log.debug("Building the graph and the index of %d photos.", len(photo_ids))

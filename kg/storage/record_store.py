@@ -205,6 +205,11 @@ class RecordStore:
         found = self._values(value_type, "SELECT value FROM documents WHERE kind = ? AND id = ?", kind, name)
         return found[0] if found else None
 
+    def document_text(self, kind: str, name: str) -> str | None:
+        """As it is stored, for a caller that keeps the decoded value."""
+        rows = self._rows("SELECT value FROM documents WHERE kind = ? AND id = ?", kind, name)
+        return rows[0][0] if rows else None
+
     def documents(self) -> list[tuple[str, str, Any]]:
         """Kind, name and plain JSON value of each."""
         with self._decoding() as db:

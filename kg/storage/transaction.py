@@ -25,6 +25,7 @@ from kg.storage import snapshots
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
 from kg.storage.graph_buffer import GraphBuffer
+from kg.storage.individuals import IndividualsTable
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
 from kg.storage.sqlite_files import connect
@@ -33,6 +34,7 @@ from ontology.namespaces import TR
 from ontology.ntriples import Triple, readable
 
 _ONTOLOGY, _PLACES, _CORRECTIONS = str(TR.ontology), str(TR.places), str(TR.corrections)
+_PEOPLE = str(TR.people)
 _SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "cache_size = -32768", "journal_size_limit = 0")
 
 
@@ -53,6 +55,7 @@ class WriteTransaction:
             """The graph and the index are empty, and every photo must be built into them."""
             if self.from_scratch:
                 self.catalogue.clear()
+            self.individuals = IndividualsTable(self.catalogue)
         except BaseException:
             self.close()
             raise
@@ -113,6 +116,8 @@ class WriteTransaction:
             for relation, _ in scene.contradicted
         )
         catalogue.put_photo(graph.id, row, rejections)
+        denied = scene.absent.union(*(thing.refused_names for thing in scene.all_things))
+        self.individuals.put(graph.id, scene.metadata.people, denied)
         same_things = old is not None and old.things_digest == row.things_digest
         changed = not (old and same_things and old.photo_digest == row.photo_digest)
         if changed or not (old and same_record and old.index_digest == row.index_digest):
@@ -131,6 +136,7 @@ class WriteTransaction:
         if old := self.catalogue.photo(photo_id):
             self._store_corrections(photo_id, (), {})
             self.catalogue.remove(photo_id)
+            self.individuals.put(photo_id, ())
             index.remove(self.catalogue.db, photo_id)
             self._graph.replace(f"<{photo_iri(photo_id)}>", [])
             if self.catalogue.drop_places_if_unused(old.places):
@@ -149,7 +155,7 @@ class WriteTransaction:
 
     def publish(self, config: UserConfig) -> None:
         """A checkpoint, a snapshot, then one commit that names both: a reader's index and graph always agree."""
-        published = self._save_snapshot(config) if self.unpublished else None
+        published = self._save_snapshot(config) if self.unpublished or self.individuals.changed else None
         self.catalogue.db.execute("COMMIT")
         self.catalogue.db.execute("BEGIN")
         if published:
@@ -161,6 +167,9 @@ class WriteTransaction:
         if knowledge := self._stale_places:
             chains = (load(chain, tuple[Place, ...]) for chain in self.catalogue.place_chains())
             self._graph.replace(_PLACES, [t for chain in chains for t in place_triples(knowledge, chain)])
+        if self.individuals.changed:
+            self._graph.replace(_PEOPLE, self.individuals.triples())
+            self.individuals.changed = False
         with self.records.database.writing():
             if self.records.config() != config:
                 self.records.put_config(config)

@@ -13,10 +13,12 @@ from pyoxigraph import Store
 from kg.config.user_config import UserConfig
 from kg.errors import NotFound, StorageError
 from kg.layout import FORMAT, Layout
+from kg.model.people import PeopleDirectory
 from kg.reasoning.knowledge_base import KnowledgeBase, knowledge_of
 from kg.storage import snapshots
 from kg.storage.catalogue import Catalogue, close_index, delete_index
 from kg.storage.change_log import Checkpoint
+from kg.storage.individuals import directory_of
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import StoredPhoto, load
 from kg.storage.snapshots import Snapshot
@@ -55,6 +57,10 @@ class View:
     @cached_property
     def config(self) -> UserConfig:
         return _config_of(self.catalogue.get("config"))
+
+    @cached_property
+    def people(self) -> PeopleDirectory:
+        return directory_of(self.catalogue.get("people"))
 
     @property
     def knowledge(self) -> KnowledgeBase:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kg.model.fields import DETAIL_FIELDS
+from kg.reasoning.individuals import IDENTIFIED_AS, person_term
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import DEPICTS, IMPLIED_BY, TAKEN_IN
 from ontology.contradictions import Clash
@@ -51,6 +52,7 @@ class Wording:
         self._derivation = derivation
         self._knowledge = derivation.scene.knowledge
         self._names = {f"<{place.iri}>": place.label for place in derivation.graph.places}
+        self._names |= {person_term(name): name for name in derivation.graph.metadata.people}
         self._names |= {derivation.photo: "the photo", str(TR.library): "the library"}
         self._names |= {f"<{thing.iri}>": derivation.names[thing.id] for thing in derivation.graph.things}
 
@@ -82,7 +84,7 @@ class Wording:
             mass = term is not None and term.name in builtin_vocabulary().classes and not is_countable(term)
             kind = o if mass or o.startswith("some") else f"{article(o)} {o}"
             return f"there is {kind}" if s == o else f"{s} is {kind}"
-        if triple[1] in (str(TR.colour), str(TR.doing)):
+        if triple[1] in (str(TR.colour), str(TR.doing), IDENTIFIED_AS):
             return f"{s} is {o}"
         if triple[1] == str(TR.photoKind):
             return f"{s} is of the kind “{o}”"

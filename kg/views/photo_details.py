@@ -8,6 +8,7 @@ from kg.model.attributes import Scores
 from kg.model.fields import DETAIL_FIELDS
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import GraphThing
+from kg.reasoning.individuals import IDENTIFIED_AS, person_term
 from kg.reasoning.reasoner import Derivation
 from kg.views.corrections import CorrectionSummary
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
@@ -42,7 +43,11 @@ class ThingDetails(FactDetails):
 
     id: str
     iri: str
-    name: str
+    name: str | None
+    """That of the named individual that it is."""
+    naming: FactDetails | None
+    """Where the name comes from."""
+    kind: str
     label: str
     numbered: str
     """The label, with a number where the photo has or had several of its kind."""
@@ -200,7 +205,9 @@ def _thing(derivation: Derivation, wording: Wording, thing: GraphThing) -> Thing
     return {
         "id": thing.id,
         "iri": thing.iri,
-        "name": thing.kind,
+        "name": thing.name,
+        "naming": _fact(derivation, wording, (node, IDENTIFIED_AS, person_term(thing.name))) if thing.name else None,
+        "kind": thing.kind,
         "label": knowledge.label(thing.kind),
         "numbered": derivation.names[thing.id],
         "classes": list(dict.fromkeys([*(m["label"] for m in memberships), *map(wording.name, detector_labels)])),

@@ -11,6 +11,7 @@ from kg.errors import NotFound
 from kg.model.correction import Correction
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.rule_runners import BuiltinRule, OwnRules
+from kg.reasoning.scene_names import ONLY_CANDIDATE
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
 from ontology.closure import worth_storing
 from ontology.forward_chaining import Reason
@@ -68,7 +69,7 @@ class _Explainer:
         # What the ontology says of individuals can be a premise. What it says of its own terms is background.
         described = {s for s, p, o in knowledge.ontology.stated if p == TYPE and "www.w3.org" in o and o not in _ANY}
         shared = [t for t in knowledge.ontology.facts.reasons if t[0] not in described and worth_storing(t)]
-        self._shared = [*shared, *filter(worth_storing, self._facts.shared[0].reasons)]
+        self._shared = [*shared, *derivation.shared_triples]
         background = set(shared)
         self.own_rules = OwnRules(t for t in knowledge.ontology.closure if t not in background)
 
@@ -116,12 +117,16 @@ class _Explainer:
             case "rule":
                 own = any(rule.file == reason.source for rule in self._knowledge.own_rules)
                 return f"By {'your' if own else 'the built-in'} rule {reason.source}."
+            case "axiom" if reason.axiom == ONLY_CANDIDATE:
+                return "The photo has one name and one person."
             case "axiom" if reason.axiom and not any(map(is_blank, (reason.axiom[0], reason.premises[0][2]))):
                 return f"By the ontology: {self._wording.axiom(reason.axiom)}."
             case "axiom" | "definition":
                 return f"By your ontology's definition of {self._wording.name(triple[2 if triple[1] == TYPE else 1])}."
         if triple[:2] == _HOME:
             return f"The home hemisphere is {self._knowledge.config.settings.hemisphere_source}."
+        if reason.source == "people":
+            return "From your list of people."
         return "From the place data." if reason.source == "gazetteer" else "The ontology says so."
 
     def _premises(self, triple: Triple, reason: Reason) -> list[Triple]:

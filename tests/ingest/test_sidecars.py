@@ -19,7 +19,7 @@ def test_a_turn_in_a_sidecar_turns_the_thumbnail_and_the_boxes(library, folder, 
     write(folder / "a.xmp", xmp('tiff:Orientation="6"'))
     assert library.ingest(folder).reanalysed == 1
     photo = library.photo(path)
-    boxes = {thing["name"]: thing["box"] for thing in photo["things"]}
+    boxes = {thing["kind"]: thing["box"] for thing in photo["things"]}
     assert (photo["width"], photo["height"], "Cat" in boxes) == (451, 300, True)
     assert boxes["Bowl"] == pytest.approx([0.75, 0.0, 0.25, 0.5])
     [thumbnail] = (folder.parent / "library/thumbnails").rglob("*.webp")

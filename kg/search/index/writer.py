@@ -28,7 +28,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 13
+VERSION = 14
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -145,6 +145,10 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
         yield ("relation", name), slots[subject], slots[target], score
 
     yield from _attribute_entries(photo)
+    for slot, thing in enumerate(photo.things):
+        if thing.name:
+            yield ("identified", thing.name), slot, _centre(thing.box), 1
+        yield from ((("not-identified", key), slot, _centre(thing.box), 1) for key in thing.refused_names)
 
     verbs: dict[tuple[str, str], float] = defaultdict(float)
     for hint in photo.hints:
@@ -206,6 +210,7 @@ def _facets(photo: PhotoGraph) -> Iterator[Term]:
     yield from (("triple", f"{kinds[s]} {p} {kinds[o]}") for s, p, o in photo.relations if p != "relatedTo")
     yield from (("trait", f"{name} {thing.kind}") for thing in photo.things for name in thing.attributes)
     yield from (("photo-kind", name) for name in photo.attributes)
+    yield from (("person", name) for name in photo.metadata.people)
     yield from (("season", season) for season in photo.values.get(TR.season.value, ()))
     yield from (("place", place.iri) for place in photo.places)
 

@@ -173,7 +173,7 @@ def test_the_users_words(metadata):
     )
     found = metadata(sidecar=xmp('xmp:Rating="4"', elements), exif=exif(Make="NIKON CORPORATION", Model="NIKON D80"))
     assert (found.title, found.description, found.rating) == ("Harbour & boats", "At last", 4)
-    assert (found.keywords, found.people, found.camera) == (("café", "sea"), ("Ann", "Bo"), "NIKON D80")
+    assert (found.keywords, found.people, found.camera) == (("café", "sea"), ("Ann", "Bo", "Rex"), "NIKON D80")
     assert found.sources["keywords"].label == "XMP sidecar dc:subject"
     assert metadata(sidecar=xmp("", bag("lr:hierarchicalSubject", "Trips|Rome"))).keywords == ("Trips", "Rome")
     assert metadata(sidecar=xmp('xmp:Rating="0"'), exif=exif(Rating=5)).rating is None

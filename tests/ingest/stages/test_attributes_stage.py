@@ -17,5 +17,5 @@ def test_a_library_gains_attributes_without_its_scene_graphs_being_made_again(
     library.ingest(folder)
     assert len(analysed) == 1
     assert library.sparql("ASK { [] a tr:Motorcycle ; tr:colour tr:red }")
-    motorcycle = next(thing for thing in library.photo(path)["things"] if thing["name"] == "Motorcycle")
+    motorcycle = next(thing for thing in library.photo(path)["things"] if thing["kind"] == "Motorcycle")
     assert library.why(path, motorcycle["attributes"][0]["fact"])["model"] == library.photo(path)["models"][ATTRIBUTES]

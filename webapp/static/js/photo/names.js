@@ -5,8 +5,8 @@
  */
 export function nameThings(things) {
   for (const thing of things) {
-    const alike = things.filter(({ name }) => name === thing.name);
-    const finer = thing.memberships.find(({ name, origin }) => name !== thing.name && origin !== "inferred");
+    const alike = things.filter(({ kind }) => kind === thing.kind);
+    const finer = thing.memberships.find(({ name, origin }) => name !== thing.kind && origin !== "inferred");
     thing.shown = finer ? `${thing.numbered} (${finer.label})` : thing.numbered;
     thing.brief = finer && alike.length === 1 ? finer.label : thing.numbered;
   }
