@@ -165,6 +165,10 @@ def test_every_action_is_stored_and_read_back():
         {"action": "set-date", "taken": None},
         {"action": "set-place", "place": "Addo"},
         {"action": "set-caption", "caption": "Ann"},
+        {"action": "set-name", "thing": "t1", "name": "Star"},
+        {"action": "reject-name", "thing": "t1", "name": "Moon"},
+        {"action": "add-person", "name": "Ann"},
+        {"action": "remove-person", "name": "Ann"},
         {"action": "add-attribute", "thing": "t1", "attribute": "brown"},
         {"action": "reject-attribute", "attribute": "jpeg"},
     )
