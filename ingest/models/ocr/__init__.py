@@ -1,0 +1,1 @@
+"""Optical character recognition: the lines of text in a picture."""
