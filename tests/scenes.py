@@ -9,7 +9,8 @@ from kg.config.settings import Settings
 from kg.config.user_config import SourceFile, UserConfig
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
 from kg.model.metadata import Metadata, Place
-from kg.model.photo import ATTRIBUTES, METADATA, SCENE_GRAPH, File, PhotoRecord, StageResult
+from kg.model.photo import ATTRIBUTES, METADATA, SCENE_GRAPH, TEXT, File, PhotoRecord, StageResult
+from kg.model.picture_text import PictureText, TextLine
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Reasoner
@@ -52,6 +53,7 @@ def make_scene(
     path=None,
     models=MODELS,
     attributes=None,
+    says=(),
     **metadata,
 ):
     """`make_scene("ride", ["Person", "Horse"], [(0, "rides", 1)], taken="2021-07-04T10:15:00", places=SEOUL)`.
@@ -79,8 +81,16 @@ def make_scene(
             METADATA: StageResult("test", Metadata(**{"width": 640, "height": 480, **metadata})),
             SCENE_GRAPH: StageResult("test", analysis),
             **({ATTRIBUTES: StageResult("test", attributes)} if attributes else {}),
+            **({TEXT: StageResult("test", picture_text(says))} if says else {}),
         },
     )
+
+
+def picture_text(passages):
+    """One below the other. A passage's lines are parted by newlines."""
+    lines = [(number, text) for number, passage in enumerate(passages) for text in passage.split("\n")]
+    corners = [((0.1, row / 20), (0.6, row / 20), (0.6, (row + 1) / 20), (0.1, (row + 1) / 20)) for row in range(20)]
+    return PictureText("test-ocr", tuple(TextLine(t, 0.9, corners[row], n) for row, (n, t) in enumerate(lines)))
 
 
 def write_library(root, scenes, encoder=None):

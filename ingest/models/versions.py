@@ -16,6 +16,7 @@ from types import ModuleType
 from captioner import thresholds as caption_thresholds
 from ingest.models import thresholds
 from ingest.models.attributes import thresholds as attribute_thresholds
+from ingest.models.ocr import thresholds as text_thresholds
 from ingest.models.pretrained import DETR, REVISIONS, SIGLIP, WEIGHTS
 
 CAPTIONERS = ("tdbu", "stdbu")
@@ -24,7 +25,7 @@ EMBEDDER = f"{SIGLIP}@{REVISIONS[SIGLIP][:8]}"
 """The space that photos and sentences are embedded in. Only vectors of one space can be compared."""
 
 # Raise one when a change to the code changes results. Every photo is then analysed again.
-_SCENE_GRAPH_CODE, _CAPTION_CODE, _ATTRIBUTES_CODE = 1, 1, 1
+_SCENE_GRAPH_CODE, _CAPTION_CODE, _ATTRIBUTES_CODE, _TEXT_CODE = 1, 1, 1, 1
 _LEXICON = Path(caption_thresholds.__file__).with_name("lexicon.toml")
 
 
@@ -47,6 +48,10 @@ def model_versions(captioner: str | None = None) -> dict[str, str]:
 def attributes_version() -> str:
     settings = [_ATTRIBUTES_CODE, EMBEDDER, _values(attribute_thresholds), _lexicon()]
     return _version("attributes", ["attributes"], settings)
+
+
+def text_version() -> str:
+    return f"pp-ocr-{digest([_TEXT_CODE, _values(text_thresholds)])}"
 
 
 @cache

@@ -7,6 +7,7 @@ from ingest.stages.metadata import MetadataStage
 from ingest.stages.picture import PictureStage
 from ingest.stages.scene_graph import SceneGraphStage
 from ingest.stages.stage import Stage
+from ingest.stages.text import TextStage
 
 
 def all_stages(captioner: str | None = None) -> list[Stage]:
@@ -16,4 +17,5 @@ def all_stages(captioner: str | None = None) -> list[Stage]:
         PictureStage(),
         SceneGraphStage(captioner),
         AttributesStage(),
+        TextStage(),
     ]

@@ -12,6 +12,7 @@ from kg.corrections.names import AddPerson, RejectName, RemovePerson, SetName
 from kg.corrections.place import SetPlace
 from kg.corrections.relations import AddRelation, RejectRelation
 from kg.corrections.request import CorrectionRequest
+from kg.corrections.text import RejectText
 from kg.corrections.things import AddThing, RejectThing
 from kg.errors import InvalidInput
 
@@ -27,6 +28,7 @@ AnyCorrection = (
     | SetCaption
     | RejectAttribute
     | AddAttribute
+    | RejectText
     | SetName
     | RejectName
     | AddPerson

@@ -11,10 +11,17 @@ from kg.model.attributes import Attributes
 from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.picture import Picture
+from kg.model.picture_text import PictureText
 
-ATTRIBUTES, METADATA, PICTURE, SCENE_GRAPH = "attributes", "metadata", "picture", "scene_graph"
+ATTRIBUTES, METADATA, PICTURE, SCENE_GRAPH, TEXT = "attributes", "metadata", "picture", "scene_graph", "text"
 
-RESULT_TYPES: dict[str, Any] = {ATTRIBUTES: Attributes, METADATA: Metadata, PICTURE: Picture, SCENE_GRAPH: Analysis}
+RESULT_TYPES: dict[str, Any] = {
+    ATTRIBUTES: Attributes,
+    METADATA: Metadata,
+    PICTURE: Picture,
+    SCENE_GRAPH: Analysis,
+    TEXT: PictureText,
+}
 """The type of each stage's result. That of a stage which is not listed is kept as plain JSON values."""
 
 
@@ -67,6 +74,11 @@ class PhotoRecord:
     def attributes(self) -> Attributes | None:
         """None until an ingest has run that stage."""
         return self.results[ATTRIBUTES].value if ATTRIBUTES in self.results else None
+
+    @property
+    def text(self) -> PictureText | None:
+        """None until an ingest has run that stage."""
+        return self.results[TEXT].value if TEXT in self.results else None
 
     @property
     def framing(self) -> Framing:

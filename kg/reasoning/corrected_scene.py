@@ -97,6 +97,7 @@ class CorrectedScene:
         self.metadata, self.caption, self.hints = record.metadata, record.analysis.caption, record.analysis.hints
         self.term = f"<{photo_iri(record.id)}>"
         self.attributes = SceneAttributes()
+        self.text_lines = record.text.lines if record.text else ()
         self.all_things: list[SceneThing] = []
         """With those that were rejected."""
         self.relations: list[SceneRelation] = []

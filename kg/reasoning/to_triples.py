@@ -7,12 +7,14 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from kg.model.analysis import Box
 from kg.model.correction import Correction
 from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, score_of
 from kg.reasoning.individuals import name_statements
 from kg.reasoning.places import place_term
+from kg.reasoning.scene_text import passages_of
 from ontology.forward_chaining import Reason
 from ontology.namespaces import DCTERMS, GEO, PROV, RDF, RDFS, SCHEMA, TR, XSD
 from ontology.ntriples import SUBCLASS_OF, TYPE, Triple, literal, named
@@ -32,7 +34,7 @@ def statements(scene: CorrectedScene) -> list[Statement]:
     """Best first, as `Facts` wants them."""
     photo = scene.term
     of_photo = [((photo, str(p), o), reason, 1.0) for p, o, reason in _of_photo(scene)]
-    of_things = [*_of_things(photo, scene), *_of_relations(scene), *_of_attributes(scene)]
+    of_things = [*_of_things(photo, scene), *_of_relations(scene), *_of_attributes(scene), *_of_text(scene)]
     # Names come first, since each has a reason of its own, and the first reason for a fact is the one that is kept.
     return sorted([*name_statements(scene), *of_photo, *of_things], key=lambda s: -s[2])
 
@@ -105,8 +107,7 @@ def _of_things(photo: str, scene: CorrectedScene) -> Iterator[Statement]:
         yield (photo, DEPICTS, node), reason, score
         yield (node, SCORE, decimal(score)), reason, score
         if thing.box:
-            percents = ",".join(_digits(100 * side, 2) for side in thing.box)
-            yield (node, _REGION, f'"xywh=percent:{percents}"'), reason, score
+            yield (node, _REGION, _fragment(thing.box)), reason, score
             yield (node, _CENTRE_X, decimal(thing.box[0] + thing.box[2] / 2)), reason, score
         if reason.origin == "user":
             yield (node, _ATTRIBUTED_TO, _USER), reason, score
@@ -143,16 +144,38 @@ def _of_attributes(scene: CorrectedScene) -> Iterator[Statement]:
             yield (relation.subject.term, str(TR.doing), named(doing)), reason, score_of(relation.reason)
 
 
+def _of_text(scene: CorrectedScene) -> Iterator[Statement]:
+    """A passage is no `tr:Thing`: a sign that says "dog" depicts none."""
+    for passage in passages_of(scene):
+        node, reason = passage.term, passage.reason
+        for triple in (
+            passage.fact,
+            (scene.term, str(TR.passage), node),
+            (node, str(RDF.value), passage.fact[2]),
+            (node, _REGION, _fragment(passage.box)),
+            (node, SCORE, decimal(passage.score)),
+            (node, _ATTRIBUTED_TO, _author(reason)),
+        ):
+            yield triple, reason, passage.score
+
+
 def _reified(triple: Triple, reason: Reason, node: str, kind: str) -> Iterator[Statement]:
     """A fact, and a node beside it that carries its score and its author."""
     score = score_of(reason)
-    author = _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
     yield triple, reason, score
     yield (node, TYPE, kind), reason, score
     for position, term in zip((_SUBJECT, _PREDICATE, _OBJECT), triple, strict=True):
         yield (node, position, term), reason, score
     yield (node, SCORE, decimal(score)), reason, score
-    yield (node, _ATTRIBUTED_TO, author), reason, score
+    yield (node, _ATTRIBUTED_TO, _author(reason)), reason, score
+
+
+def _author(reason: Reason) -> str:
+    return _USER if reason.origin == "user" else f"<{TR.iri}model:{quote(reason.source, safe='/@')}>"
+
+
+def _fragment(box: Box) -> str:
+    return f'"xywh=percent:{",".join(_digits(100 * side, 2) for side in box)}"'
 
 
 def _digits(value: float, places: int) -> str:

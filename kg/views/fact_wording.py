@@ -5,11 +5,12 @@ from __future__ import annotations
 from kg.model.fields import DETAIL_FIELDS
 from kg.reasoning.individuals import IDENTIFIED_AS, person_term
 from kg.reasoning.reasoner import Derivation
+from kg.reasoning.scene_text import SAYS, passages_of
 from kg.reasoning.to_triples import DEPICTS, IMPLIED_BY, TAKEN_IN
 from ontology.contradictions import Clash
 from ontology.english import article, is_countable
 from ontology.forward_chaining import Reason
-from ontology.namespaces import GEO, OWL, RDFS, TR
+from ontology.namespaces import GEO, OWL, RDF, RDFS, TR
 from ontology.ntriples import LABEL, SUBCLASS_OF, SUBPROPERTY_OF, TYPE, Triple, is_blank, is_literal, prefixed, text_of
 from ontology.vocabulary import builtin_vocabulary, spelled_out
 
@@ -20,6 +21,8 @@ SINGLE_VALUES = {field.name: str(field.predicate) for field in DETAIL_FIELDS if 
 }
 """Each of these names is also an id, for the photo's first value of that property."""
 
+_QUOTED = 120
+"""Characters of a passage."""
 _AXIOMS = {
     LABEL: "your class “{s}” is searched as a tag",
     SUBCLASS_OF: "{s} is a kind of {o}",
@@ -54,6 +57,7 @@ class Wording:
         self._names = {f"<{place.iri}>": place.label for place in derivation.graph.places}
         self._names |= {person_term(name): name for name in derivation.graph.metadata.people}
         self._names |= {derivation.photo: "the photo", str(TR.library): "the library"}
+        self._names |= {passage.term: "a passage of text" for passage in passages_of(derivation.scene)}
         self._names |= {f"<{thing.iri}>": derivation.names[thing.id] for thing in derivation.graph.things}
 
     def name(self, term: str) -> str:
@@ -86,6 +90,8 @@ class Wording:
             return f"there is {kind}" if s == o else f"{s} is {kind}"
         if triple[1] in (str(TR.colour), str(TR.doing), IDENTIFIED_AS):
             return f"{s} is {o}"
+        if triple[1] in (SAYS, str(RDF.value)):
+            return f"{s} has the words “{o if len(o) <= _QUOTED else o[:_QUOTED] + '…'}”"
         if triple[1] == str(TR.photoKind):
             return f"{s} is of the kind “{o}”"
         if triple[1] in (TAKEN_IN, str(TR.partOf)):

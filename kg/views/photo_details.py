@@ -8,10 +8,12 @@ from kg.model.attributes import Scores
 from kg.model.fields import DETAIL_FIELDS
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import GraphThing
+from kg.model.picture_text import plain_text
 from kg.reasoning.individuals import IDENTIFIED_AS, person_term
 from kg.reasoning.reasoner import Derivation
 from kg.views.corrections import CorrectionSummary
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
+from kg.views.text_details import TextLineDetails, text_lines_of
 from ontology.namespaces import TR
 from ontology.ntriples import TYPE, Triple, named
 
@@ -116,6 +118,9 @@ class _Structure(TypedDict):
     relations: list[RelationDetails]
     inferred_relations: list[RelationDetails]
     rejected_relations: list[RejectedRelation]
+    text: str | None
+    """The words in the picture, a row to a line. None if it has not been read."""
+    text_lines: list[TextLineDetails]
     facts: list[PhotoFact]
     sources: dict[str, str]
     models: dict[str, str]
@@ -169,6 +174,8 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
             }
             for relation, clash in scene.contradicted
         ],
+        "text": plain_text(scene.text_lines) if scene.record.text else None,
+        "text_lines": text_lines_of(scene),
         "facts": _photo_facts(derivation, wording),
         "sources": sources | dict.fromkeys(scene.corrected, "your correction"),
         "models": _models(scene.record),
@@ -178,7 +185,8 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
 
 
 def _models(record: PhotoRecord) -> dict[str, str]:
-    return dict(record.analysis.models) | ({"attributes": record.attributes.model} if record.attributes else {})
+    later = {"attributes": record.attributes, "text": record.text}
+    return dict(record.analysis.models) | {stage: result.model for stage, result in later.items() if result}
 
 
 def _fact(derivation: Derivation, wording: Wording, triple: Triple) -> FactDetails:

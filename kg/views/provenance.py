@@ -12,6 +12,7 @@ from kg.model.correction import Correction
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.rule_runners import BuiltinRule, OwnRules
 from kg.reasoning.scene_names import ONLY_CANDIDATE
+from kg.reasoning.scene_text import passages_of
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
 from ontology.closure import worth_storing
 from ontology.forward_chaining import Reason
@@ -78,6 +79,9 @@ class _Explainer:
         for thing in derivation.graph.things:
             if thing.id == fact:
                 return f"<{thing.iri}>", TYPE, named(thing.kind)
+        for passage in passages_of(derivation.scene):
+            if passage.id == fact:
+                return passage.fact
         for triple in derivation.triples:
             if triple[:2] == (derivation.photo, SINGLE_VALUES.get(fact)) or self._wording.id(triple) == fact:
                 return triple

@@ -45,7 +45,7 @@ def in_reading_order(lines: Sequence[FoundLine], size: tuple[int, int]) -> tuple
 
 def _extents(corners: NDArray[np.float32], direction: NDArray[np.floating]) -> Extents:
     """Of each line, once the picture is turned so that `direction` is to the right."""
-    turned = np.einsum("lpi,ji->lpj", corners, [direction, (-direction[1], direction[0])])
+    turned = np.einsum("lpi,ji->lpj", corners, np.array([direction, (-direction[1], direction[0])]))
     left_and_right = turned[:, :, 0].min(1), turned[:, :, 0].max(1)
     # By its middle, so that a line which slopes a little is no taller for it.
     middle, height = turned[:, :, 1].mean(1), np.linalg.norm(corners[:, 3] - corners[:, 0], axis=1)

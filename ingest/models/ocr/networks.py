@@ -75,7 +75,7 @@ class OcrNetworks:
 
     def upside_down(self, line: Pixels) -> float:
         """The probability that it is."""
-        label, score = self._classifier(line).cls_res[0]
+        label, score = next(iter(self._classifier(line).cls_res or ()))
         return float(score if label == "180" else 1 - score)
 
     def read(self, line: Pixels) -> tuple[str, float]:
@@ -83,7 +83,7 @@ class OcrNetworks:
         from rapidocr.ch_ppocr_rec import TextRecInput
 
         found = self._recogniser(TextRecInput(line))
-        return " ".join(found.txts[0].split()), float(found.scores[0])
+        return " ".join("".join(found.txts or ()).split()), float(found.scores[0])
 
 
 @cache
