@@ -1,4 +1,4 @@
-# make run PHOTOS=~/Pictures    ingest a folder and open the app
+# make run PHOTOS=~/Pictures    ingest a folder, keep up with it, and serve the app
 # make test                     run the tests
 # make lint                     ruff, mypy and import-linter
 
@@ -11,7 +11,7 @@ export PHOTOS
 
 run: $(VENV)/.installed
 	@test -n "$$PHOTOS" || { echo 'Say where the photos are: make run PHOTOS=~/Pictures'; exit 2; }
-	$(BIN)/ingest --serve -- "$$PHOTOS"
+	$(BIN)/ingest --watch --serve -- "$$PHOTOS"
 
 test: $(VENV)/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -33,11 +32,19 @@ _TRY_AGAIN = -1
 class Recorder:
     """Turns outcomes and changed files into records. Each photo is written whole, with results that fit each other."""
 
-    def __init__(self, writer: Writer, file_map: PhotoFileMap, stages: Sequence[Stage], summary: Summary) -> None:
+    def __init__(
+        self,
+        writer: Writer,
+        file_map: PhotoFileMap,
+        stages: Sequence[Stage],
+        summary: Summary,
+        skipped: Iterable[SkippedFile],
+    ) -> None:
+        """`skipped` are the files that earlier runs could not ingest."""
         self._writer, self._file_map, self._summary = writer, file_map, summary
         self._versions = {stage.name: stage.version for stage in stages}
         self._with_models = {stage.name for stage in stages if stage.uses_models}
-        self._skipped_before = {file.path: file for file in writer.records.skipped()}
+        self._skipped_before = {file.path: file for file in skipped}
         self.trashed: list[Photo] = []
         self._added: set[str] = set()
         self._reanalysed: set[str] = set()
@@ -110,11 +117,7 @@ class Recorder:
         photo.stored = files
 
     def without_thumbnail(self) -> set[str]:
-        kept: set[str] = set()
-        for folder, _, names in os.walk(self._writer.layout.thumbnails):
-            # A power cut can leave an empty one.
-            kept.update(name.partition(".")[0] for name in names if os.path.getsize(os.path.join(folder, name)))
-        return self._file_map.photos.keys() - kept
+        return {photo_id for photo_id in self._file_map.photos if not self._writer.layout.has_thumbnail(photo_id)}
 
     def finish(self, found: Iterable[Photo], scanned: Callable[[str], object]) -> None:
         summary, skipped = self._summary, self._summary.skipped

@@ -15,6 +15,8 @@ from ingest.failures import FailureCounter
 from ingest.files.drives import check_roots, within
 from ingest.files.identify import Identified, Identifier
 from ingest.files.lost_photos import LostPhotos
+from ingest.files.order import newest_first
+from ingest.files.partial_map import PartialFileMap
 from ingest.files.photo_files import Photo, PhotoFileMap
 from ingest.files.scan import ScannedFile, Scanner
 from ingest.files.spelling import known_spelling
@@ -27,9 +29,14 @@ from ingest.summary import Summary
 from ingest.unwanted import remove_uncorrected, spare_previews
 from ingest.workers.job import Job, Outcome, RunJobs
 from kg.model.photo import PICTURE, SCENE_GRAPH
+from kg.storage.file_lookup import FileLookup
 from kg.storage.progress import Progress
+from kg.storage.record_store import RecordStore, SkippedFile
 from kg.writer import Writer
 from ontology.errors import SourceError
+
+_SHORTEST_TURN_SECONDS = 3
+_WORK_FOR_EACH_START = 3
 
 _log = logging.getLogger(__name__)
 
@@ -45,13 +52,20 @@ class RunOptions:
     exclude: Sequence[str] = ()
     on_progress: Callable[[Progress], None] = lambda progress: None
     announce: Callable[[str], None] = lambda message: None
+    postpone: Callable[[ScannedFile], bool] = lambda found: False
+    """Whether to leave a new or changed file to a later run."""
+    give_way: Callable[[], bool] = lambda: False
+    """Whether other work is waiting. The run then ends early, once it has had its turn."""
 
 
 class Run:
     """One ingest. Only the thread that calls `ingest` touches the library."""
 
-    def __init__(self, writer: Writer, options: RunOptions) -> None:
+    def __init__(self, writer: Writer, options: RunOptions, only: Sequence[str] | None = None) -> None:
+        """A run that will cover `only` some paths reads no more of the record than they need."""
         self._started = time.monotonic()
+        self._turn_ends: float | None = None
+        self.gave_way = False
         self.summary = Summary()
         self._writer, self._options = writer, options
         self._progress = ProgressReporter(writer, options.on_progress)
@@ -60,11 +74,11 @@ class Run:
         self._unknown: dict[str, ScannedFile] = {}
         self._in_scope: dict[str, Photo] = {}
         self._scanner = Scanner(options.exclude, self._heartbeat)
-        self._file_map = PhotoFileMap(writer.records.entries())
+        self._file_map, skipped = _known_files(writer.records, only)
         lost = LostPhotos(writer, self._file_map, self._found, self._unknown, self._heartbeat)
         self._identifier = Identifier(self._file_map, lost, self._heartbeat)
         self._planner = Planner(writer, options.stages, options.again, self._scanner, self._found)
-        self._recorder = Recorder(writer, self._file_map, options.stages, self.summary)
+        self._recorder = Recorder(writer, self._file_map, options.stages, self.summary, skipped)
         self._failures = FailureCounter()
         self._identifying: Iterator[Identified] = iter(())
         self._queue: deque[Job] = deque()
@@ -77,22 +91,23 @@ class Run:
 
     def ingest(self, roots: list[str]) -> Summary:
         """`roots` are absolute paths."""
-        roots = self._check(roots)
+        return self.cover(self.register(roots))
+
+    def cover(self, roots: list[str]) -> Summary:
+        """Brings the library into line with these paths, which are registered roots or lie in them."""
         self._scan(roots)
         self._recognise()
         _log.info("Found %d files in %s, of which %d are new or changed", len(self._found), roots, len(self._unknown))
         self._run_stages(roots)
-        self._update_files()
-        self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
-        self._remove_unwanted(roots)
-        self._recorder.finish(self._in_scope.values(), within(roots).match)
-        self._apply_changed_rules()
-        self._failures.check_at_end()
+        if self.gave_way:  # Not every file has found its photo, so none can be said to be missing.
+            self._recorder.finish((), lambda path: False)
+        else:
+            self._finish(roots)
         self.summary.seconds = round(time.monotonic() - self._started, 2)
         return self.summary
 
-    def _check(self, roots: list[str]) -> list[str]:
-        """Returns the roots as the library spells them."""
+    def register(self, roots: list[str]) -> list[str]:
+        """Checks the roots, and notes them as ingested folders. Returns them as the library spells them."""
         folders, spelt = self._writer.records.folders(), {}
         for root in roots:
             spelt[root] = known_spelling(root, folders)
@@ -102,6 +117,14 @@ class Run:
             self.summary.warnings.append(f"{root} is not there. Its photos stay in the library, marked missing.")
         self._writer.records.put_folders(folders)
         return roots
+
+    def _finish(self, roots: list[str]) -> None:
+        self._update_files()
+        self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
+        self._remove_unwanted(roots)
+        self._recorder.finish(self._in_scope.values(), within(roots).match)
+        self._apply_changed_rules()
+        self._failures.check_at_end()
 
     def _scan(self, roots: list[str]) -> None:
         self._progress.begin("scan", None)
@@ -117,16 +140,17 @@ class Run:
         for found in self._found.values():
             if photo := self._file_map.recognise(found):
                 self._in_scope[photo.id] = photo
-            elif not self._recorder.was_skipped(found):
+            elif not self._recorder.was_skipped(found) and not self._options.postpone(found):
                 self._unknown[found.path] = found
+        self._file_map.expect(self._unknown)
         self._planner.without_thumbnail = self._recorder.without_thumbnail()
 
     def _run_stages(self, roots: list[str]) -> None:
         self._begin_stages()
-        with closing(self._identifier.identify(self._unknown.values())) as self._identifying:
+        with closing(self._identifier.identify(newest_first(self._unknown.values()))) as self._identifying:
             # A job can make another one due: a picture proves changed, or a pair's JPEG broken.
             jobs = self._first_jobs(roots)
-            while self._run_round(jobs):
+            while self._run_round(self._during_turn(jobs)) and not self.gave_way:
                 jobs = self._due_jobs()
         self._counted = self._finished
         self._count()
@@ -150,6 +174,16 @@ class Run:
                 self._failures.count(outcome)
         self._in_flight.clear()
         return any_ran
+
+    def _during_turn(self, jobs: Iterator[Job]) -> Iterator[Job]:
+        for job in jobs:
+            now = time.monotonic()
+            if self._turn_ends is None:  # All that came before the first job must be done again after giving way.
+                self._turn_ends = now + max(_SHORTEST_TURN_SECONDS, _WORK_FOR_EACH_START * (now - self._started))
+            elif now > self._turn_ends and self._options.give_way():
+                self.gave_way = True
+                return
+            yield job
 
     def _first_jobs(self, roots: list[str]) -> Iterator[Job]:
         """New photos start at once. Known ones wait until each file has found its photo."""
@@ -252,6 +286,13 @@ class Run:
                 self._writer.reason(self._options.on_progress)
         if self._writer.problem:
             self.summary.warnings.append(self._writer.problem)
+
+
+def _known_files(records: RecordStore, only: Sequence[str] | None) -> tuple[PhotoFileMap, list[SkippedFile]]:
+    if only is None:
+        return PhotoFileMap(records.entries()), records.skipped()
+    lookup = FileLookup(records)
+    return PartialFileMap(records, lookup, only), lookup.skipped_under(only)
 
 
 def _looks_like_photo(found: ScannedFile) -> bool:

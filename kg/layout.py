@@ -36,6 +36,13 @@ class Layout:
     def thumbnail(self, photo_id: str) -> Path:
         return self.thumbnails / photo_id[:2] / f"{photo_id}.webp"
 
+    def has_thumbnail(self, photo_id: str) -> bool:
+        """A power cut can leave an empty one. A rescan asks this of every photo, and pathlib would slow it."""
+        try:
+            return os.stat(f"{self.thumbnails}/{photo_id[:2]}/{photo_id}.webp").st_size > 0  # noqa: PTH116
+        except OSError:
+            return False
+
     def write_thumbnail(self, photo_id: str, picture: bytes, *, sync: bool = True) -> None:
         path = self.thumbnail(photo_id)
         path.parent.mkdir(parents=True, exist_ok=True)

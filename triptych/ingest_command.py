@@ -60,6 +60,13 @@ def _may_be_path(word: str) -> bool:
 @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", help="Default: the fastest on the device.")
 @click.option("--captioner", type=click.Choice(CAPTIONERS), help=f"The caption decoder. Default: {CAPTIONERS[0]}.")
 @click.option("--ray", metavar="ADDRESS", help="Analyse on this Ray cluster, whose nodes must see the same paths.")
+@click.option("--watch", is_flag=True, help="Keep running, and add photos as they come.")
+@click.option(
+    "--rescan",
+    metavar="SECONDS",
+    type=click.IntRange(1),
+    help="With --watch: how often to look for changes that the system does not report, as on a network share.",
+)
 @click.option("--serve", is_flag=True, help="Start the app at once, to search while photos are added, and after.")
 @server_options
 @json_option
@@ -67,6 +74,8 @@ def ingest(
     paths: tuple[str, ...],
     library: str | None,
     again: tuple[str, ...],
+    watch: bool,
+    rescan: int | None,
     serve: bool,
     port: int | None,
     host: str,
@@ -81,6 +90,17 @@ def ingest(
     from ingest.decode.formats import has_photo_extension
     from triptych.progress_bar import ProgressBar
 
+    settings["again"] = _EVERY_STAGE in again or again
+    if watch:
+        from triptych import watch_command
+
+        def start_app(photos: Library) -> str:
+            return _Server(photos, host=host, port=port, token=token).address
+
+        app = start_app if serve else None
+        return watch_command.watch(library, expanded_paths(paths), app, as_json, rescan=rescan, **settings)
+    if rescan:
+        raise click.UsageError("--rescan goes with --watch.")
     server = None
     with ProgressBar() as bar:
         photos = open_library(library, bar.announce)
@@ -92,9 +112,7 @@ def ingest(
                 bar.announce(f"Search while photos are added, at {server.address}")
             bar.show(progress)
 
-        summary = photos.ingest(
-            *expanded_paths(paths), again=_EVERY_STAGE in again or again, on_progress=on_progress, **settings
-        )
+        summary = photos.ingest(*expanded_paths(paths), on_progress=on_progress, **settings)
     (say_json if as_json else reports.ingest_summary)(summary)
     if server:
         server.stay()

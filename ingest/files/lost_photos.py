@@ -79,8 +79,10 @@ class LostPhotos:
         listings: dict[str, set[str]] = {}
 
         def is_lost(photo: Photo, file: File) -> bool:
+            if file.path in self._changed or self._file_map.owner(file.path) is not photo:
+                return True
             if file.path in self._found:
-                return file.path in self._changed or self._file_map.owner(file.path) is not photo
+                return False
             # One listing for each folder is far quicker than asking for each file, above all on a network share.
             folder, name = os.path.split(file.path)
             if folder not in listings:

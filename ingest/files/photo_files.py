@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ingest.decode.formats import is_raw
@@ -66,13 +66,23 @@ class PhotoFileMap:
         self._owners: dict[str, tuple[Photo, ...]] = {}
         self._by_content: dict[str, Photo] = {}
         self._checked_for_moves: set[str] = set()
+        self.add(entries)
+
+    def add(self, entries: Iterable[FileEntry]) -> None:
+        """Every file of some photos that it does not have yet."""
+        added: dict[str, Photo] = {}
         for photo_id, file, versions, read in entries:
-            photo = self.photos.get(photo_id) or self.photos.setdefault(
-                photo_id, Photo(photo_id, {}, (), versions, read)
-            )
+            photo = added.get(photo_id) or added.setdefault(photo_id, Photo(photo_id, {}, (), versions, read))
             self._attach(photo, file)
-        for photo in self.photos.values():
+        for photo in added.values():
             photo.stored = tuple(photo.files.values())
+        self.photos.update(added)
+
+    def expect(self, paths: Collection[str]) -> None:
+        """Is told of the new and changed files before they are identified. A map of every photo has no need to be."""
+
+    def has_photo(self, photo_id: str) -> bool:
+        return photo_id in self.photos
 
     def owner(self, path: str) -> Photo | None:
         owners = self._owners.get(path, ())
@@ -98,7 +108,7 @@ class PhotoFileMap:
     def new_photo(self, sha256: str) -> Photo:
         # The id is taken where a photo was edited, and its first version turns up again.
         minted = sha256
-        while minted[:_ID_DIGITS] in self.photos:
+        while self.has_photo(minted[:_ID_DIGITS]):
             minted = hashlib.sha256(minted.encode()).hexdigest()
         return self.photos.setdefault(minted[:_ID_DIGITS], Photo(minted[:_ID_DIGITS], {}))
 

@@ -61,7 +61,7 @@ class Scanner:
         folders: deque[str] = deque()
         files: dict[str, list[str]] = {}
         for root in roots:
-            if self._excluded and self._excluded(root):  # A shell's * names what was meant to be left out.
+            if self.excludes(root):  # A shell's * names what was meant to be left out.
                 continue
             if os.path.isdir(root):
                 folders.append(root)
@@ -71,6 +71,18 @@ class Scanner:
             yield from self._files(folder, names, self._listing(folder))
         while folders:
             yield from self._walk(folders.popleft(), folders)
+
+    def excludes(self, path: str) -> bool:
+        return bool(self._excluded and self._excluded(path))
+
+    def wants_folder(self, path: str) -> bool:
+        """Whether a walk of its parent goes on into it, by its name alone."""
+        name = os.path.basename(path).lower()
+        return name not in _SYSTEM_FOLDERS and not name.endswith(_PREVIEW_FOLDERS) and self._wanted(path)
+
+    def wants_file(self, path: str) -> bool:
+        """Whether a walk of its folder lists it."""
+        return not path.lower().endswith(_COMPANIONS) and self._wanted(path)
 
     def sidecars_of(self, path: str) -> tuple[str, ...]:
         """For a file outside the folders that were scanned."""
@@ -103,21 +115,20 @@ class Scanner:
                 continue
             names, inner = [], []
             for entry in entries:
-                lower = entry.name.lower()
                 if _is_folder(entry):
-                    if lower not in _SYSTEM_FOLDERS and not lower.endswith(_PREVIEW_FOLDERS) and self._wanted(entry):
+                    if self.wants_folder(entry.path):
                         inner.append((entry.path, entry.is_symlink()))
-                elif not lower.endswith(_COMPANIONS) and self._wanted(entry):
+                elif self.wants_file(entry.path):
                     names.append(entry.name)
             inner.sort()
             linked.extend(path for path, is_link in inner if is_link)
             stack.extend(path for path, is_link in reversed(inner) if not is_link)
             yield from self._files(folder, names, Sidecars(entry.name for entry in entries))
 
-    def _wanted(self, entry: os.DirEntry[str]) -> bool:
-        if is_preview(entry.path) and not is_preview(os.path.dirname(entry.path)):  # Else it was named outright.
+    def _wanted(self, path: str) -> bool:
+        if is_preview(path) and not is_preview(os.path.dirname(path)):  # Else it was named outright.
             return False
-        return not (self._excluded and self._excluded(entry.path))
+        return not (path.rpartition(os.sep)[2].startswith(".") or self.excludes(path))
 
     def _files(self, folder: str, names: list[str], beside: Sidecars) -> Iterator[ScannedFile]:
         prefix = os.path.join(folder, "")
@@ -134,6 +145,10 @@ class Scanner:
                 paths, stamp = _stamped(prefix + sidecar for sidecar in beside.of(name))
                 partner = prefix + partners[name] if name in partners else None
                 yield ScannedFile(prefix + name, status.st_size, status.st_mtime_ns, paths, stamp, partner)
+
+
+def is_library(folder: str) -> bool:
+    return all(os.path.lexists(os.path.join(folder, name)) for name in _LIBRARY_FILES)
 
 
 def is_preview(path: str) -> bool:

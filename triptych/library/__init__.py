@@ -5,20 +5,20 @@ Each method imports what it needs, so that a search never waits for ingest's lib
 
 from triptych.library.correcting import Correcting
 from triptych.library.exchanging import Exchanging
-from triptych.library.ingesting import Ingesting
 from triptych.library.maintaining import Maintaining
 from triptych.library.querying import Querying
 from triptych.library.searching import Searching
 from triptych.library.serving import Serving
+from triptych.library.watching import Watching
 
 
 class Library(
     Correcting,
     Exchanging,
-    Ingesting,
     Maintaining,
     Querying,
     Searching,
     Serving,
+    Watching,
 ):
     """A photo library on disk. Nothing is opened or loaded until it is needed."""

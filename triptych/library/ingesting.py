@@ -13,6 +13,7 @@ from triptych.choices import DEVICES, PRECISIONS
 from triptych.library.base import BaseLibrary, Pathlike, ignore
 
 if TYPE_CHECKING:
+    from ingest.run import RunOptions
     from ingest.summary import Summary
     from ingest.workers.job import RunJobs
     from kg.storage.progress import Progress
@@ -37,7 +38,7 @@ class Ingesting(BaseLibrary):
         `again` names stages to run even where their results are current. True means every stage.
         """
         from ingest.models.options import ModelOptions
-        from ingest.run import Run, RunOptions
+        from ingest.run import RunOptions
         from ingest.stages import all_stages
         from ingest.workers.local import LocalWorkers
 
@@ -46,12 +47,10 @@ class Ingesting(BaseLibrary):
         _check_choice("captioner", captioner or CAPTIONERS[0], CAPTIONERS)
         stages = all_stages(captioner)
         names = [stage.name for stage in stages]
-        forced = names if again is True else _listed(again or ())
+        forced = names if again is True else listed(again or ())
         for name in forced:
             _check_choice("stage", name, names)
-        if not paths or "" in paths:
-            raise InvalidInput("Name the folders or photos to ingest.")
-        roots = list(dict.fromkeys(map(absolute, paths)))
+        roots = roots_of(paths)
         if not Layout(self.path).exists():  # A mistyped path should not leave an empty library behind.
             check_roots(roots, self.path, known=())
         models = ModelOptions(self._models, device, captioner, precision)
@@ -60,12 +59,23 @@ class Ingesting(BaseLibrary):
             from ingest.workers.ray_cluster import Cluster
 
             run_jobs = Cluster(ray, stages, models)
-        options = RunOptions(stages, run_jobs, forced, _listed(exclude), on_progress, self._models.announce)
+        options = RunOptions(stages, run_jobs, forced, listed(exclude), on_progress, self._models.announce)
+        return self._run(options, roots)
+
+    def _run(self, options: RunOptions, roots: list[str]) -> Summary:
+        from ingest.run import Run
+
         with self._writer() as writer:
             return Run(writer, options).ingest(roots)
 
 
-def _listed(given: str | Sequence[str]) -> Sequence[str]:
+def roots_of(paths: Sequence[Pathlike]) -> list[str]:
+    if not paths or "" in paths:
+        raise InvalidInput("Name the folders or photos to ingest.")
+    return list(dict.fromkeys(map(absolute, paths)))
+
+
+def listed(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 
 
