@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from kg.model.people import NO_EDITS, PeopleDirectory
 from kg.protocols import TextEncoder
 from kg.search.english.describe import describe
 from kg.search.english.lexicon import Lexicon
@@ -21,15 +22,21 @@ class SearchContext:
     """The index, its matcher and the library's names, for the length of one request."""
 
     def __init__(
-        self, index: IndexReader, lexicon: Lexicon, calendar: Calendar, encoder: TextEncoder | None = None
+        self,
+        index: IndexReader,
+        lexicon: Lexicon,
+        calendar: Calendar,
+        encoder: TextEncoder | None = None,
+        people: PeopleDirectory = NO_EDITS,
     ) -> None:
         self.index, self.lexicon, self.calendar = index, lexicon, calendar
         self.matcher = Matcher(index, LookScorer(index, encoder))
-        self.names = LibraryNames(self.matcher, lexicon, calendar)
+        self.names = LibraryNames(self.matcher, lexicon, calendar, people)
+        self.people = people
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """As `IndexReader.cached`, for a value that also depends on the vocabulary or on the date."""
-        return self.index.cached((key, self.lexicon, self.calendar), compute)
+        """As `IndexReader.cached`, for a value that also depends on the vocabulary, the date or other names."""
+        return self.index.cached((key, self.lexicon, self.calendar, self.people), compute)
 
     def parse(self, text: str) -> ParsedQuery:
         return self.cached(("sentence", text), lambda: parse(text, self.names))

@@ -116,7 +116,10 @@ def _split_thing(condition: Shows | Count) -> Iterator[_Split]:
         yield head, head, _without_subject(entity)
     for link, alone, rest in _split_links(entity):
         left = replace(condition, entity=rest)
-        yield link, alone, None if left == Shows(Entity()) else left
+        if rest.named and left == Shows(rest.bare):  # With nothing said of them, it is enough that they are there.
+            yield link, alone, rest.named
+        else:
+            yield link, alone, None if left == Shows(Entity()) else left
 
 
 def _without_subject(entity: Entity) -> Condition | None:
@@ -175,4 +178,5 @@ def _merged(options: tuple[Condition, ...]) -> Iterator[Condition]:
 
 def _unordered_entity(entity: Entity) -> Hashable:
     links = frozenset((replace(link, target=Entity()), _unordered_entity(link.target)) for link in entity.links)
-    return entity.bare, frozenset(entity.traits), links
+    names = entity.named and frozenset(entity.named.values)
+    return replace(entity.bare, named=None), names, frozenset(entity.traits), links

@@ -5,23 +5,30 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
+import numpy as np
+
+from kg.model.people import NO_EDITS, PeopleDirectory, person_key
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
 from kg.search.index.schema import WITH_ATTRIBUTES
 from kg.search.places import PLACE_KINDS, PlaceName
-from kg.search.query import Condition
+from kg.search.query import Condition, Entity, FieldIn
 from kg.search.text import key_of, split
 from ontology.text import fold
-from ontology.vocabulary import AttributeTerm
+from ontology.vocabulary import AttributeTerm, Term
 
 
 class LibraryNames:
     """`kg.search.english.names.Names`, answered from the index."""
 
-    def __init__(self, matcher: Matcher, lexicon: Lexicon, calendar: Calendar) -> None:
+    def __init__(
+        self, matcher: Matcher, lexicon: Lexicon, calendar: Calendar, people: PeopleDirectory = NO_EDITS
+    ) -> None:
+        self._people = people
         self._matcher, self._index = matcher, matcher.index
         self.lexicon, self.calendar = lexicon, replace(calendar, years=self._index.held_years())
         self._named: dict[str, dict[str, list[str]]] = {}
@@ -34,6 +41,8 @@ class LibraryNames:
         new: dict[str, dict[str, list[str]]] = {key: defaultdict(list) for key in keys if key not in self._named}
         for key, kind, value in self._index.named(new) if new else ():
             new[key][kind].append(value)
+        for key in new.keys() & self._other_names.keys():
+            new[key]["person"] = sorted({*new[key]["person"], *self._other_names[key]})
         self._named |= new
 
     def values(self, field: str, key: str) -> list[str]:
@@ -76,6 +85,40 @@ class LibraryNames:
             return any(len(self._index.postings(kind, [value]).photo) for kind, value in terms)
 
         return self._index.cached(("has attribute", attribute.name), compute)
+
+    def is_other_name(self, key: str, person: str) -> bool:
+        return person in self._other_names.get(key, ())
+
+    def kinds_named(self, named: FieldIn) -> tuple[Term, ...]:
+        def compute() -> tuple[Term, ...]:
+            things, person, animal = (
+                self._matcher.identified(named),
+                self.lexicon.person,
+                self.lexicon.classes["Animal"],
+            )
+
+            def fits(*kinds: Term) -> bool:
+                return bool(np.all(self._matcher.grades(Entity(kinds))[things]))
+
+            if fits(person) or not fits(animal):
+                return next((kinds for kinds in ((person,), (person, animal)) if fits(*kinds)), ())
+            species = (kind for kind in self.lexicon.classes.values() if kind.boxed and animal.name in kind.ancestors)
+            return (next(filter(fits, species), animal),)
+
+        return self._index.cached(("kinds named", named, self.lexicon), compute)
+
+    @cached_property
+    def _other_names(self) -> dict[str, list[str]]:
+        """By the key of another name: each spelling of the names of those who have it."""
+
+        def gather() -> dict[str, list[str]]:
+            found, edited = defaultdict(list), self._people.edited
+            for name in self._index.values("person") if edited else ():
+                for other in edited[key].other_names if (key := person_key(name)) in edited else ():
+                    found[key_of(other)].append(name)
+            return dict(found)
+
+        return self._index.cached(("other names", self._people), gather)
 
     def count(self, condition: Condition) -> int:
         return self._matcher.count(condition)

@@ -14,6 +14,8 @@ from ontology.vocabulary import AttributeTerm, Term
 
 SIDE_MARGIN = 0.1
 """How far apart two centres must be, as a share of the photo's width, for one to be left of the other."""
+NAMED_SIDE_MARGIN = 0.02
+"""The same for two named individuals, who may stand side by side in a large group."""
 EARLIEST, LATEST = 1_01_01, 9999_12_31
 """The ends of a `Dated` that is open on that side."""
 
@@ -30,6 +32,8 @@ class Entity:
     kinds: tuple[Term, ...] = ()
     links: tuple[Link | Side, ...] = ()
     traits: tuple[Attribute | Looks, ...] = ()
+    named: FieldIn | None = None
+    """It is known to be one of the people or pets that this condition on the field "person" lists."""
 
     def with_links(self, *links: Link | Side) -> Entity:
         """The same individual with these links in place of its own."""
@@ -41,7 +45,7 @@ class Entity:
 
     @property
     def bare(self) -> Entity:
-        """Any individual of its kinds."""
+        """Any individual of its kinds and names."""
         return self.with_links().with_traits()
 
 
@@ -273,6 +277,18 @@ def _entities_of(atoms: Iterable[Atom]) -> Iterator[Entity]:
     for entity in found:
         yield entity
         found += [link.target for link in entity.links]
+
+
+def side_margin(subject: Entity, side: Side) -> float:
+    return NAMED_SIDE_MARGIN if subject.named and side.target.named else SIDE_MARGIN
+
+
+def names_wanted(condition: Condition) -> list[FieldIn]:
+    """For each named individual that a match must show, the condition that they are somewhere in the photo."""
+    found = [part.entity for part in conjuncts(condition) if isinstance(part, Shows)]
+    for entity in found:
+        found += [link.target for link in entity.links if not link.negated]
+    return [entity.named for entity in found if entity.named]
 
 
 def looks_in(condition: Condition) -> list[Looks]:

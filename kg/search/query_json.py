@@ -17,7 +17,7 @@ from kg.model.fields import SEARCH_FIELDS
 from kg.search.areas import in_area
 from kg.search.english.field_words import has_field
 from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
-from kg.search.english.names import Names, text_contains
+from kg.search.english.names import Names, people_named, text_contains
 from kg.search.english.parse import MAX_CHARACTERS, MAX_WORDS
 from kg.search.english.traits import looks
 from kg.search.errors import SearchError
@@ -77,6 +77,7 @@ class _Thing(_Object):
     kinds: _Names = []
     links: list[_Relation | _Side] = []
     traits: list[_Attribute | _Looks] = []
+    named: Annotated[list[_Text], Meta(min_length=1)] | None = None
 
 
 class _Attribute(_Object, tag="attribute"):
@@ -250,7 +251,10 @@ def _written_text(text: TextContains) -> _Words:
 
 def _written_thing(entity: Entity) -> _Thing:
     return _Thing(
-        _names_of(entity.kinds), list(map(_written_link, entity.links)), list(map(_written_trait, entity.traits))
+        _names_of(entity.kinds),
+        list(map(_written_link, entity.links)),
+        list(map(_written_trait, entity.traits)),
+        list(entity.named.values or [entity.named.name]) if entity.named else None,
     )
 
 
@@ -347,7 +351,8 @@ class _TreeReader:
             raise SearchError(f"A query tree can nest links {MAX_LINK_DEPTH} deep at most.")
         links = tuple(self._link(link, self._entity(link.target, depth + 1)) for link in given.links)
         kinds = _terms(self._lexicon.classes, given.kinds, "class")
-        return Entity(kinds, links, tuple(self._trait(trait, kinds) for trait in given.traits))
+        named = people_named(map(readable, given.named)) if given.named else None
+        return Entity(kinds, links, tuple(self._trait(trait, kinds) for trait in given.traits), named)
 
     def _link(self, given: _Relation | _Side, target: Entity) -> Link | Side:
         match given:

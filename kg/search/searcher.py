@@ -186,7 +186,9 @@ class Searcher:
     @contextmanager
     def _context_of(self, view: View) -> Iterator[SearchContext]:
         calendar = Calendar(self._today(), view.config.settings.home_hemisphere == "south")
-        context = SearchContext(self._loader.open(view.db), lexicon_of(view.vocabulary), calendar, self._encoder)
+        context = SearchContext(
+            self._loader.open(view.db), lexicon_of(view.vocabulary), calendar, self._encoder, view.people
+        )
         try:
             yield context
         finally:

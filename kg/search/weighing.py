@@ -39,6 +39,8 @@ def description_in(condition: Condition) -> list[Condition]:
     An unknown word beside other things is weighed too, as it seldom fills the photo: "a person riding a yak".
     """
     parts: list[Condition] = [part for part in wanted(condition) if is_visual(part) and not isinstance(part, Weighed)]
+    # No look tells who does it, so what is said of a named individual stays strict.
+    parts = [part for part in parts if not any(entity.named for entity in entities(part))]
     if any(isinstance(part, Or) and (not part.name or any(map(is_visual, part.parts[1:]))) for part in parts):
         return []
     whole = all_of(parts)

@@ -138,7 +138,7 @@ def label_of(node: Node) -> str:
 def kind_of(node: Node) -> str:
     match node:
         case Shows(entity):
-            return "either" if len(entity.kinds) > 1 else "thing"
+            return "person" if entity.named else "either" if len(entity.kinds) > 1 else "thing"
         case Count():
             return "count"
         case Link():
@@ -176,7 +176,10 @@ def _topics(node: Node) -> list[Term | Condition]:
     """The classes and filters in a part, by which an `Ambiguity` finds its chip."""
     match node:
         case Shows(entity) | Count(entity) | Link(_, entity) | Side(_, entity):
-            return [*entity.kinds, *(topic for link in entity.links for topic in _topics(link))]
+            return [
+                *([entity.named] if entity.named else entity.kinds),
+                *(topic for link in entity.links for topic in _topics(link)),
+            ]
         case Filter():
             return [node]
         case Looks():

@@ -20,6 +20,10 @@ def _joins_adjectives(phrase: Phrase) -> bool:
     return phrase.role == "article" and phrase.key in ("and", "or", "")
 
 
+def _named_people(nouns: list[Noun]) -> int:
+    return sum(noun.name is not None and in_group(noun.kinds, "people") for noun in nouns)
+
+
 def _joined(words: list[Phrase]) -> Phrase:
     return Phrase("loose", words[0].start, words[-1].end, " ".join(word.key for word in words), inner=tuple(words))
 
@@ -37,6 +41,10 @@ class ClauseParser:
         self._latest_tie: RelationPhrase | None = None
         """The tie that brought in the latest noun, if one did."""
         self._without = False
+        self._named: list[Noun] = []
+        """The individuals that the photo must show, so far."""
+        self._before_name: list[Phrase] = []
+        """The "smiling" of "smiling Ann"."""
 
     def parse(self) -> ParsedSentence:
         while self._at < len(self._phrases):
@@ -60,9 +68,10 @@ class ClauseParser:
                 self._group(start, joints, negated)
             elif role in LINKING:
                 self._tie(start, joints, negated)
-            elif role == "alone" and self._subjects:
+            elif self._subjects and (role == "alone" or (role == "nobody" and self._excludes_others())):
                 self._take()
                 self._subjects[-1].alone = True
+                self._subjects[-1].company = _named_people(self._subjects[:-1])
                 self._mention(self._subjects[-1])
             elif role == "loose" and (count := self._words_apart(joints)):
                 self._words(start, count, joints, negated)
@@ -98,6 +107,10 @@ class ClauseParser:
             return False
         return phrase.role == "article" or (preposition and not (following.is_field("person") and self._subjects))
 
+    def _excludes_others(self) -> bool:
+        """The "nobody else" of "Ann and nobody else"."""
+        return self._peek().key.endswith("else") and self._subjects[-1].name is not None
+
     def _next_joint_is_or(self) -> bool:
         return self._peek(self._skipping((*NOUN_PHRASE, "filter"))).role == "or"
 
@@ -116,9 +129,18 @@ class ClauseParser:
         phrase = self._take()
         self._add(Clause(phrase, negated), joints)
         self._sentence.unseen.append(self._since(start))
-        if phrase.is_field("person") and not negated and "with" not in joints:
-            self._subjects = [Noun(self._people, None)]
-            self._latest, self._latest_tie = self._subjects[0], None
+        if phrase.person and not negated and not self._owns(phrase):
+            noun = Noun(phrase.kinds, None, amount=phrase.amount, name=phrase, before=self._before_name)
+            either = "or" in joints and self._latest is not None and self._latest.name is not None
+            self._named += [] if either else [noun]
+            self._becomes_latest(noun, joints | {"and"} if either else joints)
+            if noun.amount or noun.before:
+                self._mention(noun)
+        self._before_name = []
+
+    def _owns(self, name: Phrase, ahead: int = 0) -> bool:
+        """The "Ann's" of "Ann's dog"."""
+        return name.text.endswith(("'s", "’s")) and self._peek(ahead).role in NOUN_PHRASE
 
     def _group(self, start: int, joints: set[Role], negated: bool) -> None:
         inner = ClauseParser(list(self._take().inner), self._lexicon, self._trace).parse()
@@ -156,7 +178,10 @@ class ClauseParser:
         apart = joints & {"comma", "stop", "with", "without", "of"} or (joints & {"and", "or", "no"} and not acts)
         holders = [] if apart or "or" in joints else self._holders("acts" if acts else None, joints)
         if holders and not joints and not acts and self._latest:
-            holders = [self._latest]  # "A bus stop".
+            holders = [] if self._latest.name else [self._latest]  # "A bus stop", but not "Ann birthday".
+        if not holders and not negated and self._peek().person and all(w.key in self._lexicon.traits for w in words):
+            self._before_name = words
+            return
         for noun in holders:
             self._mention(noun)
             noun.after.append(LaterWords(tuple(words), negated))
@@ -227,16 +252,29 @@ class ClauseParser:
                 self._sentence.unseen += [self._since(start)] * negated
             return
         noun.negated |= negated
+        if noun.amount and noun.kinds == self._people and joints & {"and", "with"} and not self._is_described(noun):
+            (least, most), named = noun.amount, _named_people(self._named)  # "Ann and two other people" are three.
+            noun.amount = least + named, most and most + named
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
         self._with_alternatives(noun, as_object=beside and not noun.negated)
         if noun.negated:
             self._sentence.unseen.append(self._since(start))
-        holders = self._holders("wears", joints) if "with" in joints else []
-        if in_group(noun.kinds, "wearable") and not noun.negated and holders and is_animate(holders[0].kinds):
+        holders = self._holders("wears", joints) if joints & {"with", "without"} else []
+        # In "Ann without a hat", somebody else may well wear one.
+        worn = holders and is_animate(holders[0].kinds) and (not noun.negated or holders[0].name)
+        if worn and in_group(noun.kinds, "wearable"):
             has = Phrase("with", start, start, term=self._lexicon.relations["has"])
             self._attach(holders, RelationPhrase([has], noun, self._since(start)))
             return
         self._add(Clause(noun, noun.negated), joints)
+        self._becomes_latest(noun, joints)
+
+    def _is_described(self, noun: Noun) -> bool:
+        return bool(noun.before) or self._peek().role in (*LINKING, "loose", "who")
+
+    def _becomes_latest(self, noun: Noun, joints: set[Role]) -> None:
+        """It joins the subjects, stands beside them, or takes their place."""
+        beside = bool(joints & {"with", "of", "without"})
         if "and" in joints and not noun.negated and all(not s.ties and not s.negated for s in self._subjects):
             self._subjects = [*self._subjects, noun] if self._latest in self._subjects else self._subjects or [noun]
         elif not self._subjects or not (beside or noun.negated):
@@ -299,7 +337,7 @@ class ClauseParser:
         if pronoun == "it" and self._latest and self._latest not in self._subjects:
             holders = [self._latest]
         elif pronoun == "each other" and len(holders) > 1:
-            holders, target = holders[:1], Noun(holders[-1].kinds, None)
+            holders, target = holders[:1], holders[-1].again()
         if plain and target and in_group(target.kinds, "body_parts") and holders:  # "With a ball in its mouth".
             where = Phrase("loose", verbs[0].start, target.words[0].end, final=True, inner=(verbs[0], target.words[0]))
             (self._latest or holders[0]).after.append(LaterWords((where,), negated))
@@ -321,11 +359,14 @@ class ClauseParser:
             self._take()
             # In "a man holding her", the only noun so far is not the one meant.
             unnamed = not self._subjects or (phrase.role == "it" and self._subjects == [self._latest])
-            return (None if unnamed else Noun(self._subjects[0].kinds, None)), None
-        if phrase.is_field("person") and self._peek() is phrase:
-            self._sentence.clauses.append(Clause(self._take()))
+            return (None if unnamed else self._subjects[0].again()), None
+        if phrase.person:
+            self._at += self._skipping(("article",)) + 1
             self._sentence.unseen.append((phrase.start, phrase.end))
-            return Noun(self._people, None), None
+            if not self._owns(phrase):
+                return Noun(phrase.kinds, (phrase.start, phrase.end), name=phrase), None
+            self._sentence.clauses.append(Clause(phrase))
+            phrase = self._peek()
         if phrase.role not in NOUN_PHRASE:
             return None, None
         noun, unknown = self._noun_phrase(self._peek().start)
@@ -355,7 +396,9 @@ class ClauseParser:
 
     def _mention(self, noun: Noun) -> None:
         """A named person becomes a thing to find only once something is said of them."""
-        if noun not in self._nouns():
+        if own := next((clause for clause in self._sentence.clauses if clause.subject is noun.name), None):
+            own.subject = noun
+        elif noun not in self._nouns():
             self._sentence.clauses.append(Clause(noun))
 
     def _attach(self, holders: list[Noun], tie: RelationPhrase) -> None:
@@ -365,7 +408,10 @@ class ClauseParser:
         self._latest, self._latest_tie = tie.target, tie
         while self._peek().role in ("and", "or") and tie.target.span:
             ahead = self._skipping(("article", "number", "loose"), 1)
-            if self._peek(ahead).role != "noun" or self._starts_clause(ahead, tie.target):
+            if self._peek(ahead).person:  # "Next to Ann and Bob".
+                if not tie.target.name or ahead > 1 or self._peek(2).role in (*LINKING, "loose", "with", "no"):
+                    return
+            elif self._peek(ahead).role != "noun" or self._starts_clause(ahead, tie.target):
                 return
             joint = self._take()
             start = joint.start

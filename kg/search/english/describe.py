@@ -181,7 +181,7 @@ class _SentenceWriter:
                 return label(condition)
             case FieldIn() | TakenIn() | Dated():
                 return self._confirmed(condition) or self._forced(condition)
-            case Not(Shows(entity)) if entity == entity.bare:
+            case Not(Shows(entity)) if entity == entity.bare and not entity.named:
                 return f"without {self._entities.nouns(entity)}"
             case Not(part):
                 text = self._condition(part)

@@ -8,6 +8,7 @@ from typing import assert_never
 
 from kg.search.english.amounts import NUMBERS
 from kg.search.english.holidays import HOLIDAYS
+from kg.search.english.individuals import name_wording
 from kg.search.english.labels import amount_label, participle, trait_label
 from kg.search.english.names import Names
 from kg.search.english.prefixes import LOOK_PREFIXES
@@ -15,7 +16,7 @@ from kg.search.english.prepositions import link_for
 from kg.search.english.readings import prefixed
 from kg.search.english.term_groups import in_group
 from kg.search.english.word_lists import GRAMMAR, TIMES
-from kg.search.query import Attribute, Entity, Link, Looks, Side
+from kg.search.query import Attribute, Entity, FieldIn, Link, Looks, Side
 from kg.search.text import key_of
 from ontology.english import article, is_countable, singulars
 from ontology.vocabulary import Term
@@ -31,6 +32,8 @@ class EntityWording:
 
     def one(self, entity: Entity, force: bool = False, nested: bool = False) -> str:
         """As "a man riding a horse". With `force`, its nouns have a prefix."""
+        if entity.named:
+            return self._named(entity, entity.named, nested)
         nouns, before = list[str](), self._before(entity)
         for kind in entity.kinds:
             noun = " ".join([*before, self._plain_look(entity) or self._noun(kind.label, force)])
@@ -56,6 +59,8 @@ class EntityWording:
 
     def nouns(self, entity: Entity, plural: bool = True) -> str:
         """As "cats or dogs"."""
+        if entity.named:
+            return name_wording(entity.named, self._names)
         return " or ".join(self._noun((plural and kind.plural) or kind.label) for kind in entity.kinds) or "things"
 
     def link(self, subject: Entity, link: Link | Side) -> str:
@@ -70,6 +75,14 @@ class EntityWording:
             case _:
                 assert_never(link)
         return f"{'not ' * link.negated}{' or '.join(verbs)} {self.one(link.target, nested=True)}"
+
+    def _named(self, entity: Entity, named: FieldIn, nested: bool) -> str:
+        """Its traits follow it: "Ann smiling and riding a horse"."""
+        if entity == entity.bare and not nested:  # The name by itself would not ask for a box.
+            return prefixed("thing", named.name)
+        traits = (t for t in entity.traits if isinstance(t, Looks) or not t.negated)
+        words = [self.look(trait) if isinstance(trait, Looks) else trait_label(trait) for trait in traits]
+        return self._with_links(" ".join([name_wording(named, self._names), *words]), entity, nested)
 
     def _with_links(self, noun: str, entity: Entity, nested: bool) -> str:
         # What follows a link's own links would be said of its target, so such a link comes last.

@@ -159,6 +159,7 @@ def _date(parts: tuple[int, ...]) -> str:
 
 def _entity(entity: Entity, plural: bool = False, finite: bool = False) -> str:
     names = [kind.plural if plural and kind.plural else kind.label for kind in entity.kinds]
+    names = [entity.named.name] if entity.named else names
     noun = " or ".join(names) or ("things" if plural else "something")
     attributes = [trait_label(trait) for trait in entity.traits if isinstance(trait, Attribute)]
     looks = [f"(“{trait.text}”)" for trait in entity.traits if isinstance(trait, Looks)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
+from kg.model.people import person_key
 from kg.search.english.labels import field_label, text_label
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
@@ -13,7 +14,7 @@ from kg.search.query import Condition, FieldIn, OfKind, Shows, TextContains, any
 from kg.search.text import key_of, split, whole_keys
 from ontology.english import singulars, with_s
 from ontology.text import fold
-from ontology.vocabulary import AttributeTerm
+from ontology.vocabulary import AttributeTerm, Term
 
 
 class Names(Protocol):
@@ -49,6 +50,12 @@ class Names(Protocol):
     def has_attribute(self, attribute: AttributeTerm) -> bool:
         """Whether things were looked at for it, or some thing has it. Else its word is left to a look."""
 
+    def is_other_name(self, key: str, person: str) -> bool:
+        """Whether the user has given it to this individual, as "grandma"."""
+
+    def kinds_named(self, named: FieldIn) -> tuple[Term, ...]:
+        """What these individuals are wherever they have a box, such as dogs. People, if they have none."""
+
     def count(self, condition: Condition) -> int:
         """How many photos meet it."""
 
@@ -57,14 +64,32 @@ def named_values(
     names: Names, field: str, key: str, whole: bool = False, wanted: Callable[[str], bool] = bool
 ) -> FieldIn | None:
     """None unless some photo has it. Part of a person's, camera's, folder's or file's name will do, unless `whole`."""
-    values = tuple(
-        value for value in names.values(field, key) if (not whole or key in whole_keys(field, value)) and wanted(value)
-    )
+
+    def is_whole(value: str) -> bool:
+        return key in whole_keys(field, value) or (field == "person" and names.is_other_name(key, value))
+
+    values = tuple(value for value in names.values(field, key) if (not whole or is_whole(value)) and wanted(value))
+    if field == "person":  # The index remembers names that a rename has ended.
+        values = tuple(value for value in values if names.count(FieldIn("", field, (value,))))
     if not values:
         return None
     shown = values[0] if len(values) == 1 and field != "file" else key
+    if field == "person" and (_are_one(values) or key_of(people_named(values).name) == key):
+        shown = people_named(values).name
     condition = FieldIn(field_label(field, shown), field, values, name=shown)
     return condition if names.count(condition) else None
+
+
+def people_named(full_names: Iterable[str]) -> FieldIn:
+    """The condition that any of them is in a photo. It is named for what their names share, if anything."""
+    values = tuple(dict.fromkeys(full_names))
+    shared = [word for word in split(values[0]) if all(fold(word) in key_of(value).split() for value in values)]
+    name = values[0] if _are_one(values) else " ".join(shared) or " or ".join(values)
+    return FieldIn(field_label("person", name), "person", values, name=name)
+
+
+def _are_one(full_names: tuple[str, ...]) -> bool:
+    return len(set(map(person_key, full_names))) == 1
 
 
 def keywords(names: Names, *keys: str) -> Condition | None:

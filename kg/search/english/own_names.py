@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kg.search.english.dictionary import is_english
+from kg.search.english.individuals import WordOrName
 from kg.search.english.labels import text_label
 from kg.search.english.names import Names, keywords, named_values, text_contains
 from kg.search.english.phrase import Phrase
@@ -29,6 +31,12 @@ class NameCase:
         self.before_noun = bool(self.after) and self.after[0].role == "noun"
         self.alone = all(phrase in run or phrase.role in ("filler", "of") for phrase in phrases)
         """It is all that the sentence asks for."""
+
+    @property
+    def word_or_name(self) -> WordOrName | None:
+        if len(self.run) > 1 or self.unexplained or not self.names.values("person", self.key):
+            return None
+        return WordOrName(self.run[0], self.text, self.before, self.after, self.names)
 
     def as_filter(self, condition: Condition, *readings: tuple[str, str]) -> Phrase:
         start, end = self.run[0].start, self.run[-1].end
@@ -68,10 +76,20 @@ def _may_join(run: list[Phrase]) -> bool:
 def named_person(case: NameCase) -> Phrase | None:
     if not case.unexplained and len(case.run) == 1:
         return None
+    counted = case.before and (case.before[-1].key in ("a", "an") or case.before[-1].role == "number")
+    if counted and case.text.islower() and len(case.run) == 1 and is_english(case.key):  # "A hunter".
+        return None
     if person := named_values(case.names, "person", case.key, whole=not case.unexplained):
         as_text = text_label(case.text), quoted(case.text)
         return case.as_filter(person, *other_senses(case.key, "person", case.names), as_text)
     return None
+
+
+@OWN_NAMES.rule("rose riding a horse", "Rose Hill rides horse")
+def name_that_is_also_a_word(case: NameCase) -> Phrase | None:
+    if not (word := case.word_or_name) or not word.is_surely_name or not (person := word.person):
+        return None
+    return case.as_filter(person, *other_senses(case.key, "person", case.names))
 
 
 @OWN_NAMES.rule("summer trip", "in the folder “Summer trip”")
@@ -79,6 +97,8 @@ def folder_file_camera_or_keyword(case: NameCase) -> Phrase | None:
     names, key = case.names, case.key
     if not case.unexplained or (len(case.run) == 1 and key.endswith("ing") and not case.alone):
         return None
+    if not case.alone and case.run[-1].role == "relation" and names.values("person", case.run[0].key):
+        return None  # "Ann riding a horse" says more than a file called "Ann riding".
     # Part of a name will do, unless it may describe the next thing, as "muddy" does beside a file "muddy boots".
     whole = not case.alone and (
         case.before_noun or key in VAGUE_NOUNS or any(phrase.role == "noun" for phrase in case.run)

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate
 
 from kg.search.english.clauses import ClauseParser
+from kg.search.english.individuals import with_kinds
 from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
 from kg.search.english.readings import Readings, prefixed
@@ -126,7 +127,7 @@ class _Reading:
 
 
 def _read(sentence: str, names: Names, phrases: list[Phrase], trace: list[str]) -> _Reading:
-    syntax = ClauseParser(grouped(phrases), names.lexicon, trace).parse()
+    syntax = ClauseParser(grouped(with_kinds(phrases, names)), names.lexicon, trace).parse()
     writer, clauses = ConditionWriter(sentence, names, trace), syntax.clauses
     count = next((at for at, clause in enumerate(clauses) if at and clause.joint == "stop"), len(clauses))
     first, rest = writer.condition(clauses[:count]), writer.condition(clauses[count:])

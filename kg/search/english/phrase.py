@@ -47,6 +47,13 @@ class Phrase:
     as_typed: bool = False
     """The user insists on its spelling."""
     text: str = field(default="", compare=False)
+    kinds: tuple[Term, ...] = ()
+    """Of a name: what its individual is, such as a person or a dog."""
+
+    @property
+    def person(self) -> FieldIn | None:
+        """Of a name: whom it means."""
+        return self.condition if isinstance(self.condition, FieldIn) and self.condition.field == "person" else None
 
     def is_field(self, *fields: str) -> bool:
         """Whether it is a filter on one of these fields."""

@@ -55,6 +55,8 @@ def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
         return replace(phrase, role="filler", key=f"match:{key}")
     if prefix == "thing":
         if key not in names.lexicon.nouns:
+            if named := named_values(names, "person", key, whole=True) or named_values(names, "person", key):
+                return replace(phrase, role="filter", condition=named, amount=(1, None))  # Only where they have a box.
             raise SearchError(f"The vocabulary has no thing called “{value}”.")
         return replace(as_noun(phrase, key, names), key=key)
     if prefix in ("place", *PLACE_KINDS):

@@ -93,6 +93,8 @@ def in_both_senses(
 def _holds_own_word(phrases: list[Phrase], names: Names) -> bool:
     """A keyword's words are among the user's own, and a place's need not be."""
     keys = [phrase.key for phrase in phrases if _has_content(phrase)]
+    if any(names.values("person", key) for key in keys):
+        return True
     return names.has_spots or any(names.values("word", word) for key in keys for word in key.split())
 
 
@@ -128,6 +130,13 @@ def own_place(case: NameCase) -> SecondSense | None:
     if not place or (len(case.run) == 1 and isinstance(case.run[0].condition, TakenIn)):
         return None
     return _as_well(case, place.condition, prefixed_place(place))
+
+
+@SECOND_SENSES.rule("rose in 2016", "rose or with Rose Hill, in 2016")
+def name_of_person(case: NameCase) -> SecondSense | None:
+    if case.run[0].person or not (word := case.word_or_name) or not (person := word.person):
+        return None
+    return _as_well(case, person, prefixed("person", case.text))
 
 
 @SECOND_SENSES.rule("summer party in 2016", "(in summer, party) or keyword “summer party”, in 2016")

@@ -27,6 +27,14 @@ class Noun:
     before: list[Phrase] = field(default_factory=list)
     """The loose words that stand before it, with any "or" between them."""
     after: list[LaterWords] = field(default_factory=list)
+    name: Phrase | None = None
+    """Where it is a person's or a pet's name."""
+    company: int = 0
+    """How many other people it is alone with."""
+
+    def again(self) -> Noun:
+        """The same individual, as a pronoun stands for it."""
+        return Noun(self.kinds, None, name=self.name)
 
 
 @dataclass(frozen=True)

@@ -132,15 +132,20 @@ class ConditionWriter:
         described = [*noun.before, *(word for later in noun.after for word in later.words)]
         self.phrases += described
         self.parts += len(described)
+        if noun.name:
+            self.phrases.append(noun.name)
+            return replace(entity, named=noun.name.person)
         return entity
 
     def _noun(self, noun: Noun, only_thing: bool) -> Condition:
         def quantified(entity: Entity) -> Condition:
-            found = Count(entity, *amount) if amount else Shows(_active(entity))
+            found: Condition = Count(entity, *amount) if amount else Shows(_active(entity))
+            if noun.name and not (noun.amount or noun.alone) and _needs_no_box(entity):
+                found = all_of([self._present(noun.name), *map(_in_photo, entity.links)])
             return Not(found) if noun.negated else found
 
         amount, entity = self._amount(noun), self._entity(noun)
-        if noun.span:
+        if noun.span or noun.name:
             self._met(noun.words)
         if noun.alone:
             self._met([])
@@ -148,6 +153,8 @@ class ConditionWriter:
         if noun.ties:
             return any_of(quantified(entity.with_links(*links)) for links in self._links(noun, depth=1))
         # One of several things may be too small for the whole photo to look like it.
+        if noun.name:
+            return quantified(entity)
         if (only_thing or noun.negated) and not amount and (name := self._traits.name_in(noun, entity)):
             return Not(name) if noun.negated else name
         bare = quantified(entity)
@@ -155,13 +162,18 @@ class ConditionWriter:
             return or_keyword(self._names, bare, *(word.key for word in noun.words))
         return bare
 
+    def _present(self, name: Phrase) -> Condition:
+        assert name.person
+        return name.person if name.forced else or_keyword(self._names, name.person, name.key)
+
     def _alone(self, noun: Noun, entity: Entity) -> Condition:
         people = Entity((self._lexicon.person,))
         if in_group(noun.kinds, "people"):
-            least = noun.amount[0] if noun.amount else 1
+            least = (noun.amount[0] if noun.amount else 1) + noun.company
             return Count(people, least, least)
         countable = not noun.amount and all(map(self._lexicon.has_boxes, noun.kinds))
-        return all_of([Count(entity.bare, 1, 1)] * countable + [Not(Shows(people))])
+        others = Count(people, noun.company, noun.company) if noun.company else Not(Shows(people))
+        return all_of([*[Count(Entity(entity.kinds), 1, 1)] * countable, others])
 
     def _amount(self, noun: Noun) -> Amount | None:
         if noun.amount is None or noun.amount == (1, None) or (noun.amount == (2, 2) and self._comes_in_pairs(noun)):
@@ -220,6 +232,15 @@ class ConditionWriter:
 
 def in_text(phrase: Phrase, names: Names) -> TextContains:
     return text_contains(names, POSSESSIVE.sub("", phrase.text))
+
+
+def _needs_no_box(entity: Entity) -> bool:
+    """Whoever is in a photo of a beach is on it."""
+    return not entity.traits and all(isinstance(link, Link) and link.assumed for link in entity.links)
+
+
+def _in_photo(link: Link | Side) -> Condition:
+    return Not(Shows(link.target)) if link.negated else Shows(link.target)
 
 
 def _active(entity: Entity) -> Entity:

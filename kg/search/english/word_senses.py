@@ -249,6 +249,8 @@ def _is_sort_of_next(token: Phrase, phrase: Phrase, tokens: Tokens) -> bool:
 def _stands_as_verb(run: WordRun) -> bool:
     """Decides for "swings", "watch" or "drinks": a verb stands between a subject and an object."""
     roles = [phrase.role for phrase in run.before if phrase.role not in ("filter", "filler")]
+    if run.before and run.names.values("person", run.before[-1].key):  # Names have no role of their own yet.
+        roles.append("noun")
     next_key = run.next_key
     following = GRAMMAR.get(next_key)
     if not roles or roles[-1] not in ("noun", "nobody", "who", "and", "no") or not next_key:

@@ -9,13 +9,13 @@ from typing import assert_never
 import numpy as np
 from numpy.typing import NDArray
 
+from kg.model.people import person_key
 from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
 from kg.search.index.coordinates import steps
 from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
 from kg.search.index.schema import FULL_WIDTH, NO_BOX
 from kg.search.query import (
-    SIDE_MARGIN,
     And,
     Attribute,
     Condition,
@@ -35,6 +35,7 @@ from kg.search.query import (
     TakenIn,
     TextContains,
     Weighed,
+    side_margin,
 )
 
 _WORTH_NARROWING = 0.3
@@ -210,7 +211,7 @@ class Matcher:
         subjects = self.individuals(entity.with_links(*earlier))
         match link:
             case Side():
-                strength = (self.lead(link, subjects) > SIDE_MARGIN * FULL_WIDTH).astype(np.float32)
+                strength = (self.lead(link, subjects) > side_margin(entity, link) * FULL_WIDTH).astype(np.float32)
             case Link():
                 strength = self._link_scores(entity.with_links(*earlier), link, subjects)
             case _:
@@ -231,7 +232,7 @@ class Matcher:
         return self.index.cached((subject, link), lambda: self._join(subject, link))
 
     def _join(self, subject: Entity, link: Link) -> Edges:
-        with_both = self.photos(And(tuple(Shows(end.bare) for end in (subject, link.target) if end.kinds)))
+        with_both = self.photos(And(tuple(Shows(end.bare) for end in (subject, link.target) if end.kinds or end.named)))
         edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse, with_both)
         for entity, end in ((link.target, "target"), (subject, "source")):
             if entity != Entity():
@@ -258,7 +259,15 @@ class Matcher:
                 return replace(found, score=np.minimum(found.score, strength)).where(strength > 0)
         assert_never(trait)
 
+    def identified(self, named: FieldIn) -> Positions:
+        """The things that are one of these individuals."""
+        found = self.index.things(filter(None, map(person_key, named.values)), "identified")
+        return self.index.first_thing[found.photo] + found.slot
+
     def _of_kinds(self, entity: Entity) -> Individuals:
+        if entity.named:
+            anybody = self.individuals(replace(entity, named=None))
+            return anybody.where(np.isin(anybody.thing, self.identified(entity.named), kind="table"))
         found = self.index.things([kind.name for kind in entity.kinds] or ["Thing"])
         things = self.index.first_thing[found.photo] + found.slot
         once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)

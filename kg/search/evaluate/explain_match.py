@@ -10,7 +10,6 @@ from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 from kg.model.photo_graph import photo_iri
 from kg.search.evaluate.to_sparql import Lines, Patterns, select, short
 from kg.search.query import (
-    SIDE_MARGIN,
     And,
     Condition,
     Count,
@@ -23,6 +22,7 @@ from kg.search.query import (
     Shows,
     Side,
     Weighed,
+    side_margin,
 )
 from kg.search.results import Evidence
 from ontology.functions import LOOKS_LIKE
@@ -83,7 +83,7 @@ class _Witness:
             patterns, targets = Patterns(), set()
             thing, other, predicate = map(patterns.variable, ["found", "other", "predicate"])
             pattern = [*patterns.depicted(link.target, other), f"?photo tr:depicts {thing} ."]
-            pattern += _joining(link, thing, other, predicate)
+            pattern += _joining(entity, link, thing, other, predicate)
             for source, target, *relation in self._rows(f"{thing} {other} {predicate}", pattern):
                 if source in things:
                     targets.add(target)
@@ -105,10 +105,11 @@ class _Witness:
         return iter([[term.value for term in row if isinstance(term, NamedNode)] for row in solutions])
 
 
-def _joining(link: Link | Side, thing: str, other: str, predicate: str) -> Lines:
+def _joining(subject: Entity, link: Link | Side, thing: str, other: str, predicate: str) -> Lines:
     if isinstance(link, Side):
         left, right = (thing, other) if link.side == "left" else (other, thing)
-        return [f"{left} tr:centreX ?_left . {right} tr:centreX ?_right . FILTER (?_right - ?_left > {SIDE_MARGIN})"]
+        margin = side_margin(subject, link)
+        return [f"{left} tr:centreX ?_left . {right} tr:centreX ?_right . FILTER (?_right - ?_left > {margin})"]
     if link.assumed:
         return []
     source, target = (other, thing) if link.inverse else (thing, other)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kg.search.evaluate.by_index import Matcher
 from kg.search.index.postings import Positions, Scores
-from kg.search.query import Query, conjuncts, is_visual
+from kg.search.query import Query, conjuncts, is_visual, names_wanted
 from kg.search.results import Sort
 
 Keys = NDArray[np.int64]
@@ -18,7 +18,7 @@ def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Ke
     """Matches, then the look-alikes that pass the most filters."""
     index, matches = matcher.index, matcher.photos(query.matching)
     tier = matches.astype(np.int64)
-    for part in conjuncts(query.matching):
+    for part in (*conjuncts(query.matching), *names_wanted(query.condition)):
         if not is_visual(part):
             tier += matcher.photos(part)
 

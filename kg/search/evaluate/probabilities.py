@@ -174,7 +174,7 @@ class Likelihood:
             if (broad_subject, broad_target) != (subject, target):
                 broadly = self._stated(broad_subject, predicates, broad_target)
                 for narrow in {subject, target} - {broad_subject, broad_target}:
-                    broadly *= self._presence(narrow)
+                    broadly *= self._could_be(narrow) if narrow.named else self._presence(narrow)
                 best = np.maximum(best, broadly)
             return _floored(best)
 
@@ -182,7 +182,11 @@ class Likelihood:
 
     def _broader(self, entity: Entity) -> Entity:
         kinds = dict.fromkeys(self._taxonomy.boxed_ancestor(kind) or kind for kind in entity.kinds)
-        return replace(entity, kinds=tuple(kinds))
+        return replace(entity, kinds=tuple(kinds), named=None)
+
+    def _could_be(self, named: Entity) -> Scores:
+        """That what somebody in the photo does is done by this individual. Likelier where their box is not known."""
+        return np.where(self._matcher.photos(Shows(named)), np.float32(_MISSED), np.float32(0.5))
 
     def _stated(self, subject: Entity, predicates: tuple[Term, ...], target: Entity) -> Scores:
         """The score of the best fact, else of the best hint, in either direction that the ontology allows."""

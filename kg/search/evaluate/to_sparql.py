@@ -10,10 +10,10 @@ from typing import assert_never
 from pyoxigraph import Literal
 
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.people import person_iri
 from kg.search.areas import degrees
 from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
-    SIDE_MARGIN,
     And,
     Attribute,
     Condition,
@@ -34,9 +34,11 @@ from kg.search.query import (
     TextContains,
     Weighed,
     conjuncts,
+    side_margin,
 )
 from kg.search.text import phrase_pattern
 from ontology.namespaces import PREFIXES
+from ontology.text import fold
 
 Lines = list[str]
 
@@ -69,6 +71,8 @@ class Patterns:
         return f"?{name}{self._used[name] if self._used[name] > 1 else ''}"
 
     def named(self, entity: Entity) -> str:
+        if entity.named:
+            return self.variable(fold(entity.named.name).partition(" ")[0])
         return self.variable(entity.kinds[0].label if len(entity.kinds) == 1 else "thing")
 
     def group(self, condition: Condition) -> Lines:
@@ -138,7 +142,7 @@ class Patterns:
         for link in wanted:
             match link:
                 case Side():
-                    lines += self._side(link, thing)
+                    lines += self._side(link, thing, side_margin(entity, link))
                 case Link():
                     if link.assumed:
                         lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
@@ -182,9 +186,10 @@ class Patterns:
         edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
         if link.target != link.target.bare:
             return [*_distinct(other, self.depicted(link.target, other)), edge]
-        return [*self._kind(link.target, other), edge] if link.target.kinds else [edge, f"?photo tr:depicts {other} ."]
+        kind = self._kind(link.target, other)
+        return [*kind, edge] if kind else [edge, f"?photo tr:depicts {other} ."]
 
-    def _side(self, side: Side, thing: str) -> Lines:
+    def _side(self, side: Side, thing: str, margin: float) -> Lines:
         """To be left of any target is to be left of the rightmost."""
         other, own, each = self.named(side.target), self.variable("x"), self.variable("x")
         is_left = side.side == "left"
@@ -194,10 +199,15 @@ class Patterns:
         return [
             f"{thing} tr:centreX {own} .",
             *_block(opening, targets, "} GROUP BY ?photo }"),
-            f"FILTER ({f'{furthest} - {own}' if is_left else f'{own} - {furthest}'} > {SIDE_MARGIN})",
+            f"FILTER ({f'{furthest} - {own}' if is_left else f'{own} - {furthest}'} > {margin})",
         ]
 
     def _kind(self, entity: Entity, thing: str) -> Lines:
+        if entity.named:
+            iris = dict.fromkeys(map(person_iri, entity.named.values)) or [person_iri("")]
+            each = [f"{thing} tr:identifiedAs <{iri}>" for iri in iris]
+            named = " UNION ".join(f"{{ {one} }}" for one in each) if len(each) > 1 else f"{each[0]} ."
+            return [named, *self._kind(replace(entity, named=None), thing)]
         if len(entity.kinds) < 2:
             return [f"{thing} a {short(kind.iri)} ." for kind in entity.kinds]
         return [" UNION ".join(f"{{ {thing} a {short(kind.iri)} }}" for kind in entity.kinds)]

@@ -14,6 +14,11 @@ Term = tuple[str, str]
 WITH_ATTRIBUTES: Term = ("stage", "attributes")
 """Of a photo whose things were looked at for colours and doings."""
 
+ANY_PERSON: Term = ("people", "")
+"""Has a posting for each name in a photo, with the id of its "person" term."""
+ANY_IDENTIFIED: Term = ("identified", "")
+"""Of every thing that has a name. Each individual's own term has their `person_key` as its value."""
+
 POSTING = np.dtype([("photo", "<u4"), ("wide", "<u4"), ("narrow", "<u2"), ("score", "<u2")])
 """What `wide` and `narrow` hold goes by the term's kind. `kg.search.index.postings` names them for each kind."""
 OPEN_POSTING = np.dtype([("term", "<u4"), ("posting", POSTING)])

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from kg.model.analysis import Box
 from kg.model.attributes import Scores
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
+from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.search.index import coordinates, schema
 from kg.search.index.embeddings import directions
@@ -28,7 +29,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 14
+VERSION = 15
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -145,10 +146,7 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
         yield ("relation", name), slots[subject], slots[target], score
 
     yield from _attribute_entries(photo)
-    for slot, thing in enumerate(photo.things):
-        if thing.name:
-            yield ("identified", thing.name), slot, _centre(thing.box), 1
-        yield from ((("not-identified", key), slot, _centre(thing.box), 1) for key in thing.refused_names)
+    yield from _name_entries(photo)
 
     verbs: dict[tuple[str, str], float] = defaultdict(float)
     for hint in photo.hints:
@@ -176,6 +174,15 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
                 position += 1
                 yield ("word", word), position, 0, 1
             position += 1  # A phrase does not run on from one text into the next.
+
+
+def _name_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
+    for name in photo.values.get(TR.personName.value, ()):
+        yield schema.ANY_PERSON, ("person", name), 0, 1
+    for slot, thing in enumerate(photo.things):
+        terms = [("not-identified", key) for key in thing.refused_names]
+        terms += [("identified", person_key(thing.name)), schema.ANY_IDENTIFIED] if thing.name else []
+        yield from ((term, slot, _centre(thing.box), 1) for term in terms)
 
 
 def _attribute_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
@@ -210,7 +217,6 @@ def _facets(photo: PhotoGraph) -> Iterator[Term]:
     yield from (("triple", f"{kinds[s]} {p} {kinds[o]}") for s, p, o in photo.relations if p != "relatedTo")
     yield from (("trait", f"{name} {thing.kind}") for thing in photo.things for name in thing.attributes)
     yield from (("photo-kind", name) for name in photo.attributes)
-    yield from (("person", name) for name in photo.metadata.people)
     yield from (("season", season) for season in photo.values.get(TR.season.value, ()))
     yield from (("place", place.iri) for place in photo.places)
 

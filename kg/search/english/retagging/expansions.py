@@ -69,7 +69,7 @@ def colour_is_worn(at: Neighbours) -> list[Phrase] | None:
         return None
     verb = next((one for one in reversed(at.before) if one.role not in ("loose", "and", "or", "article")), None)
     worn = verb and verb.role == "relation" and verb.term and verb.term.name in ("in", "wears")
-    if not worn or not any(one.role == "noun" and in_group(one.term, "people") for one in at.before):
+    if not worn or not any(one.person or (one.role == "noun" and in_group(one.term, "people")) for one in at.before):
         return None
     return [replace(at.phrase, role="loose", term=None, final=True), _implied(at, at.lexicon.classes["Clothing"])]
 

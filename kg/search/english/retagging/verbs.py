@@ -87,6 +87,7 @@ def plain_verb_before_thing(at: Neighbours) -> Phrase | None:
 @VERB_RULES.rule("playing children", "playing child")
 def verb_before_who_does_it(at: Neighbours) -> Phrase | None:
     acts = _before_noun(at) and is_animate(at.following.term) and at.lexicon.needs_no_object(_verb(at))
+    acts |= at.following.person is not None and _is_intransitive(at)
     return at.as_description() if acts and _opens_sentence(at) else None
 
 
@@ -100,9 +101,7 @@ def verb_as_noun(at: Neighbours) -> Phrase | None:
 @VERB_RULES.rule("two dogs playing", "exactly 2 playing dogs")
 def verb_that_needs_no_object(at: Neighbours) -> Phrase | None:
     """Whoever is just "jumping" jumps over nothing."""
-    lacks_preposition = " " in _verb(at).label and " " not in at.key
-    intransitive = lacks_preposition or at.lexicon.needs_no_object(_verb(at))
-    return at.as_description() if intransitive and not _has_object(at) else None
+    return at.as_description() if _is_intransitive(at) and not _has_object(at) else None
 
 
 @VERB_RULES.rule("horse riding", "something rides horse")
@@ -119,6 +118,11 @@ def object_before_verb(at: Neighbours) -> Phrase | None:
 def _verb(at: Neighbours) -> Term:
     assert at.term
     return at.term
+
+
+def _is_intransitive(at: Neighbours) -> bool:
+    lacks_preposition = " " in _verb(at).label and " " not in at.key
+    return lacks_preposition or at.lexicon.needs_no_object(_verb(at))
 
 
 def _before_noun(at: Neighbours) -> bool:

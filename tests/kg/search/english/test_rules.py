@@ -47,6 +47,7 @@ def reader(tmp_path_factory):
             ["Cat"],
             places=(Place("work", "spot", "Work"),),
             title="A picnic",
+            people=("Rose Hill",),
             keywords=("Easter",),
             taken="2016-05-01",
         ),

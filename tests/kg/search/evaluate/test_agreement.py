@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from kg.model.analysis import Thing, WeakDetection
 from kg.model.attributes import Attributes, ThingAttributes
 from kg.model.fields import OPTIONAL_FIELDS
+from kg.model.metadata import FaceRegion
 from kg.model.photo_graph import PHOTO_PREFIX
 from kg.reader import Reader
 from kg.search.english.field_words import has_field
@@ -48,6 +49,7 @@ from tests.scenes import SEOUL, WordEncoder, make_scene
 
 KINDS = ["Person", "Person", "Person", "Dog", "Dog", "Horse", "Chair", "Hat", "Beach", "Water"]
 VERBS = ["rides", "sitsOn", "nextTo", "in", "wears", "holds", "chases", "under"]
+NAMES = ["Ann", "ann", "Zoë <b>", "Bo Ray"]
 TRAITS = ["black", "red", "running", "sitting"]
 DATES = [None, "2009", "2019", "2019-07", "2019-07-04", "2019-07-31T23:10:00", "2020-01-01T08:00:00", "1999-12"]
 TEXTS = ["Café au lait", "cafe\u0301", "red_car", "a red, old car", "CARS", 'x"} \\ <y>', "Ann's day", "東京 2019"]
@@ -82,6 +84,8 @@ def random_scene(rng, name):
         places=rng.choice([(), SEOUL, PARIS, TEXAS, IZMIR]),
         keywords=tuple(rng.sample([*TEXTS, "dog", "paris"], rng.randrange(3))),
         rating=rng.choice([None, 3, 5]),
+        people=tuple(names := rng.sample(NAMES, rng.randrange(4))),
+        regions=tuple(FaceRegion(name, (rng.randrange(18) / 20 + 0.02, 0, 0.06, 0.1)) for name in names[1:]),
     )
 
 
@@ -122,13 +126,15 @@ rarely = st.sampled_from([False, False, True])
 strictness = st.sampled_from(["loose", "usual", "strict"])
 looks = st.builds(Looks, st.sampled_from(["a", 'b"\\', "service"]), st.just(TextContains("", (("old",),))), strictness)
 traits = st.lists(st.builds(Attribute, terms(builtin_vocabulary().attributes, TRAITS, 1), rarely) | looks, max_size=1)
-plain = st.builds(Entity, kinds, st.just(()), traits.map(tuple))
+people = st.builds(FieldIn, st.just(""), st.just("person"), st.lists(st.sampled_from(NAMES), max_size=2).map(tuple))
+named = st.one_of(st.none(), st.none(), people)
+plain = st.builds(Entity, kinds, st.just(()), traits.map(tuple), named)
 
 
 def linked(targets):
     link = st.builds(Link, predicates, targets, rarely, rarely, rarely)
     side = st.builds(Side, st.sampled_from(["left", "right"]), targets, rarely)
-    return st.builds(Entity, kinds, st.lists(link | side, max_size=2).map(tuple), traits.map(tuple))
+    return st.builds(Entity, kinds, st.lists(link | side, max_size=2).map(tuple), traits.map(tuple), named)
 
 
 entities = linked(plain | linked(plain))
@@ -181,7 +187,8 @@ WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat,
     and, and, or, or, with, without, no, not, who, of, it, each other, alone, empty, two, at most 2, one, 0, red, car,
     rusty, pug, running, blurry, loosely:old, match:exactly,
     café, Paris, Texas, Turkey, Asia, summer, night, July, 2019, before, between, to, 4 July, last year, 5 stars, the,
-    "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, (, ), ", }, \\, #, SERVICE, photos"""
+    "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, (, ), ", }, \\, #, SERVICE, photos,
+    Ann, zoe, Bo"""
 sentences = st.lists(st.sampled_from([*map(str.strip, WORDS.split(",")), ","]), max_size=9).map(" ".join)
 
 
