@@ -14,7 +14,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.synthetic_library import SyntheticPhotos, scratch_copy
+from benchmarks.synthetic_library import scratch_copy
+from benchmarks.synthetic_photos import SyntheticPhotos
 from kg.editor import Editor
 from kg.model.photo import PhotoRecord
 from kg.reader import Reader

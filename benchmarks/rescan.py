@@ -2,7 +2,7 @@
 
     python -m benchmarks.rescan SYNTHETIC_LIBRARY
 
-In a copy of the library, each photo is given a file and a thumbnail. To be quick to set up, those are hard links, and
+In a copy of the library, each photo is given a file. To be quick to set up, those are hard links, and
 their rows are written straight to the record. Half of the files lie in one folder, each with a Takeout sidecar. The
 rest lie in folders of 250.
 """
@@ -23,10 +23,8 @@ from benchmarks.synthetic_library import scratch_copy
 from ingest.files.scan import Scanner
 from ingest.stages import all_stages
 from kg.layout import Layout
-from kg.model.photo import PICTURE, File
-from kg.model.picture import Picture
+from kg.model.photo import File
 from kg.storage.record_store import RecordStore
-from kg.storage.serialisation import dump
 
 _FOLDER_SIZE = 250
 _RUN = """
@@ -54,17 +52,12 @@ def give_files(layout: Layout, photos: Path) -> int:
     with closing(RecordStore(layout.record)) as records, records.database.writing() as db:
         ids = records.ids()
         make_folders(photos, len(ids))
-        picture = dump(Picture("0" * 32, 4000, 3000))
-        db.execute("INSERT OR IGNORE INTO results SELECT id, ?, '', '', ? FROM photos", [PICTURE, picture])
         for stage in all_stages():
             db.execute("INSERT OR IGNORE INTO results SELECT id, ?, '', '', 'null' FROM photos", [stage.name])
             update = "UPDATE results SET version = ?, input = photo || photo || photo || photo WHERE stage = ?"
             db.execute(update, [stage.version, stage.name])
         for photo_id, found in zip(ids, Scanner((), lambda: None).scan([str(photos)]), strict=True):
             records.put_files(photo_id, [File(found.path, found.size, found.modified_ns, photo_id * 4, found.stamp)])
-            thumbnail = layout.thumbnail(photo_id)
-            thumbnail.parent.mkdir(exist_ok=True)
-            thumbnail.hardlink_to(found.path)
     return len(ids)
 
 

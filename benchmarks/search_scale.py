@@ -90,7 +90,11 @@ def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[
 
 
 def measure_disk(root: Path, photos: int) -> None:
-    sizes = {(stat := path.stat()).st_ino: stat.st_size for path in root.rglob("*") if path.is_file()}
+    sizes = {
+        (stat := path.stat()).st_ino: stat.st_size
+        for path in root.rglob("*")
+        if path.is_file() and path.suffix != ".webp"
+    }
     # The synthetic photos have no pixels, so real ones stand in for the thumbnails' size.
     samples = [data.astronaut(), data.chelsea(), data.coffee(), data.rocket(), data.stereo_motorcycle()[0]]
     thumbnail = np.mean([len(thumbnail_webp(Image.fromarray(pixels))) for pixels in samples]) / 1000

@@ -24,7 +24,8 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.sentences import PAGE, sentences
-from benchmarks.synthetic_library import SyntheticPhotos, scratch_copy
+from benchmarks.synthetic_library import scratch_copy
+from benchmarks.synthetic_photos import SyntheticPhotos
 from benchmarks.timing import spread
 from kg.writer import Writer
 
