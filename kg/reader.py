@@ -14,7 +14,9 @@ from kg.errors import LibraryBusy, RecordDamaged, StorageError
 from kg.layout import Layout
 from kg.migration.format1_library import format1_leftovers
 from kg.protocols import Gazetteer, TextEncoder
+from kg.reasoning.corrected_scene import CorrectedScene
 from kg.reasoning.reasoner import Derivation, Reasoner
+from kg.reasoning.scene_builder import build_scene
 from kg.storage.individuals import recorded_people
 from kg.storage.progress import Progress, read_progress
 from kg.storage.serialisation import StoredPhoto
@@ -106,6 +108,10 @@ class Reader:
 
     def progress(self) -> Progress | None:
         return read_progress(self.layout)
+
+    def scene(self, view: View, photo: StoredPhoto) -> CorrectedScene:
+        """A photo as corrected, before any inference."""
+        return build_scene(*photo, view.knowledge, recorded_people(view.records))
 
     def derive(self, view: View, photo: StoredPhoto) -> Derivation:
         """A photo's graph with the reason for each fact. Reasons are not stored, as this takes milliseconds."""

@@ -6,7 +6,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import date, datetime
 from typing import Any, TypeVar
 
 from kg.errors import InvalidInput
@@ -18,10 +17,8 @@ from ontology.vocabulary import AttributeTerm, Term
 AnyTerm = TypeVar("AnyTerm", Term, AttributeTerm)
 
 MAX_TEXT = 2000
+MAX_PARAGRAPHS = 10_000
 MAX_NAME = 200
-EARLIEST_YEAR = 1800
-_DATE = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?)?)?)?", re.ASCII)
-_DATE_LENGTHS = {1: 4, 2: 7, 3: 10}
 
 
 def text_from(value: object, what: str, longest: int = MAX_TEXT) -> str:
@@ -30,6 +27,13 @@ def text_from(value: object, what: str, longest: int = MAX_TEXT) -> str:
     if len(value) > longest:
         raise InvalidInput(f"{what.capitalize()} can have at most {longest:,} characters.")
     return unicodedata.normalize("NFC", readable(" ".join(value.split())))
+
+
+def paragraphs_from(value: object, what: str) -> str:
+    """As `text_from`, with its line breaks kept."""
+    text_from(value, what, MAX_PARAGRAPHS)
+    lines = (" ".join(line.split()) for line in str(value).strip().splitlines())
+    return unicodedata.normalize("NFC", readable("\n".join(lines)))
 
 
 def name_from(value: object) -> str:
@@ -50,11 +54,22 @@ def number_from(value: Any, what: str, lowest: float, highest: float) -> float:
     return number
 
 
+def whole_number_from(value: object, what: str, lowest: int, highest: int) -> int:
+    if (
+        not (found := re.fullmatch(r"(-?[0-9]{1,9})(?:\.0)?", str(value).strip()))
+        or not lowest <= int(found[1]) <= highest
+    ):
+        raise InvalidInput(f"The {what} must be a whole number from {lowest:,} to {highest:,}.")
+    return int(found[1])
+
+
 def position_from(latitude: object, longitude: object) -> tuple[float, float]:
     return number_from(latitude, "latitude", -90, 90), number_from(longitude, "longitude", -180, 180)
 
 
 def box_from(sides: object) -> Box:
+    if isinstance(sides, str):
+        sides = sides.strip("[]() ").split(",")
     if isinstance(sides, list | tuple) and len(sides) == 4:
         x, y, width, height = (number_from(side, "side of a box", 0, 1) for side in sides)
         if width and height and max(x + width, y + height) <= 1.001:
@@ -73,23 +88,3 @@ def term_from(value: object, terms: Mapping[str, AnyTerm], what: str) -> AnyTerm
     if not matches:
         raise InvalidInput(f"The ontology has no {what} called “{word}”.")
     return min(matches, key=lambda term: term.label.casefold() != wanted)
-
-
-def date_from(value: object) -> str:
-    """A date in the form of `Metadata.taken`, as precise as it was given."""
-    if isinstance(value, datetime):
-        value = value.replace(microsecond=0, tzinfo=None)
-    text = text_from(str(value) if isinstance(value, int | date) else value, "a date", 40)
-    if not (found := _DATE.fullmatch(text)):
-        raise InvalidInput(
-            f"Write “{text}” with its whole year first and with no zone: 2021, 2021-07, 2021-07-04 or 2021-07-04 10:15."
-        )
-    parts = [int(part) for part in found.groups() if part]
-    year, month, day, hour, minute, second = parts + [0, 1, 1, 0, 0, 0][len(parts) :]
-    latest = date.today().year + 1  # On New Year's Eve it is next year already in some time zone.
-    if not EARLIEST_YEAR <= year <= latest:
-        raise InvalidInput(f"No photo was taken in the year {year}. Give one from {EARLIEST_YEAR} to {latest}.")
-    try:
-        return datetime(year, month, day, hour, minute, second).isoformat()[: _DATE_LENGTHS.get(len(parts))]
-    except ValueError as error:
-        raise InvalidInput(f"“{text}” is not a date: {error}.") from None

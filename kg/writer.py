@@ -17,6 +17,7 @@ from typing import Self, TypeVar
 from kg.errors import LibraryBusy, RecordDamaged, StorageError
 from kg.layout import Layout
 from kg.migration.upgrade import prepare_record, remove_format1_files
+from kg.model.correction import batch_of, id_in_batch
 from kg.model.photo import File, PhotoRecord, in_order_shown
 from kg.protocols import TextEncoder
 from kg.storage.dated_copies import keep_copy
@@ -144,7 +145,7 @@ class Writer:
         """The copies come before any that the photo has of its own."""
         with self.records.database.writing():
             if (originals := self.records.corrections(from_id)) and to_id in self.records:
-                ids = {c.id: uuid.uuid5(uuid.NAMESPACE_OID, c.id + to_id).hex[:12] for c in originals}
+                ids = {correction.id: _id_of_copy(correction.id, to_id) for correction in originals}
                 own = [c for c in self.records.corrections(to_id) if c.id not in ids.values()]
                 self.records.put_corrections(to_id, [*(c.copied(to_id, ids) for c in originals), *own])
 
@@ -252,6 +253,12 @@ class Writer:
         self.report_progress(progress)
         if self._on_repair:
             self._on_repair(progress)
+
+
+def _id_of_copy(correction_id: str, photo_id: str) -> str:
+    """A copy of a batch's correction stays in the batch, and is undone with it."""
+    own, batch = uuid.uuid5(uuid.NAMESPACE_OID, correction_id + photo_id).hex[:12], batch_of(correction_id)
+    return own if batch == correction_id else id_in_batch(batch, own)
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:

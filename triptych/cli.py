@@ -2,6 +2,7 @@
 
 import click
 
+from triptych.commands.correcting import correct, corrections, undo
 from triptych.commands.exchanging import export, restore
 from triptych.commands.maintaining import check, prune, reason, status
 from triptych.commands.querying import sparql
@@ -12,6 +13,8 @@ from triptych.options import Group, verbose_option
 
 _COMMANDS = [
     check,
+    correct,
+    corrections,
     export,
     ingest,
     prune,
@@ -22,6 +25,7 @@ _COMMANDS = [
     show,
     sparql,
     status,
+    undo,
 ]
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ingest.metadata import values
-from kg.exchange.xmp_format import GUESSES_KEYWORD, KEYWORD_SEPARATOR, swap_separators
+from kg.exchange.xmp_format import GUESSES_KEYWORD, swap_separators
+from kg.model.metadata import KEYWORD_SEPARATOR
 
 # What programs file under these is their own bookkeeping, or in Triptych's case its guesses.
 _PROGRAM_ROOTS = ("darktable", "_Digikam_Internal_Tags_", GUESSES_KEYWORD)

@@ -7,13 +7,15 @@ from typing import get_args
 
 from kg.corrections.attributes import AddAttribute, RejectAttribute
 from kg.corrections.classes import AddClass, RejectClass
-from kg.corrections.fields import SetCaption, SetDate
+from kg.corrections.fields import SetCaption, SetDate, SetDescription, SetRating, SetTitle
+from kg.corrections.keywords import AddKeyword, RemoveKeyword
 from kg.corrections.names import AddPerson, RejectName, RemovePerson, SetName
 from kg.corrections.place import SetPlace
 from kg.corrections.relations import AddRelation, RejectRelation
 from kg.corrections.request import CorrectionRequest
 from kg.corrections.text import RejectText
 from kg.corrections.things import AddThing, RejectThing
+from kg.corrections.time_shift import ShiftTime
 from kg.errors import InvalidInput
 
 AnyCorrection = (
@@ -24,8 +26,14 @@ AnyCorrection = (
     | RejectRelation
     | AddRelation
     | SetDate
+    | ShiftTime
     | SetPlace
     | SetCaption
+    | SetTitle
+    | SetDescription
+    | SetRating
+    | AddKeyword
+    | RemoveKeyword
     | RejectAttribute
     | AddAttribute
     | RejectText
@@ -40,10 +48,15 @@ ACTIONS: Mapping[str, type[AnyCorrection]] = {kind.action(): kind for kind in ge
 
 
 def correction_for(request: CorrectionRequest) -> AnyCorrection:
-    action = request.fields.get("action")
+    return action_of(request.fields).from_request(request)
+
+
+def action_of(fields: Mapping[str, object]) -> type[AnyCorrection]:
+    """The class that a request names, if it has no field that the class lacks."""
+    action = fields.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
         raise InvalidInput(f"A correction's action is one of {', '.join(ACTIONS)}.")
     kind = ACTIONS[action]
-    if unknown := [key for key in request.fields if key not in ("action", *kind.FIELDS)]:
+    if unknown := [key for key in fields if key not in ("action", *kind.FIELDS)]:
         raise InvalidInput(f"{action} has no field {unknown[0][:40]!r}. Its fields are: {', '.join(kind.FIELDS)}.")
-    return kind.from_request(request)
+    return kind

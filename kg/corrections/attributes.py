@@ -15,13 +15,15 @@ from ontology.ntriples import Triple, named
 from ontology.vocabulary import AttributeTerm
 
 
-class RejectAttribute(Correction, frozen=True, tag="reject-attribute"):
-    """A thing does not have a colour or doing or, with no thing, the photo is not of a kind."""
-
+class _AttributeCorrection(Correction, frozen=True):
     FIELDS: ClassVar = ("thing", "attribute")
 
     attribute: str
     thing: ThingReference | None = None
+
+
+class RejectAttribute(_AttributeCorrection, frozen=True, tag="reject-attribute"):
+    """A thing does not have a colour or doing or, with no thing, the photo is not of a kind."""
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
@@ -38,13 +40,8 @@ class RejectAttribute(Correction, frozen=True, tag="reject-attribute"):
             attributes.hints.pop(self.attribute, None)
 
 
-class AddAttribute(Correction, frozen=True, tag="add-attribute"):
+class AddAttribute(_AttributeCorrection, frozen=True, tag="add-attribute"):
     """A thing has a colour or doing or, with no thing, the photo is of a kind."""
-
-    FIELDS: ClassVar = ("thing", "attribute")
-
-    attribute: str
-    thing: ThingReference | None = None
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:

@@ -14,13 +14,15 @@ from ontology.forward_chaining import Reason
 from ontology.ntriples import TYPE, named
 
 
-class RejectClass(Correction, frozen=True, tag="reject-class"):
-    """A thing is not of a class. It stays in the photo, unless that class is its own kind."""
-
+class _ClassCorrection(Correction, frozen=True):
     FIELDS: ClassVar = ("thing", "kind")
 
     thing: ThingReference
     kind: str
+
+
+class RejectClass(_ClassCorrection, frozen=True, tag="reject-class"):
+    """A thing is not of a class. It stays in the photo, unless that class is its own kind."""
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
@@ -45,13 +47,8 @@ class RejectClass(Correction, frozen=True, tag="reject-class"):
         scene.drop_hints_of(self.kind)
 
 
-class AddClass(Correction, frozen=True, tag="add-class"):
+class AddClass(_ClassCorrection, frozen=True, tag="add-class"):
     """A thing is of a class, and so no longer of any that the ontology holds disjoint with it."""
-
-    FIELDS: ClassVar = ("thing", "kind")
-
-    thing: ThingReference
-    kind: str
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:

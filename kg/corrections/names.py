@@ -15,6 +15,7 @@ from ontology.forward_chaining import Reason
 class SetName(Correction, frozen=True, tag="set-name"):
     """A thing is this individual, and so no other thing in the photo is."""
 
+    VOUCHES_FOR_ONE: ClassVar = True
     FIELDS: ClassVar = ("thing", "name")
 
     thing: ThingReference

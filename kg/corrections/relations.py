@@ -11,17 +11,19 @@ from kg.model.analysis import WeakDetection
 from kg.model.correction import Correction, ThingReference
 from kg.reasoning.corrected_scene import CorrectedScene, SceneRelation, Unapplied
 from ontology.forward_chaining import Reason
-from ontology.ntriples import Triple, named
+from ontology.ntriples import named
 
 
-class RejectRelation(Correction, frozen=True, tag="reject-relation"):
-    """A relation does not hold, and nor does any that implies it."""
-
+class _RelationCorrection(Correction, frozen=True):
     FIELDS: ClassVar = ("subject", "predicate", "object")
 
     subject: ThingReference
     predicate: str
     object: ThingReference
+
+
+class RejectRelation(_RelationCorrection, frozen=True, tag="reject-relation"):
+    """A relation does not hold, and nor does any that implies it."""
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
@@ -36,7 +38,9 @@ class RejectRelation(Correction, frozen=True, tag="reject-relation"):
         subjects, objects, predicate = find(scene, self.subject), find(scene, self.object), named(self.predicate)
         denied = {(s.term, predicate, o.term) for s in subjects for o in objects}
         scene.denied |= denied
-        scene.relations = [relation for relation in scene.relations if denied.isdisjoint(_implied(scene, relation))]
+        scene.relations = [
+            r for r in scene.relations if denied.isdisjoint(scene.implied(r.subject, r.predicate, r.object))
+        ]
 
         def says_so(hint: WeakDetection) -> bool:
             return bool(
@@ -50,14 +54,10 @@ class RejectRelation(Correction, frozen=True, tag="reject-relation"):
         scene.hints = tuple(hint for hint in scene.hints if not says_so(hint))
 
 
-class AddRelation(Correction, frozen=True, tag="add-relation"):
+class AddRelation(_RelationCorrection, frozen=True, tag="add-relation"):
     """A relation holds, whatever the models and the ontology's disjoint classes say."""
 
-    FIELDS: ClassVar = ("subject", "predicate", "object")
-
-    subject: ThingReference
-    predicate: str
-    object: ThingReference
+    VOUCHES_FOR_ONE: ClassVar = True
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
@@ -74,10 +74,4 @@ class AddRelation(Correction, frozen=True, tag="add-relation"):
             raise Unapplied("The models now take its two things for one.")
         relation = SceneRelation(f"r{self.id}", scene.include(subject), self.predicate, scene.include(target), reason)
         scene.relations.append(relation)
-        scene.denied -= _implied(scene, relation)
-
-
-def _implied(scene: CorrectedScene, relation: SceneRelation) -> set[Triple]:
-    forward, backward = scene.knowledge.implied_links(relation.predicate)
-    s, o = relation.subject.term, relation.object.term
-    return {(s, p, o) for p in forward} | {(o, p, s) for p in backward}
+        scene.denied -= scene.implied(subject, self.predicate, target)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from kg.corrections.references import reference_to
 from kg.errors import InvalidInput, NotFound
@@ -19,19 +19,35 @@ from ontology.ntriples import Triple
 from ontology.vocabulary import Term
 
 
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+class UnreasonedPhoto(NamedTuple):
+    """A photo's scene, and a way to get its inferred facts, which take far longer and which few corrections need."""
+
+    scene: CorrectedScene
+    derive: Callable[[], Derivation]
+
+
 @dataclass(frozen=True)
 class CorrectionRequest:
     """The fields that the user gave, and the photo that they are about."""
 
     fields: Mapping[str, Any]
-    derivation: Derivation
+    photo: Derivation | UnreasonedPhoto
     gazetteer: Gazetteer | None = None
-    id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
-    """Corrections of several photos that share an id are undone together."""
+    id: str = field(default_factory=new_id)
+    among_many: bool = False
+    """The same is asked of other photos, so the user may not have looked at this one."""
 
     @property
     def scene(self) -> CorrectedScene:
-        return self.derivation.scene
+        return self.photo.scene
+
+    @property
+    def derivation(self) -> Derivation:
+        return self.photo if isinstance(self.photo, Derivation) else self.photo.derive()
 
     def header(self, sentence: str) -> tuple[str, str, str, str]:
         """The values that every correction starts with."""

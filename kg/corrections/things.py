@@ -7,12 +7,14 @@ from typing import ClassVar, Self
 
 from kg.corrections.references import SAME_BOX_IOU, box_now, find
 from kg.corrections.request import CorrectionRequest
+from kg.errors import NotFound
 from kg.model.analysis import Box
 from kg.model.boxes import intersection, iou
 from kg.model.correction import Correction, ThingReference
 from kg.model.framing import Framing
 from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, Unapplied
 from kg.user_input import box_from
+from ontology.english import with_article
 from ontology.forward_chaining import Reason
 
 
@@ -58,6 +60,8 @@ class AddThing(Correction, frozen=True, tag="add-thing"):
     def from_request(cls, request: CorrectionRequest) -> Self:
         scene, kind, sides = request.scene, request.kind(), request.fields.get("box")
         box = None if sides is None else box_from(sides)
+        if request.among_many and not box and any(scene.is_a(thing, kind.name) for thing in scene.things):
+            raise NotFound(f"The photo shows {with_article(kind)} already.")
         alike = [thing for thing in scene.things if thing.kind == kind.name]
         beside = tuple(request.reference(thing) for thing in alike if intersection(thing.box, box))
         sentence, unboxed = f"Added the thing “{kind.label}”.", None

@@ -2,31 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
-from kg.corrections.actions import correction_for
-from kg.corrections.request import CorrectionRequest
+from kg.corrections.actions import action_of, correction_for
+from kg.corrections.batch import batch_for
+from kg.corrections.request import CorrectionRequest, UnreasonedPhoto
 from kg.editing.base import BaseEditor
-from kg.views.corrections import CorrectionSummary, list_corrections, summary_of
+from kg.reader import View
+from kg.views.corrections import (
+    BatchResult,
+    BatchSummary,
+    CorrectionSummary,
+    Undone,
+    batch_summary,
+    list_batches,
+    list_corrections,
+    summary_of,
+)
+
+_PHOTOS_A_PATIENCE = 250
+"""The wait for searches to show a batch grows by the editor's patience for each so many photos."""
 
 
 class CorrectionEditor(BaseEditor):
     """Edits the corrections in the library's record."""
 
-    def correct(self, photo_id: str, request: Mapping[str, Any]) -> CorrectionSummary:
-        """`request` has an `action` and its fields, as listed in docs/corrections.md."""
+    def correct(self, photo_id: str, request: Mapping[str, Any], *, wait: bool = True) -> CorrectionSummary:
+        """`request` has an `action` and its fields, as docs/corrections.md lists. `wait` is for searches to show it."""
         with self._reader.view() as view:
-            derivation = self._reader.derive(view, view.stored(photo_id))
-            correction = correction_for(CorrectionRequest(request, derivation, self._reader.gazetteer))
+            correction = correction_for(self._request(view, photo_id, request))
             change = view.records.add_corrections([correction])
-        return summary_of(correction, applied=self._background.publish(change, self._patience))
+        return summary_of(correction, applied=self._publish(change, 1, wait))
 
-    def undo(self, correction_id: str) -> CorrectionSummary:
+    def correct_all(self, photo_ids: Sequence[str], request: Mapping[str, Any]) -> BatchResult:
+        """As one batch, all or nothing. In place of a thing's id, a class stands for the things of that class."""
+        action_of(request)
+        with self._reader.view() as view:
+            batch = batch_for(self._request(view, photo_id, request, len(photo_ids) > 1) for photo_id in photo_ids)
+            change = view.records.add_corrections(batch.corrections)
+        summary = batch_summary(batch.id, batch.corrections)
+        return {**summary, "unchanged": batch.unchanged, "applied": self._publish(change, summary["photos"])}
+
+    def undo(self, correction_id: str, *, wait: bool = True) -> Undone:
+        """A batch's id takes back all of it, and the id of one of its corrections only that one."""
         with self._reader.view() as view:
             removed, change = view.records.remove_correction(correction_id)
-        return summary_of(removed[0], applied=self._background.publish(change, self._patience))
+        whole = batch_summary(correction_id, removed)
+        first = summary_of(removed[0], applied=self._publish(change, whole["photos"], wait))
+        return {**first, "id": correction_id, "sentence": whole["sentence"], "photos": whole["photos"]}
 
     def corrections(self, photo_id: str | None = None) -> list[CorrectionSummary]:
         with self._reader.view() as view:
             return list_corrections(view, photo_id)
+
+    def batches(self, limit: int = 20) -> list[BatchSummary]:
+        """The latest first. A correction that was made by itself counts as one."""
+        with self._reader.view() as view:
+            return list_batches(view, limit)
+
+    def _request(self, view: View, photo_id: str, fields: Mapping[str, Any], many: bool = False) -> CorrectionRequest:
+        reader, stored = self._reader, view.stored(photo_id)
+        photo = UnreasonedPhoto(reader.scene(view, stored), cache(partial(reader.derive, view, stored)))
+        return CorrectionRequest(fields, photo, reader.gazetteer, among_many=many)
+
+    def _publish(self, change: int, photos: int, wait: bool = True) -> bool:
+        return self._background.publish(change, self._patience * (1 + photos // _PHOTOS_A_PATIENCE) if wait else 0)

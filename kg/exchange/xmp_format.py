@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import re
 
+from kg.model.metadata import KEYWORD_SEPARATOR
+
 NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
@@ -23,7 +25,6 @@ NAMESPACES = {
     "xmp": "http://ns.adobe.com/xap/1.0/",
 }
 TOOLKIT = "Triptych"
-KEYWORD_SEPARATOR = "|"
 GUESSES_KEYWORD = "Triptych"
 """The parent of every keyword that the user did not write."""
 CAPTION = "triptych:Caption"

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from kg.exchange import xmp_format
-from kg.exchange.xmp_format import KEYWORD_SEPARATOR
+from kg.model.dates import is_exact, iso_text, span_of
 from kg.model.fields import FIELDS, XmpProperty
-from kg.model.metadata import Metadata
+from kg.model.metadata import KEYWORD_SEPARATOR, Metadata
 from kg.reasoning.reasoner import Derivation
 from ontology.namespaces import RDF, TR
 
@@ -34,8 +34,8 @@ def _properties(derivation: Derivation) -> Iterator[Property]:
     moved = "places" in derivation.scene.corrected
     values = {field.name: field.values_in(metadata) for field in FIELDS.values()}
     values["description"] = (metadata.description or caption,)
-    if metadata.title == metadata.headline:  # The file has no title, and its headline stands in.
-        values["title"] = ()
+    if metadata.title == metadata.headline and "title" not in derivation.scene.corrected:
+        values["title"] = ()  # The file has no title, and its headline stands in.
     if moved:
         values["sublocation"] = ()
     yield from ((xmp, its) for name, its in values.items() if (xmp := FIELDS[name].xmp))
@@ -43,10 +43,18 @@ def _properties(derivation: Derivation) -> Iterator[Property]:
     yield XmpProperty("lr:hierarchicalSubject", "rdf:Bag"), paths
     yield XmpProperty("digiKam:TagsList", "rdf:Seq"), map(xmp_format.swap_separators, paths)
     yield XmpProperty("Iptc4xmpCore:AltTextAccessibility", "rdf:Alt"), [caption]
-    yield from ((XmpProperty(name), [metadata.taken]) for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"))
+    yield from _date(metadata.taken) if metadata.taken else ()
     yield from _place(metadata, moved)
     yield XmpProperty(xmp_format.CAPTION), [] if metadata.description else [caption]
     yield XmpProperty(xmp_format.DIGEST), [xmp_format.BLANK_DIGEST]
+
+
+def _date(taken: str) -> Iterator[Property]:
+    """XMP's dates cannot be vague, so they get the parts that are known, and the wording goes into a text."""
+    known = iso_text(span_of(taken).parts)
+    yield from ((XmpProperty(name), [known]) for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"))
+    if not is_exact(taken):
+        yield XmpProperty("Iptc4xmpExt:CircaDateCreated"), [taken]
 
 
 def _own_keywords(metadata: Metadata) -> list[str]:

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 
 from kg.model.analysis import Box
 from kg.model.framing import Framing
+
+BATCH_SEPARATOR = "-"
+
+
+def id_in_batch(batch_id: str, part: object) -> str:
+    return f"{batch_id}{BATCH_SEPARATOR}{part}"
+
+
+def batch_of(correction_id: str) -> str:
+    """A correction that was made by itself is its own batch."""
+    return correction_id.partition(BATCH_SEPARATOR)[0]
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,9 @@ class ThingReference:
 
 class Correction(msgspec.Struct, frozen=True, tag_field="action"):
     """Something that the user said of a photo. It is applied each time that the photo's graph is built."""
+
+    VOUCHES_FOR_ONE: ClassVar = False
+    """What it says of a thing is unlikely to hold of all of that class, so a batch needs there to be only one."""
 
     id: str
     photo: str

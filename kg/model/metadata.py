@@ -10,6 +10,7 @@ from kg.model.analysis import Box
 from kg.model.sources import Claim, Sidecar, Source
 
 Hemisphere = Literal["north", "south"]
+KEYWORD_SEPARATOR = "|"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class Metadata:
     height: int
     """Of the upright photo, in pixels."""
     taken: str | None = None
-    """Local clock time, as precise as known: "2021", "2021-07", "2021-07-04" or "2021-07-04T10:15:00"."""
+    """Local clock time, as precise as known: "2021", "2021-07", "2021-07-04" or "2021-07-04T10:15:00".
+
+    After a correction it may be vague, such as "1920s". Read it with `kg.model.dates`.
+    """
     latitude: float | None = None
     longitude: float | None = None
     places: tuple[Place, ...] = ()

@@ -104,6 +104,8 @@ class CorrectedScene:
         self.contradicted: list[tuple[SceneRelation, Clash]] = []
         self.corrected: dict[str, Reason] = {}
         """The fields that the user set, named as in `Metadata.sources`, and "caption"."""
+        self.added_values: dict[tuple[str, object], Reason] = {}
+        """By field and value, what the user added to a list of the file's."""
         self.denied: set[Triple] = set()
         """What neither the ontology nor a rule may bring back."""
         self.people: dict[str, Naming] = {}
@@ -135,6 +137,11 @@ class CorrectedScene:
         """The classes that alone make a thing a `kind`, as "boy" makes a person a child."""
         implies = self.knowledge.implies
         return [] if implies(thing.kind, kind) else [own for own in thing.classes if implies(own, kind)]
+
+    def implied(self, subject: SceneThing, predicate: str, target: SceneThing) -> set[Triple]:
+        """A relation, and each other one between its two things that follows from it."""
+        forward, backward = self.knowledge.implied_links(predicate)
+        return {(subject.term, p, target.term) for p in forward} | {(target.term, p, subject.term) for p in backward}
 
     def deny_class(self, thing: SceneThing, kind: str) -> None:
         """A cat that is no pet stays a cat and an animal. One that is no animal is no pet either."""

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from kg.model.analysis import Box
 from kg.model.correction import Correction
+from kg.model.dates import is_exact, span_of
 from kg.model.fields import FIELDS
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.corrected_scene import CorrectedScene, SceneThing, score_of
@@ -82,12 +83,11 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     if corrected := scene.corrected.get("caption"):
         yield TR.ownCaption, literal(scene.caption), corrected
     for field in FIELDS.values():
-        yield from ((field.predicate, literal(value), source(field.name)) for value in field.values_in(metadata))
-    if taken := metadata.taken:
-        yield DCTERMS.created, literal(taken, _DATE_TYPES.get(len(taken), XSD.dateTime)), source("taken")
-        parts = TR.year, TR.month, TR.day, TR.hour, TR.minute
-        for predicate, part in zip(parts, re.findall(r"\d+", taken), strict=False):
-            yield predicate, literal(int(part)), source("taken")
+        for value in field.values_in(metadata):
+            yield field.predicate, literal(value), scene.added_values.get((field.name, value)) or source(field.name)
+    if metadata.taken:
+        reason = source("taken")
+        yield from ((predicate, value, reason) for predicate, value in _of_date(metadata.taken))
     if metadata.latitude is not None and metadata.longitude is not None:
         yield GEO.lat, decimal(metadata.latitude, 7), source("position")
         yield GEO.long, decimal(metadata.longitude, 7), source("position")
@@ -95,6 +95,18 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
         yield TR.hemisphere, literal(hemisphere), source("places")
     if metadata.places:
         yield TR.takenIn, place_term(metadata.places[0]), source("places", "position")
+
+
+def _of_date(taken: str) -> Iterator[tuple[object, str]]:
+    span = span_of(taken)
+    datatype = _DATE_TYPES.get(len(taken), XSD.dateTime)
+    yield DCTERMS.created, literal(taken, datatype) if is_exact(taken) else literal(taken)
+    yield from zip((TR.year, TR.month, TR.day, TR.hour, TR.minute), map(literal, span.parts), strict=False)
+    for predicate, day in ((TR.earliestDay, span.first), (TR.latestDay, span.last)):
+        if day:
+            yield predicate, literal(day.isoformat(), XSD.date)
+    if span.season:
+        yield TR.season, literal(span.season)
 
 
 def _of_things(photo: str, scene: CorrectedScene) -> Iterator[Statement]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from kg.config.user_config import UserConfig
 from kg.corrections.actions import AnyCorrection
 from kg.errors import NotFound, RecordDamaged
+from kg.model.correction import BATCH_SEPARATOR
 from kg.model.photo import PICTURE, File, PhotoRecord, in_order_shown
 from kg.storage.change_log import ChangeLog
 from kg.storage.record_database import RecordDatabase
@@ -22,6 +23,8 @@ from kg.storage.serialisation import StoredPhoto, dump, load, result_of
 from ontology.ntriples import readable
 
 PHOTO_ID = re.compile(r"[0-9a-f]{16}")
+# A range of ids, which the index can find. "~" comes after every letter and digit.
+_IN_BATCH = f"id = ?1 OR id BETWEEN ?1 || '{BATCH_SEPARATOR}' AND ?1 || '{BATCH_SEPARATOR}~'"
 
 
 class FileEntry(NamedTuple):
@@ -171,6 +174,14 @@ class RecordStore:
         where, values = ("WHERE photo = ?", [readable(photo_id)]) if photo_id else ("", [])
         return tuple(self._values(AnyCorrection, f"SELECT value FROM corrections {where} ORDER BY rowid", *values))
 
+    def latest_batches(self, limit: int) -> dict[str, list[AnyCorrection]]:
+        """The corrections of each, by its id, the latest batch first."""
+        query = f"""SELECT substr(id, 1, instr(id || '{BATCH_SEPARATOR}', '{BATCH_SEPARATOR}') - 1) FROM corrections
+            GROUP BY 1 ORDER BY json_extract(value, '$.made') DESC, rowid DESC LIMIT ?"""
+        members = f"SELECT value FROM corrections WHERE {_IN_BATCH} ORDER BY rowid"
+        batches = {batch: self._values(AnyCorrection, members, batch) for (batch,) in self._rows(query, limit)}
+        return {batch: corrections for batch, corrections in batches.items() if corrections}
+
     def count_corrections(self) -> dict[str, int]:
         """For each photo that has any."""
         return dict(self._rows("SELECT photo, count(*) FROM corrections GROUP BY photo"))
@@ -193,9 +204,9 @@ class RecordStore:
             self.log.add([photo_id])
 
     def remove_correction(self, correction_id: str) -> tuple[list[AnyCorrection], int]:
-        """From every photo that has it. Returns what was removed, and the number of the last change."""
+        """One correction, or a whole batch. Returns what was removed, and the number of the last change."""
         with self.database.writing():
-            delete = "DELETE FROM corrections WHERE id = ? RETURNING value"
+            delete = f"DELETE FROM corrections WHERE {_IN_BATCH} RETURNING value"
             if not (removed := self._values(AnyCorrection, delete, readable(correction_id))):
                 raise NotFound(f"There is no correction with the id {correction_id[:40]!r}.")
             return removed, self.log.add(correction.photo for correction in removed).stop - 1

@@ -7,10 +7,9 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
-from kg.views.corrections import CorrectionSummary
 from kg.views.photo_details import PhotoDetails
 from kg.views.provenance import Explanation
-from webapp.api.parameters import body, whole_number
+from webapp.api.parameters import whole_number
 from webapp.api.search import MOST_RESULTS, asked
 from webapp.images import is_present
 from webapp.services import services
@@ -48,18 +47,3 @@ def evidence(photo_id: str) -> dict[str, Any]:
 @routes.get("/photos/<photo_id>/similar")
 def similar(photo_id: str) -> dict[str, Any]:
     return {"results": services().searcher.similar(photo_id, whole_number("limit", 24, MOST_RESULTS))}
-
-
-@routes.post("/photos/<photo_id>/corrections")
-def correct(photo_id: str) -> tuple[CorrectionSummary, int]:
-    return services().editor.correct(photo_id, body()), 201
-
-
-@routes.get("/corrections")
-def corrections() -> dict[str, Any]:
-    return {"corrections": services().editor.corrections()}
-
-
-@routes.delete("/corrections/<correction_id>")
-def undo(correction_id: str) -> CorrectionSummary:
-    return services().editor.undo(correction_id)

@@ -4,10 +4,10 @@ import pytest
 
 from kg.corrections.actions import ACTIONS, AnyCorrection, correction_for
 from kg.corrections.request import CorrectionRequest
+from kg.corrections.typed_dates import date_from
 from kg.errors import Conflict, InvalidInput, NotFound
 from kg.model.analysis import Thing
 from kg.storage.serialisation import dump, load
-from kg.user_input import date_from
 from kg.views.photo_details import details_of
 from tests.kg.corrections.making import (
     LEFT,
@@ -162,9 +162,15 @@ def test_every_action_is_stored_and_read_back():
         {"action": "reject-relation", **relation},
         {"action": "add-relation", **relation},
         {"action": "reject-thing", "thing": "t2"},
+        {"action": "shift-time", "by": "+1h"},
         {"action": "set-date", "taken": None},
         {"action": "set-place", "place": "Addo"},
         {"action": "set-caption", "caption": "Ann"},
+        {"action": "set-title", "title": "Ann"},
+        {"action": "set-description", "description": None},
+        {"action": "set-rating", "rating": 3},
+        {"action": "add-keyword", "keyword": "Family|Ann"},
+        {"action": "remove-keyword", "keyword": "Ann"},
         {"action": "set-name", "thing": "t1", "name": "Star"},
         {"action": "reject-name", "thing": "t1", "name": "Moon"},
         {"action": "add-person", "name": "Ann"},
@@ -172,7 +178,7 @@ def test_every_action_is_stored_and_read_back():
         {"action": "add-attribute", "thing": "t1", "attribute": "brown"},
         {"action": "reject-attribute", "attribute": "jpeg"},
     )
-    assert {correction.action() for correction in made} == set(ACTIONS)
+    assert {correction.action() for correction in made} == set(ACTIONS) - {"reject-text"}  # RIDE has no text.
     assert load(dump(made), list[AnyCorrection]) == made
 
 

@@ -8,10 +8,11 @@ export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** A photo's local clock time, with no more precision than it has and no time zone applied. */
-export function date(taken, finest = "minute") {
+/** A photo's date, with no more precision than it has and no time zone applied. A vague one keeps its words: "c. May 1925". */
+export const date = (taken, finest = "minute") => taken.replace(/\d{4}-[-\dT:]+/g, (exact) => exactDate(exact, finest));
+
+function exactDate(taken, finest) {
   const [year, month, day, hour, minute] = taken.split(/[-T:]/);
-  if (!month) return year;
   const withDay = day && finest !== "month";
   const parts = { timeZone: "UTC", year: "numeric", month: "long", day: withDay ? "numeric" : undefined };
   const text = new Date(Date.UTC(year, month - 1, day ?? 1)).toLocaleDateString("en-GB", parts);

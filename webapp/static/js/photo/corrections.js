@@ -1,6 +1,7 @@
 // Every way to correct a photo. Each is saved at once and can be undone.
 
 import { send } from "../api.js";
+import { dateField, filledIn } from "../correction-fields.js";
 import { ask, field } from "../dialog.js";
 import { fill, html } from "../dom.js";
 import { termField } from "../term-field.js";
@@ -13,15 +14,15 @@ export class Corrections {
     Object.assign(this, { photo, onChange });
   }
 
-  async #save(action, fields) {
+  async save(action, fields) {
     const correction = await send("POST", `/api/photos/${this.photo.id}/corrections`, { action, ...fields });
     await this.onChange();
     const delay = correction.applied ? "" : " It is saved, and will show in a moment.";
     toast(correction.sentence + delay, { label: "Undo", run: () => this.undo(correction) });
   }
 
-  #saveNow(action, fields) {
-    return this.#save(action, fields).catch((error) => toast(error.message));
+  saveNow(action, fields) {
+    return this.save(action, fields).catch((error) => toast(error.message));
   }
 
   async undo({ id }) {
@@ -35,20 +36,20 @@ export class Corrections {
   }
 
   rejectThing(thing) {
-    this.#saveNow("reject-thing", { thing: thing.id });
+    this.saveNow("reject-thing", { thing: thing.id });
   }
 
   rejectClass(thing, { name }) {
-    this.#saveNow("reject-class", { thing: thing.id, kind: name });
+    this.saveNow("reject-class", { thing: thing.id, kind: name });
   }
 
   rejectRelation({ subject_id: subject, name, object_id: object }) {
-    this.#saveNow("reject-relation", { subject, predicate: name, object });
+    this.saveNow("reject-relation", { subject, predicate: name, object });
   }
 
   /** With no `thing`, it is a kind of the photo itself. */
   rejectAttribute(thing, { name }) {
-    this.#saveNow("reject-attribute", { thing: thing?.id, attribute: name });
+    this.saveNow("reject-attribute", { thing: thing?.id, attribute: name });
   }
 
   addAttribute(thing) {
@@ -56,7 +57,7 @@ export class Corrections {
     ask({
       title: thing ? `Describe the ${thing.numbered}` : "Add a kind of photo", action: "Add",
       body: termField(thing ? "Its colour, or what it is doing" : "This photo is", "attributes", input, ({ group }) => (group === "photoKind") === !thing),
-      submit: ({ attribute }) => this.#save("add-attribute", { thing: thing?.id, attribute }),
+      submit: ({ attribute }) => this.save("add-attribute", { thing: thing?.id, attribute }),
     });
   }
 
@@ -66,7 +67,7 @@ export class Corrections {
     ask({
       title: "Add a thing", action: "Add",
       body: [termField("What is it?", "classes", { name: "kind", placeholder: "dog" }), sketch(this.photo, (drawn) => (box = drawn)), hint],
-      submit: ({ kind }) => this.#save("add-thing", { kind, box }),
+      submit: ({ kind }) => this.save("add-thing", { kind, box }),
     });
   }
 
@@ -74,7 +75,7 @@ export class Corrections {
     ask({
       title: `Say more of the ${thing.numbered}`, action: "Add",
       body: [termField("It is a", "classes", { name: "kind" }), html("p", { class: "faint" }, "What cannot also be true is withdrawn: a woman is no longer a man.")],
-      submit: ({ kind }) => this.#save("add-class", { thing: thing.id, kind }),
+      submit: ({ kind }) => this.save("add-class", { thing: thing.id, kind }),
     });
   }
 
@@ -88,7 +89,7 @@ export class Corrections {
         termField("Does what", "relations", { name: "predicate", placeholder: "holds" }),
         field("To whom or what", choice("object", 1)),
       ],
-      submit: (fields) => this.#save("add-relation", fields),
+      submit: (fields) => this.save("add-relation", fields),
     });
   }
 
@@ -96,17 +97,12 @@ export class Corrections {
     ask({
       title: "Correct the caption", action: "Save",
       body: field("Caption", html("textarea", { name: "caption", rows: 3, required: true }, this.photo.caption)),
-      submit: (fields) => this.#save("set-caption", fields),
+      submit: (fields) => this.save("set-caption", fields),
     });
   }
 
   setDate() {
-    const input = html("input", { name: "taken", value: this.photo.taken?.replace("T", " "), placeholder: "1987-06-21" });
-    ask({
-      title: "Correct the date", action: "Save",
-      body: field("Date", input, "As much as you know: 1987, 1987-06, 1987-06-21 or 1987-06-21 14:30. Empty means unknown."),
-      submit: ({ taken }) => this.#save("set-date", { taken: taken.trim() || null }),
-    });
+    ask({ title: "Correct the date", action: "Save", body: dateField(this.photo.taken), submit: (values) => this.save("set-date", filledIn(values)) });
   }
 
   setPlace() {
@@ -121,7 +117,7 @@ export class Corrections {
       submit: async ({ place, position }) => {
         if (place.trim() === now) return;
         try {
-          await this.#save("set-place", { place: place.trim() || null, position: position ?? "ask" });
+          await this.save("set-place", { place: place.trim() || null, position: position ?? "ask" });
         } catch (error) {
           if (error.status === 409) fill(question, positionChoice(now)).querySelector("input").focus();
           throw error;

@@ -5,6 +5,7 @@ import { html, icon, iconButton } from "../dom.js";
 import { bytes, capitalised, counted, date, number } from "../format.js";
 import { askForPlace } from "../rules/place-form.js";
 import { toast } from "../toast.js";
+import { addKeyword, CATALOGUE_FIELDS, catalogueLines } from "./catalogue.js";
 import { explain, factLine, why } from "./fact.js";
 import { sceneGraph } from "./graph.js";
 
@@ -98,8 +99,8 @@ function timeAndPlace(photo, correct) {
 }
 
 function details(photo, correct) {
-  const searchable = { keywords: "keyword", tags: "keyword", people: "person", creators: "creator", camera: "camera" };
-  const shownElsewhere = ["caption", "taken", "latitude", "longitude", "place", "season", "time_of_day", "day_of_week", "day_type"];
+  const searchable = { tags: "keyword", people: "person", creators: "creator", camera: "camera" };
+  const shownElsewhere = [...CATALOGUE_FIELDS, "caption", "taken", "latitude", "longitude", "place", "season", "time_of_day", "day_of_week", "day_type"];
   const lines = photo.facts.filter(({ field }) => !shownElsewhere.includes(field)).map((fact, at, all) =>
     factLine(photo, fact, {
       name: all[at - 1]?.property === fact.property ? "" : capitalised(fact.property.replace("named ", "")),
@@ -116,7 +117,10 @@ function history(photo, correct) {
     html("span", { class: "fact-text" }, correction.sentence,
       !correction.applied && html("span", { class: "badge" }, correction.unapplied ? "not applied" : "waiting"),
       correction.unapplied && html("span", { class: "faint" }, ` ${correction.unapplied}`)),
-    html("button", { type: "button", class: "button quiet small", "aria-label": `Undo: ${correction.sentence}`, onclick: () => correct.undo(correction) }, "Undo"));
+    html("button", { type: "button", class: "button quiet small", "aria-label": `Undo: ${correction.sentence}`, onclick: () => correct.undo(correction) }, "Undo"),
+    correction.batch !== correction.id && html("button", {
+      type: "button", class: "button quiet small", title: "Undo it on every photo that was corrected with this one", onclick: () => correct.undo({ id: correction.batch }),
+    }, "Undo batch"));
   return photo.corrections.length > 0 && section("Your corrections", html("div", {}, photo.corrections.toReversed().map(line)));
 }
 
@@ -127,6 +131,7 @@ export function panel(photo, things, evidence, correct) {
     evidence && match(evidence),
     photo.things.length > 0 && section("Scene graph", sceneGraph(photo, things, explain), summary),
     timeAndPlace(photo, correct),
+    section("Catalogue", catalogueLines(photo, correct), addButton("Add a keyword", () => addKeyword(correct))),
     relations(photo, things, correct),
     thingList(photo, correct),
     details(photo, correct),

@@ -1,3 +1,5 @@
 // The search page's features. Each hooks itself in through results.js or selection-bar.js.
 
 import "./selecting.js";
+import "./editing.js";
+import "./review-link.js";
