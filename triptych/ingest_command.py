@@ -59,6 +59,7 @@ def _may_be_path(word: str) -> bool:
 )
 @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", help="Default: the fastest on the device.")
 @click.option("--captioner", type=click.Choice(CAPTIONERS), help=f"The caption decoder. Default: {CAPTIONERS[0]}.")
+@click.option("--text/--no-text", default=None, help="Whether to read the words in pictures. Default: by the settings.")
 @click.option("--ray", metavar="ADDRESS", help="Analyse on this Ray cluster, whose nodes must see the same paths.")
 @click.option("--watch", is_flag=True, help="Keep running, and add photos as they come.")
 @click.option(
@@ -144,9 +145,11 @@ class _Server:
         self.address = ready.result()
 
     def stay(self) -> None:
+        from ingest.models.ocr.networks import loaded_networks
         from ingest.models.options import loaded_analyser
 
         loaded_analyser.cache_clear()  # Searching needs none of the image networks.
+        loaded_networks.cache_clear()
         say(f"Serving at {self.address} until you press Ctrl-C.", err=True)
         try:
             while self._thread.is_alive():

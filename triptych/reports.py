@@ -94,6 +94,10 @@ def photo(details: Mapping[str, Any]) -> None:
     things = details["things"]
     _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"]), _attributes(t)) for t in things])
     _section("Relations", map(_relation, details["relations"]))
+    _section(
+        "Text",
+        [(line["fact"], f"{line['score']:.2f}", _box(line["box"]), line["text"]) for line in details["text_lines"]],
+    )
     _section("Corrections", map(_correction, details["corrections"]))
 
 

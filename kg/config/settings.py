@@ -20,6 +20,8 @@ class Settings:
     home_hemisphere: str = "north"
     time_zone: str | None = None
     """The computer's, when the library was made. None once the user has chosen."""
+    read_text: bool = True
+    """Whether an ingest reads the words in pictures."""
 
     @property
     def hemisphere_source(self) -> str:
@@ -48,8 +50,10 @@ def parse_settings(text: str) -> Settings:
     hemisphere = str(fields.get("home_hemisphere")).strip().lower() if isinstance(fields, dict) else None
     if hemisphere not in HEMISPHERES:
         raise SourceError("settings.json", '"home_hemisphere" must be "north" or "south".')
-    zone = fields.get("time_zone")
-    return Settings(hemisphere, zone if isinstance(zone, str) else None)
+    zone, read_text = fields.get("time_zone"), fields.get("read_text", True)
+    if not isinstance(read_text, bool):
+        raise SourceError("settings.json", '"read_text" must be true or false, with no quotes.')
+    return Settings(hemisphere, zone if isinstance(zone, str) else None, read_text)
 
 
 def write_settings(layout: Layout, settings: Settings) -> None:

@@ -53,7 +53,9 @@ class UserConfig:
     @cached_property
     def digest(self) -> str:
         """Changes whenever a photo's graph might."""
-        return hashlib.sha256((_builtin_digest() + json.dumps(asdict(self))).encode()).hexdigest()[:16]
+        fields = asdict(self)
+        del fields["settings"]["read_text"]
+        return hashlib.sha256((_builtin_digest() + json.dumps(fields)).encode()).hexdigest()[:16]
 
     def as_written(self) -> UserConfig:
         """Just what the user's files say."""
@@ -77,8 +79,12 @@ def read_config(layout: Layout) -> UserConfig:
     return UserConfig(
         tuple(read_source(path) for path in source_paths(layout.rules, ".rq")),
         tuple(read_source(path) for path in source_paths(layout.ontology, ".ttl")),
-        parse_settings(read_source(layout.settings).text),
+        read_settings(layout),
     )
+
+
+def read_settings(layout: Layout) -> Settings:
+    return parse_settings(read_source(layout.settings).text)
 
 
 def source_paths(folder: Path, suffix: str) -> list[Path]:

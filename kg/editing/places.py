@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from pyoxigraph import Literal
 
-from kg.config.settings import HEMISPHERES, Settings, write_settings
+from kg.config.settings import HEMISPHERES, write_settings
+from kg.config.user_config import read_settings
 from kg.editing.base import BaseEditor
 from kg.editing.term_files import Properties, TermFiles, ascii_words, english
 from kg.errors import InvalidInput
 from kg.reasoning.places import own_places
 from kg.user_input import number_from, position_from, text_from
+from ontology.errors import SourceError
 from ontology.namespaces import GEO, RDF, RDFS, TR, XSD
 
 
@@ -60,12 +63,29 @@ class PlaceEditor(BaseEditor):
 
     def settings(self) -> dict[str, Any]:
         settings = self._as_written().config.settings
-        return {"home_hemisphere": settings.home_hemisphere, "source": settings.hemisphere_source}
+        return {
+            "home_hemisphere": settings.home_hemisphere,
+            "source": settings.hemisphere_source,
+            "read_text": settings.read_text,
+        }
 
     def set_home_hemisphere(self, hemisphere: str) -> dict[str, Any]:
         if hemisphere not in HEMISPHERES:
             raise InvalidInput("The home hemisphere is “north” or “south”.")
-        write_settings(self._layout, Settings(hemisphere))
+        return self._change_settings(home_hemisphere=hemisphere, time_zone=None)
+
+    def set_read_text(self, read_text: bool) -> dict[str, Any]:
+        """Whether later ingests read the words in pictures. Those already read are kept."""
+        if not isinstance(read_text, bool):
+            raise InvalidInput("“read_text” is true or false.")
+        return self._change_settings(read_text=read_text)
+
+    def _change_settings(self, **changes: Any) -> dict[str, Any]:
+        try:
+            settings = read_settings(self._layout)
+        except SourceError:  # Writing the file anew mends it.
+            settings = self._as_written().config.settings
+        write_settings(self._layout, replace(settings, **changes))
         return self.apply() | self.settings()
 
     @property

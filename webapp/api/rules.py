@@ -95,4 +95,9 @@ def settings() -> dict[str, Any]:
 
 @routes.put("/settings")
 def change_settings() -> dict[str, Any]:
-    return services().editor.set_home_hemisphere(text_field(body(), "home_hemisphere"))
+    editor, fields = services().editor, body()
+    if "read_text" in fields:
+        answer = editor.set_read_text(fields["read_text"])
+        if "home_hemisphere" not in fields:
+            return answer
+    return editor.set_home_hemisphere(text_field(fields, "home_hemisphere"))

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ingest.models.ocr import thresholds
 from ingest.models.ocr.layout import in_reading_order
-from ingest.models.ocr.lines import FoundLine
+from ingest.models.ocr.lines import Corners, FoundLine
 from ingest.models.ocr.networks import STRIDE, OcrNetworks, Pixels
 from kg.model.analysis import Analysis
 from kg.model.picture_text import TextLine
@@ -23,6 +23,7 @@ Window = tuple[float, float, float, float]
 _WHOLE: Window = (0, 0, 1, 1)
 _UPRIGHT_RATIO = 1.5
 """A box that is this much taller than wide holds a line that runs down or up."""
+_TALL_LINE = 64
 _GRID = 128
 
 
@@ -55,9 +56,9 @@ class TextReader:
         groups = _groups(found, picture.size) if self._has_detail else []
         windows = [window for window, lines in groups if len(lines) >= thresholds.MANY_LINES]
         read = self._read(picture, _outside(found, windows, picture.size))
+        unread = [line for line in read if not _is_legible(line)]
         for window, _ in groups:
-            unread = [line for line in read if not _is_legible(line) and _holds(window, line, picture.size)]
-            if sum(line.length * line.height for line in unread) >= thresholds.UNREAD_SHARE * math.prod(picture.size):
+            if any(_holds(window, line, picture.size) and self._is_block_of_print(line) for line in unread):
                 windows.append(window)
         if not windows:
             return in_reading_order(list(filter(_is_legible, read)), picture.size)
@@ -90,14 +91,15 @@ class TextReader:
     def _read(self, picture: Image.Image, lines: Sequence[FoundLine]) -> list[FoundLine]:
         read = []
         for line in sorted(lines, key=lambda line: -round(math.log2(line.height) * 2)):
-            if self._lines_left > 0 and self._length_left >= line.length / line.height:
+            if line.length < _UPRIGHT_RATIO * line.height and _share(line, picture) > thresholds.BLOCK_SHARE:
+                read.append(line)  # The detector often takes a photo's whole subject for one character.
+            elif self._lines_left > 0 and self._length_left >= line.length / line.height:
                 read.append(self._read_line(picture, line))
         return read
 
     def _read_line(self, picture: Image.Image, line: FoundLine) -> FoundLine:
         """Tries the likelier way up, and the other way too where that gives doubtful text and is plausible."""
-        low, high = np.floor(line.corners.min(0)), np.ceil(line.corners.max(0)) + 1
-        cut = self._networks.cut_out(_pixels(picture.crop((*low, *high))), line.corners - low)
+        cut = self._cut_out(picture, line.corners, max(1, int(line.height / _TALL_LINE)))
         ways = [(line, cut), (line.turned(2), np.ascontiguousarray(cut[::-1, ::-1]))]
         seen = [self._was_seen(way) for way, _ in ways]
         flipped = seen[1] if seen[0] != seen[1] else self._networks.upside_down(cut) > 0.5
@@ -109,6 +111,21 @@ class TextReader:
             self._directions.append(best)
         self._lines_left -= 1
         return best
+
+    def _cut_out(self, picture: Image.Image, corners: Corners, reduction: int = 1) -> Pixels:
+        low, high = np.floor(corners.min(0)), np.ceil(corners.max(0)) + 1
+        part = picture.crop((*low, *high)).reduce(reduction)
+        return self._networks.cut_out(_pixels(part), (corners - low) / np.float32(reduction))
+
+    def _is_block_of_print(self, line: FoundLine) -> bool:
+        """Print too small for the first pass is found as one box. Unlike fur, it is sparse ink on an even ground."""
+        if _share(line, self._picture) < thresholds.UNREAD_SHARE:
+            return False
+        middle = self._cut_out(self._picture, (line.corners + line.corners.mean(0)) / 2)
+        levels = middle.mean(2, dtype=np.float32)
+        levels = (levels - levels.mean()) / (levels.std() + 1)
+        unevenness = cv2.resize(levels, (4, 4), interpolation=cv2.INTER_AREA).std()
+        return bool(unevenness < thresholds.PRINT_UNEVENNESS and abs((levels**3).mean()) > thresholds.PRINT_SKEW)
 
     def _was_seen(self, line: FoundLine) -> bool:
         return any(line.direction @ sure.direction > 0.7 for sure in self._directions)
@@ -150,6 +167,10 @@ def _holds(window: Window, line: FoundLine, size: tuple[int, int]) -> bool:
 
 def _outside(lines: Sequence[FoundLine], windows: Sequence[Window], size: tuple[int, int]) -> list[FoundLine]:
     return [line for line in lines if not any(_holds(window, line, size) for window in windows)]
+
+
+def _share(line: FoundLine, picture: Image.Image) -> float:
+    return line.length * line.height / math.prod(picture.size)
 
 
 def _area(window: Window) -> float:

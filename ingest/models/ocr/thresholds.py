@@ -19,10 +19,12 @@ PRINTED_CLASSES = (
 )  # fmt: skip
 PRINTED_SCORE = 0.35
 """A photo in which the scene graph has one of those classes with this score gets the second pass all over."""
-UNREAD_SHARE = 0.006
-"""So does a part of a photo in which this share of the picture seems to be text, and could not be read."""
 MANY_LINES = 8
-"""And one that has this many lines close together."""
+"""So does a part of a photo that has this many lines close together."""
+UNREAD_SHARE, PRINT_UNEVENNESS, PRINT_SKEW = 0.006, 0.33, 0.8
+"""And a box of this share of the picture that could not be read, if its grey levels are spread as those of print."""
+BLOCK_SHARE = 0.15
+"""A squarish box of this share of the picture is no line."""
 
 LINE_FOUND = 0.5
 SURE, LEGIBLE, LEGIBLE_IF_SHORT = 0.9, 0.75, 0.92
