@@ -58,10 +58,8 @@ class Ingesting(BaseLibrary):
         if text is None:
             text = (again is not True and TEXT in forced) or _reads_text(Layout(self.path))
         if not text:
-            stages, forced = (
-                [stage for stage in stages if stage.name != TEXT],
-                [name for name in forced if name != TEXT],
-            )
+            stages = [stage for stage in stages if stage.name != TEXT]
+            forced = [name for name in forced if name != TEXT]
         if not Layout(self.path).exists():  # A mistyped path should not leave an empty library behind.
             check_roots(roots, self.path, known=())
         models = ModelOptions(self._models, device, captioner, precision)

@@ -27,7 +27,7 @@ BLOCK_SHARE = 0.15
 """A squarish box of this share of the picture is no line."""
 
 LINE_FOUND = 0.5
-SURE, LEGIBLE, LEGIBLE_IF_SHORT = 0.9, 0.75, 0.92
+SURE, LEGIBLE, LEGIBLE_IF_SHORT = 0.9, 0.75, 0.97
 """Mean probabilities of a line's characters. Windows and wheels are often read as a character or two."""
 SHORT = 3
 MOST_LINES, MOST_LENGTH = 600, 5000
