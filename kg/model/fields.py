@@ -114,6 +114,6 @@ TEXT_FIELDS = tuple(field for field in _ROWS if field.full_text)
 OPTIONAL_FIELDS: Mapping[str, NamedNode] = {
     name: FIELDS[name].predicate
     for name in ("title", "description", "people", "keywords", "camera", "creators", "rating")
-} | {"date": DCTERMS.created, "place": TR.takenIn, "position": GEO.lat}
+} | {"date": DCTERMS.created, "place": TR.takenIn, "position": GEO.lat, "text": TR.says}
 """What a search can ask a photo to have, or to lack, whatever its value."""
 DETAIL_FIELDS = tuple(field for field in _ROWS if field.in_details)

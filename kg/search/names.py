@@ -14,7 +14,7 @@ from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
-from kg.search.index.schema import WITH_ATTRIBUTES
+from kg.search.index.schema import PICTURE_WORD, WITH_ATTRIBUTES
 from kg.search.places import PLACE_KINDS, PlaceName
 from kg.search.query import Condition, Entity, FieldIn
 from kg.search.text import key_of, split
@@ -51,8 +51,8 @@ class LibraryNames:
     def knows(self, key: str) -> bool:
         return bool(self._terms(key))
 
-    def spellings(self, word: str) -> list[str]:
-        return self.values("word", word)
+    def spellings(self, word: str, in_picture: bool = False) -> list[str]:
+        return self.values(PICTURE_WORD if in_picture else "word", word)
 
     def own_words(self) -> Mapping[str, str]:
         def gather() -> dict[str, str]:

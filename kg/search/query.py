@@ -20,6 +20,8 @@ EARLIEST, LATEST = 1_01_01, 9999_12_31
 """The ends of a `Dated` that is open on that side."""
 
 Strictness = Literal["loose", "usual", "strict"]
+Within = Literal["own", "picture", "any"]
+"""Which texts of a photo: those of the file and the user, those read in the picture, or both."""
 
 
 @dataclass(frozen=True)
@@ -159,13 +161,17 @@ class Dated(Filter):
 
 @dataclass(frozen=True)
 class TextContains(Filter):
-    """One of the photo's own texts holds these words in a row. Each is given as all its spellings in the library."""
+    """One of the photo's texts holds these words in a row. Each is given as all its spellings in the library."""
 
     words: tuple[tuple[str, ...], ...]
     text: str = field(default="", compare=False)
     """The words as they were asked for."""
     exact: bool = field(default=False, compare=False)
     """Else `words` has each one's singular and plural."""
+    picture_words: tuple[tuple[str, ...], ...] = ()
+    """As `words`, which are for its own texts, for those read in the picture. Empty if none of them can match."""
+    within: Within = field(default="own", compare=False)
+    """As it was asked for."""
 
 
 @dataclass(frozen=True)

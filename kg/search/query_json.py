@@ -19,6 +19,7 @@ from kg.search.english.field_words import has_field
 from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
 from kg.search.english.names import Names, people_named, text_contains
 from kg.search.english.parse import MAX_CHARACTERS, MAX_WORDS
+from kg.search.english.picture_words import with_picture_words
 from kg.search.english.traits import looks
 from kg.search.errors import SearchError
 from kg.search.query import (
@@ -46,6 +47,7 @@ from kg.search.query import (
     TakenIn,
     TextContains,
     Weighed,
+    Within,
     all_of,
     any_of,
 )
@@ -143,6 +145,7 @@ class _Date(_Object, tag="date"):
 class _Words(_Object, tag="text"):
     text: _Text
     exact: bool = False
+    within: Within = "any"
 
 
 class _Kind(_Object, tag="kind"):
@@ -193,7 +196,7 @@ def from_json(tree: object, names: Names) -> Query:
         raise SearchError(f"The query tree is not valid: {readable(str(error))[:300]}.") from None
     reader = _TreeReader(names)
     return Query(
-        reader.condition(given.where) if given.where else EVERY_PHOTO,
+        with_picture_words(reader.condition(given.where), names) if given.where else EVERY_PHOTO,
         reader.text(given.verbatim) if given.verbatim else None,
         given.look and readable(given.look),
     )
@@ -246,7 +249,7 @@ def _written(condition: Condition) -> _Condition:
 
 
 def _written_text(text: TextContains) -> _Words:
-    return _Words(text.text, text.exact)
+    return _Words(text.text, text.exact, text.within)
 
 
 def _written_thing(entity: Entity) -> _Thing:
@@ -326,7 +329,7 @@ class _TreeReader:
         assert_never(given)
 
     def text(self, given: _Words) -> TextContains:
-        return text_contains(self._names, readable(given.text), given.exact)
+        return text_contains(self._names, readable(given.text), given.exact, given.within)
 
     def _looks(self, given: _Looks, kinds: tuple[Term, ...] = ()) -> Looks:
         self._texts.add(given.text)

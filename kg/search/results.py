@@ -150,6 +150,8 @@ class Evidence:
     relations: tuple[tuple[str, str, str], ...]
     conditions: tuple[tuple[str, bool], ...]
     """Each chip's label, and whether this photo meets it."""
+    text: tuple[tuple[str, int, int], ...] = ()
+    """Words in the picture that were asked for: their passage's IRI, and where they start and end in its text."""
 
 
 @dataclass(frozen=True)

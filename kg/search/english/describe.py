@@ -15,7 +15,7 @@ from kg.search.areas import area_wording
 from kg.search.edits import equivalent
 from kg.search.english.entity_wording import EntityWording
 from kg.search.english.labels import dates_label, label, values_label
-from kg.search.english.names import Names, or_keyword
+from kg.search.english.names import Names, or_keyword, text_contains
 from kg.search.english.parse import ParsedQuery, parse
 from kg.search.english.readings import prefixed, prefixed_place, quoted
 from kg.search.english.whole_sentence import look_of, with_match
@@ -155,6 +155,13 @@ class _SentenceWriter:
             after_noun = isinstance(condition, Shows | Count) and not condition.entity.links
         return clauses
 
+    def _text(self, words: TextContains) -> str:
+        if words.within == "picture":
+            return prefixed("says", words.text)
+        if words.within == "own" and text_contains(self._names, words.text, words.exact, "any") != words:
+            return prefixed("own", words.text)
+        return quoted(words.text) if words.exact else prefixed("text", words.text)
+
     def _condition(self, condition: Condition) -> str:
         match condition:
             case Shows(entity):
@@ -166,7 +173,7 @@ class _SentenceWriter:
             case Count(entity, least, most):
                 return self._entities.counted(entity, least, most)
             case TextContains():
-                return quoted(condition.text) if condition.exact else prefixed("text", condition.text)
+                return self._text(condition)
             case Looks():
                 return self._entities.look(condition)
             case Weighed(part):

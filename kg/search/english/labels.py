@@ -43,8 +43,8 @@ def label(condition: Condition) -> str:
             return f"{amount_label(least, most)} {_entity(entity, plural, finite=not plural)}"
         case Filter():
             return condition.label
-        case Looks(text, _, strictness):
-            return f"looks {_HOW[strictness]}like “{text}”"
+        case Looks(text, in_text, strictness):
+            return f"looks {_HOW[strictness]}like {'or says ' * bool(in_text.picture_words)}“{text}”"
         case Weighed(part):
             return label(part)
         case Not(Shows(entity)):
@@ -117,6 +117,10 @@ def amount_label(least: int, most: int | None) -> str:
 
 def text_label(text: str) -> str:
     return f"the text “{text}”"
+
+
+def says_label(text: str) -> str:
+    return f"says “{text}”"
 
 
 def field_label(field: str, value: str) -> str:

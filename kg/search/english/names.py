@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 from kg.model.people import person_key
-from kg.search.english.labels import field_label, text_label
+from kg.search.english.labels import field_label, says_label, text_label
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.places import PlaceName
-from kg.search.query import Condition, FieldIn, OfKind, Shows, TextContains, any_of
+from kg.search.query import Condition, FieldIn, OfKind, Shows, TextContains, Within, any_of
 from kg.search.text import key_of, split, whole_keys
 from ontology.english import singulars, with_s
 from ontology.text import fold
@@ -36,8 +36,8 @@ class Names(Protocol):
     def values(self, field: str, key: str) -> list[str]:
         """The values of a field that go by this key, in whole or in part. Their photos may be gone."""
 
-    def spellings(self, word: str) -> list[str]:
-        """The ways in which the photos' texts write a folded word."""
+    def spellings(self, word: str, in_picture: bool = False) -> list[str]:
+        """The ways in which the photos' own texts, or else their pictures, write a folded word."""
 
     def own_words(self) -> Mapping[str, str]:
         """Each word of its places, folders and cameras and of the user's own texts: folded, and as it is written."""
@@ -112,14 +112,22 @@ def or_keyword(names: Names, condition: Condition, *keys: str) -> Condition:
     return any_of([condition, found], name=keys[0]) if found else condition
 
 
-def text_contains(names: Names, text: str, exact: bool = False) -> TextContains:
+def text_contains(names: Names, text: str, exact: bool = False, within: Within = "own") -> TextContains:
     """Unless `exact`, a singular finds its plural, and the other way round."""
     words = list(filter(None, map(fold, split(text))))
     forms = [{word} if exact else {word, with_s(word)} | singulars(word) for word in words]
     names.prefetch(form for its in forms for form in its)
-    spellings = [{found for form in its for found in names.spellings(form)} for its in forms]
-    known = tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True))
-    return TextContains(text_label(text), known or ((),), text, exact)
+
+    def spelt(in_picture: bool) -> tuple[tuple[str, ...], ...]:
+        spellings = [{found for form in its for found in names.spellings(form, in_picture)} for its in forms]
+        return tuple(tuple(sorted(its)) or (word,) for word, its in zip(words, spellings, strict=True)) or ((),)
+
+    if within == "own":
+        return TextContains(text_label(text), spelt(False), text, exact)
+    said = TextContains(says_label(text), ((),), text, exact, spelt(True), "picture")
+    if within == "picture":
+        return said
+    return TextContains(text_label(text), spelt(False), text, exact, spelt(True) if names.count(said) else (), within)
 
 
 def _in_any(names: Names, fields: tuple[str, ...], keys: tuple[str, ...]) -> Condition | None:

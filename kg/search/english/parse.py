@@ -12,6 +12,7 @@ from kg.search.english.clauses import ClauseParser
 from kg.search.english.individuals import with_kinds
 from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
+from kg.search.english.picture_words import denies, may_be_written, with_picture_words, with_scattered_words
 from kg.search.english.readings import Readings, prefixed
 from kg.search.english.second_senses import in_both_senses, second_senses
 from kg.search.english.spelling import insisting, mended, typos_in
@@ -90,10 +91,11 @@ def parse(text: str, names: Names) -> ParsedQuery:
     )
     end = next((phrase.start for phrase in phrases if phrase.role == "stop" and not phrase.key), len(sentence))
     condition = all_of([with_long_part_weighed(first, look_of(sentence[:end], read.unseen), phrases, names), read.rest])
+    condition = with_scattered_words(with_picture_words(condition, names), names)
     look = look_of(sentence, read.unseen) if writer.vague or is_visual(condition) else ""
     used, parts = {phrase.start: phrase for phrase in writer.phrases}, writer.parts
     verbatim = _verbatim(sentence, parts, condition, names)
-    notes = [*writer.notes, *["Photos whose own text holds these very words match too."] * bool(verbatim)]
+    notes = [*writer.notes, *["Photos whose text holds these very words match too."] * bool(verbatim)]
     notes += ["This is not read as English. Apart from places, years and names, it is matched by its look."] * foreign
     ambiguities = [found for start in sorted(used) for found in _ambiguities(sentence, used[start], names)]
     for sense in senses:
@@ -101,6 +103,7 @@ def parse(text: str, names: Names) -> ParsedQuery:
         ambiguities += _offered(sentence, sense.own, sense.readings(sentence), about)
     if parts > 1 and (folder := named_values(names, "folder", key_of(sentence), whole=True)):
         ambiguities.append(Ambiguity(None, folder.label, prefixed("folder", sentence)))
+    ambiguities += _as_written(sentence, Query(condition, verbatim), names)
     return ParsedQuery(
         Query(condition, verbatim, look),
         sentence,
@@ -152,8 +155,15 @@ def _verbatim(sentence: str, parts: int, condition: Condition, names: Names) -> 
     """Whoever types a photo's title or keyword should find it, whatever the words mean one by one."""
     if not parts or (parts == 1 and key_of(sentence).partition(" ")[0] in ("a", "an", "in")):
         return None
-    whole = text_contains(names, sentence, exact=True)
+    whole = text_contains(names, sentence, exact=True, within="any" if may_be_written(condition, parts) else "own")
     return whole if names.count(whole) and names.count(all_of([whole, Not(condition)])) else None
+
+
+def _as_written(sentence: str, query: Query, names: Names) -> Iterator[Ambiguity]:
+    """Offers the pictures that have the sentence written in them, where it does not ask for them."""
+    written = text_contains(names, sentence, within="picture")
+    if names.count(written) and (names.count(all_of([written, Not(query.matching)])) or denies(query.condition)):
+        yield Ambiguity(None, f"“{sentence}” (written in the picture)", prefixed("says", sentence))
 
 
 def _ambiguities(sentence: str, phrase: Phrase, names: Names) -> Iterator[Ambiguity]:

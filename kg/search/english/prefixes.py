@@ -19,12 +19,19 @@ from kg.search.english.word_lists import TIMES
 from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.places import PLACE_KINDS
-from kg.search.query import Condition, FieldIn, Strictness
+from kg.search.query import Condition, FieldIn, Strictness, Within
 from kg.search.text import key_of
 
 LOOK_PREFIXES: dict[str, Strictness] = {"look": "usual", "loosely": "loose", "strictly": "strict"}
 MATCH_VALUES: dict[str, Strictness | None] = {"loosely": "loose", "strictly": "strict", "exactly": None}
 """What may follow `match:`, which says how a long description is weighed. With None it is not."""
+_TEXT_PREFIXES: dict[str, tuple[bool, Within]] = {
+    "": (True, "any"),
+    "text": (False, "any"),
+    "says": (False, "picture"),
+    "own": (True, "own"),
+}
+"""Whether each wants the very words and not their plurals, and where it looks."""
 PREFIXES = (
     "place",
     *PLACE_KINDS,
@@ -33,6 +40,8 @@ PREFIXES = (
     "thing",
     "word",
     "text",
+    "says",
+    "own",
     "has",
     "date",
     "year",
@@ -71,8 +80,8 @@ def forced_phrase(phrase: Phrase, prefix: str, names: Names) -> Phrase:
 
 def _filter(prefix: str, value: str, names: Names) -> Condition | None:
     key = key_of(value)
-    if prefix in ("text", ""):
-        return text_contains(names, value, exact=not prefix)
+    if prefix in _TEXT_PREFIXES:
+        return text_contains(names, value, *_TEXT_PREFIXES[prefix])
     if prefix == "area":
         return read_area(value)
     if prefix == "kind":

@@ -11,6 +11,7 @@ import regex
 from kg.search.english.names import Names
 from kg.search.english.phrase import EDGE, Phrase, Role
 from kg.search.english.prefixes import PREFIXES, forced_phrase
+from kg.search.english.says import says_clauses
 from kg.search.text import LETTERS, LONGEST_NAME, key_of
 
 _QUOTED = r"""["“„«](?P<value>[^"“”„«»]*)["”“»]"""
@@ -52,7 +53,15 @@ class Tokens:
         return self.all[at].key if at < len(self.all) and self.all[at].role != "stop" else ""
 
     def _read(self) -> Iterator[Phrase]:
-        for token in _TOKEN.finditer(self.sentence):
+        at = 0
+        for clause in says_clauses(self.sentence, self.names):
+            yield from self._read_between(at, clause.start)
+            yield clause
+            at = clause.end
+        yield from self._read_between(at, len(self.sentence))
+
+    def _read_between(self, first: int, last: int) -> Iterator[Phrase]:
+        for token in _TOKEN.finditer(self.sentence, first, last):
             start, end = token.span()
             if mark := token["mark"]:
                 yield Phrase(_MARKS.get(mark, "stop"), start, end, "" if mark in _MARKS else mark, final=True)

@@ -14,7 +14,7 @@ from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
 from kg.search.index.coordinates import steps
 from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
-from kg.search.index.schema import FULL_WIDTH, NO_BOX
+from kg.search.index.schema import FULL_WIDTH, NO_BOX, PICTURE_WORD
 from kg.search.query import (
     And,
     Attribute,
@@ -121,7 +121,8 @@ class Matcher:
                 earliest, latest = index.cached("days", self._days)
                 return (earliest >= max(first, 10_000)) & (latest <= last)
             case TextContains():
-                return index.mask(self._holding(condition))
+                own = index.mask(self._holding("word", condition.words))
+                return own | index.mask(self._holding(PICTURE_WORD, condition.picture_words))
             case OfKind(_, kind):
                 return index.mask(index.postings("photo-kind", [kind.name]).photo)
             case Looks():
@@ -189,11 +190,11 @@ class Matcher:
         after, before = found.steps >= steps(first), found.steps <= steps(last)
         return self.index.mask(found.photo[after & before if first <= last else after | before])
 
-    def _holding(self, says: TextContains) -> Positions:
+    def _holding(self, kind: str, words: tuple[tuple[str, ...], ...]) -> Positions:
         index = self.index
-        if not all(index.term_ids("word", spellings) for spellings in says.words):
+        if not words or not all(index.term_ids(kind, spellings) for spellings in words):
             return np.empty(0, np.intp)
-        each = (index.words("word", spellings) for spellings in says.words)
+        each = (index.words(kind, spellings) for spellings in words)
         starts = ((found.photo << 32) + found.offset - distance for distance, found in enumerate(each))
         return reduce(partial(np.intersect1d, assume_unique=True), starts) >> 32
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, assert_never, cast
 
+import regex
 from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
 from kg.model.photo_graph import photo_iri
@@ -21,11 +22,15 @@ from kg.search.query import (
     Or,
     Shows,
     Side,
+    TextContains,
     Weighed,
+    looks_in,
     side_margin,
 )
 from kg.search.results import Evidence
+from kg.search.text import phrase_pattern
 from ontology.functions import LOOKS_LIKE
+from ontology.namespaces import RDF
 
 
 def gather(
@@ -43,6 +48,7 @@ def gather(
         tuple(sorted(witness.things)),
         tuple(sorted(witness.relations)),
         tuple((label, witness.meets(part)) for label, part in parts),
+        tuple(sorted(witness.text)),
     )
 
 
@@ -52,6 +58,7 @@ class _Witness:
         self._look = look
         self.things: set[str] = set()
         self.relations: set[tuple[str, str, str]] = set()
+        self.text: set[tuple[str, int, int]] = set()
 
     def meets(self, condition: Condition) -> bool:
         return any(self._rows("?photo", Patterns().group(condition)))
@@ -62,18 +69,30 @@ class _Witness:
             case And(parts) | Or(parts):
                 for part in parts:
                     self.collect(part)
-            case Weighed(facts=facts):
-                for fact in facts:
+            case Weighed(part, facts=facts):
+                for fact in (*facts, *looks_in(part)):
                     self.collect(fact)
+            case TextContains():
+                self._find_words(condition)
+            case Looks(_, in_text):
+                self._find_words(in_text)
             case Shows(entity) | Count(entity):
+                for look in looks_in(condition):
+                    self.collect(look)
                 if self.meets(condition):
                     patterns = Patterns()
                     thing = patterns.variable("found")
                     self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
-            case Not() | Filter() | Looks():
+            case Not() | Filter():
                 pass  # No thing in the photo bears these out.
             case _:
                 assert_never(condition)
+
+    def _find_words(self, wanted: TextContains) -> None:
+        if wanted.picture_words and all(wanted.picture_words):
+            pattern = regex.compile(phrase_pattern(wanted.picture_words))
+            for passage, _, text, _ in self._store.quads_for_pattern(None, RDF.value, None, self._graph):
+                self.text |= {(passage.value, *found.span()) for found in pattern.finditer(text.value, overlapped=True)}
 
     def _follow(self, entity: Entity, things: set[str]) -> None:
         self.things |= things

@@ -111,13 +111,11 @@ class Patterns:
                 return [self._between("lat", south, north), self._between("long", west, east)]
             case Dated(_, first, last):
                 return self._dated(first, last)
-            case TextContains(_, words):
-                text = self.variable("text")
-                test = f"REGEX(STR({text}), {Literal(phrase_pattern(words))})" if all(words) else "false"
-                return [
-                    f"?photo {'|'.join(short(field.predicate.value) for field in TEXT_FIELDS)} {text} .",
-                    f"FILTER ({test})",
-                ]
+            case TextContains(_, words, picture_words=said):
+                own = self._holding("|".join(short(field.predicate.value) for field in TEXT_FIELDS), words)
+                if not said:
+                    return own
+                return _union(own, self._holding("tr:says", said)) if all(words) else self._holding("tr:says", said)
             case OfKind(_, kind):
                 return [f"?photo tr:photoKind {short(kind.iri)} ."]
             case Looks():
@@ -130,6 +128,11 @@ class Patterns:
             case And() | Not():
                 return self.group(condition)
         assert_never(condition)
+
+    def _holding(self, path: str, words: tuple[tuple[str, ...], ...]) -> Lines:
+        text = self.variable("text")
+        test = f"REGEX(STR({text}), {Literal(phrase_pattern(words))})" if all(words) else "false"
+        return [f"?photo {path} {text} .", f"FILTER ({test})"]
 
     def depicted(self, entity: Entity, thing: str) -> Lines:
         """Binds `thing` and ?photo."""

@@ -11,6 +11,8 @@ BLOCK = 1024
 """Photos in a block."""
 
 Term = tuple[str, str]
+PICTURE_WORD = "picture-word"
+"""The kind of a word that was read in a picture. One of a photo's own texts is a "word"."""
 WITH_ATTRIBUTES: Term = ("stage", "attributes")
 """Of a photo whose things were looked at for colours and doings."""
 

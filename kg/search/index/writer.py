@@ -10,7 +10,7 @@ import os
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 
 import numpy as np
@@ -29,7 +29,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 15
+VERSION = 16
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -167,13 +167,17 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for name, predicate in OPTIONAL_FIELDS.items():
         if photo.places if predicate == TR.takenIn else predicate.value in photo.values:
             yield ("has", name), 0, 0, 1
+    yield from _word_entries("word", (text for f in TEXT_FIELDS for text in photo.values.get(f.predicate.value, ())))
+    yield from _word_entries(schema.PICTURE_WORD, photo.values.get(TR.says.value, ()))
+
+
+def _word_entries(kind: str, texts: Iterable[str]) -> Iterator[tuple[Term, int | Term, int, float]]:
     position = 0
-    for field in TEXT_FIELDS:
-        for text in photo.values.get(field.predicate.value, ()):
-            for word in split(text):
-                position += 1
-                yield ("word", word), position, 0, 1
-            position += 1  # A phrase does not run on from one text into the next.
+    for text in texts:
+        for word in split(text):
+            position += 1
+            yield (kind, word), position, 0, 1
+        position += 1  # A phrase does not run on from one text into the next.
 
 
 def _name_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
@@ -238,7 +242,7 @@ def _put_place(db: Connection, term: int, place: GraphPlace, bigger: Sequence[Gr
 
 def _names(kind: str, value: str) -> set[str]:
     """The phrases by which a sentence may mean a term."""
-    if kind == "word":
+    if kind in ("word", schema.PICTURE_WORD):
         return {fold(value)}
     if kind == "file":
         name, stem = whole_keys(kind, value)
