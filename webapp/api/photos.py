@@ -40,6 +40,7 @@ def evidence(photo_id: str) -> dict[str, Any]:
         "match": found.match,
         "things": found.things,
         "relations": found.relations,
+        "text": found.text,
         "conditions": [{"label": label, "met": met} for label, met in found.conditions],
     }
 

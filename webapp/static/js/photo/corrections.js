@@ -52,6 +52,10 @@ export class Corrections {
     this.saveNow("reject-attribute", { thing: thing?.id, attribute: name });
   }
 
+  rejectText({ text }) {
+    this.saveNow("reject-text", { text });
+  }
+
   addAttribute(thing) {
     const input = { name: "attribute", placeholder: thing ? "red" : "blurry" };
     ask({

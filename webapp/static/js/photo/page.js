@@ -10,6 +10,7 @@ import { explain } from "./fact.js";
 import { nameThings } from "./names.js";
 import { panel, section } from "./panel.js";
 import { drawBoxes, picture } from "./picture.js";
+import { drawText, markText } from "./text.js";
 import { branchTo, leave, results, search, stepTo } from "./trail.js";
 
 const SWIPE_PX = 60;
@@ -73,6 +74,8 @@ function drawPicture(photo) {
 function draw(photo, evidence) {
   const things = markEvidence(photo, evidence);
   drawBoxes(photo.things, explain);
+  markText(photo, evidence);
+  drawText(photo);
   showBoxes(sessionStorage.getItem("boxes") === "all");
   fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, update)), similarSection);
   const dialog = document.querySelector("dialog[open]");

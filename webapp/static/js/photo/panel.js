@@ -8,6 +8,7 @@ import { toast } from "../toast.js";
 import { addKeyword, CATALOGUE_FIELDS, catalogueLines } from "./catalogue.js";
 import { explain, factLine, why } from "./fact.js";
 import { sceneGraph } from "./graph.js";
+import { textList } from "./text.js";
 
 export function section(title, content, ...actions) {
   return html("section", { "aria-label": title }, html("header", {}, html("h2", { class: "eyebrow" }, title), actions), content);
@@ -129,6 +130,7 @@ export function panel(photo, things, evidence, correct) {
   return [
     heading(photo, correct),
     evidence && match(evidence),
+    photo.text_lines.length > 0 && section("Text", ...textList(photo, correct)),
     photo.things.length > 0 && section("Scene graph", sceneGraph(photo, things, explain), summary),
     timeAndPlace(photo, correct),
     section("Catalogue", catalogueLines(photo, correct), addButton("Add a keyword", () => addKeyword(correct))),
