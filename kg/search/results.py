@@ -138,7 +138,7 @@ class Results:
     emptied: BlockingCondition | None = None
     respelling: Respelling | None = None
     facets: dict[str, tuple[Option, ...]] | None = None
-    """By kind: thing, relation, place, season and year. The years are in order, and make the timeline."""
+    """By kind: thing, relation, place, season, year and period. The years are in order, and make the timeline."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from kg.search.edits import narrowed
 from kg.search.english.describe import SentenceExtender
 from kg.search.english.parse import MAX_CHARACTERS, ParsedQuery
 from kg.search.errors import SearchError
-from kg.search.query import Dated, Query, conjuncts
+from kg.search.query import EARLIEST, LATEST, Dated, Query, conjuncts
 from kg.search.query_json import to_json
 from kg.search.results import Option, PlaceOption
 
@@ -38,6 +38,7 @@ def facets_of(
         "place": facets.places(common["place"], open_places),
         "season": _largest_first(facets.option("season", season) for season in seasons),
         "year": facets.years(),
+        "period": facets.periods(),
     }
     return {
         kind: tuple(option for option in options if option.count and len(option.query) <= MAX_CHARACTERS)
@@ -98,6 +99,15 @@ class _Facets:
             value = self._context.cached(("year", year), partial(_year, self._context, year))
             yield self.option("year", value, int(counts[year]))
 
+    def periods(self) -> Iterator[Option]:
+        """The decades that hold the dates which are in no one year."""
+        index = self._context.index
+        vague = np.flatnonzero(self.matches & (index.years() == 0) & (index.first_days > 0))
+        decades = np.unique(np.array([index.first_days[vague], index.last_days[vague]]) // 100_000 * 10, axis=1)
+        for first, last in decades.T.tolist():
+            value = self._context.cached(("period", first, last), partial(_period, self._context, first, last))
+            yield self.option("period", value)
+
 
 def _largest_first(options: Iterable[Option]) -> list[Option]:
     return sorted(options, key=lambda option: -option.count)
@@ -106,3 +116,18 @@ def _largest_first(options: Iterable[Option]) -> list[Option]:
 def _year(context: SearchContext, year: int) -> CommonValue:
     condition = Dated(f"in {year}", year * 10_000 + 101, year * 10_000 + 1231)
     return CommonValue(str(year), condition, context.describe(Query(condition)))
+
+
+def _period(context: SearchContext, first: int, last: int) -> CommonValue:
+    """From the first years of two decades."""
+    start, end = max(first * 10_000 + 101, EARLIEST), (last + 9) * 10_000 + 1231
+    if start == EARLIEST:
+        label = wording = f"before {last + 10}"
+    elif end == LATEST:
+        label = wording = f"since {first}"
+    elif first == last:
+        label, wording = f"{first}s", f"in the {first}s"
+    else:
+        label, wording = f"{first}s to {last}s", f"from {first} to {last + 9}"
+    condition = Dated(wording, start, end)
+    return CommonValue(label, condition, context.describe(Query(condition)))

@@ -48,6 +48,8 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
         return DatePhrase(this_day.end(), Or((_in_any_year(month, day),), f"on {day} {MONTHS[month - 1]}"))
     if found := _age(text, at, calendar.today) or _listed_months(text, at):
         return found
+    if (circa := _CIRCA.match(text, at)) and (near := read_bound(text, circa.end(), calendar)):
+        return DatePhrase(near.end, Dated(f"around {near.label}", *_around(near)))
     lead = _LEAD.match(text, at)
     word = lead["word"].lower().split()[0] if lead else ""
     start = _skip_space(text, lead.end()) if lead else at
@@ -86,6 +88,7 @@ _LEAD = date_pattern(
     "(?P<word>between|from|before|after|since|until|till|up (?:to|until|till)|prior to|(?:older|newer) than|pre"
     r"|around|circa)(?=[\s-])"
 )
+_CIRCA = re.compile(r"ca?\b\.?\s*(?=\d{4})", re.IGNORECASE)
 _SYNONYMS = {
     "till": "until",
     "up": "until",

@@ -118,8 +118,7 @@ class Matcher:
             case InArea(_, south, west, north, east):
                 return self._between("latitude", south, north) & self._between("longitude", west, east)
             case Dated(_, first, last):
-                earliest, latest = index.cached("days", self._days)
-                return (earliest >= max(first, 10_000)) & (latest <= last)
+                return (index.first_days >= max(first, 1)) & (index.last_days <= last)
             case TextContains():
                 own = index.mask(self._holding("word", condition.words))
                 return own | index.mask(self._holding(PICTURE_WORD, condition.picture_words))
@@ -273,9 +272,3 @@ class Matcher:
         things = self.index.first_thing[found.photo] + found.slot
         once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)
         return Individuals(found.photo[once], things[once], found.centre_x[once], found.score[once])
-
-    def _days(self) -> NDArray[np.int32]:
-        """The first and the last day that each photo's date could mean."""
-        days = (self.index.moments // 1_000_000).astype(np.int32)
-        no_month, no_day = days % 10_000 == 0, days % 100 == 0
-        return np.array([days + 100 * no_month + no_day, days + 1200 * no_month + 31 * no_day], np.int32)

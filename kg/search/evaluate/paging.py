@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kg.search.evaluate.by_index import Matcher
 from kg.search.index.postings import Positions, Scores
-from kg.search.query import Query, conjuncts, is_visual, names_wanted
+from kg.search.query import Dated, Query, conjuncts, is_visual, names_wanted
 from kg.search.results import Sort
 
 Keys = NDArray[np.int64]
@@ -21,11 +21,14 @@ def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Ke
     for part in (*conjuncts(query.matching), *names_wanted(query.condition)):
         if not is_visual(part):
             tier += matcher.photos(part)
+    if spans := [part for part in conjuncts(query.matching) if isinstance(part, Dated)]:
+        # A photo of the 1920s is no match for 1925, but it may be of that year.
+        tier += (index.first_days <= min(s.last for s in spans)) & (index.last_days >= max(s.first for s in spans))
 
     def by_date() -> NDArray[np.int64]:
-        """The undated come last either way."""
-        moments = np.where(index.moments > 0, -index.moments if sort == "oldest" else index.moments, -(10**15))
-        return np.unique(moments, return_inverse=True)[1]
+        """The undated come last either way. Of dates that begin together, the one that ends first is the older."""
+        keys = index.moments * 10**4 + index.last_days // 10**4
+        return np.unique(np.where(keys > 0, -keys if sort == "oldest" else keys, -(10**18)), return_inverse=True)[1]
 
     grades = None if odds is None else _graded(odds)
     if grades is None or sort != "relevance":

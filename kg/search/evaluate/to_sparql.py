@@ -14,6 +14,8 @@ from kg.model.people import person_iri
 from kg.search.areas import degrees
 from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
+    EARLIEST,
+    LATEST,
     And,
     Attribute,
     Condition,
@@ -220,20 +222,13 @@ class Patterns:
         return f"?photo geo:{axis} {at} . FILTER ({at} >= {degrees(first)} {joint} {at} <= {degrees(last)})"
 
     def _dated(self, first: int, last: int) -> Lines:
-        year = self.variable("year")
-        if first % 10_000 in (101, 1232) and last % 10_000 in (1231, 100):
-            low, high = (first + 9_000) // 10_000, (last - 1_000) // 10_000
-            bounds = [f"{year} >= {low}"] * (low > 1) + [f"{year} <= {high}"] * (high < 9999)
-            return [f"?photo tr:year {year} . FILTER ({f'{year} = {low}' if low == high else ' && '.join(bounds)})"]
-        month, day = self.variable("month"), self.variable("day")
-        pattern = [
-            f"?photo tr:year {year} . FILTER ({year} >= {first // 10_000} && {year} <= {last // 10_000})",
-            f"OPTIONAL {{ ?photo tr:month {month} }}",
-            f"OPTIONAL {{ ?photo tr:day {day} }}",
-            f"FILTER ({year} * 10000 + COALESCE({month}, 1) * 100 + COALESCE({day}, 1) >= {first})",
-            f"FILTER ({year} * 10000 + COALESCE({month}, 12) * 100 + COALESCE({day}, 31) <= {last})",
-        ]
-        return _block("{", pattern)
+        """The days are compared as text, since a month may be written as ending on a day that it lacks."""
+        bounds = [("earliest", ">=", first)] * (first > EARLIEST) + [("latest", "<=", last)] * (last < LATEST)
+        lines = []
+        for end, sign, day in bounds:
+            variable, text = self.variable(end), f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}"
+            lines.append(f'?photo tr:{end}Day {variable} . FILTER (STR({variable}) {sign} "{text}")')
+        return lines or ["?photo tr:earliestDay|tr:latestDay [] ."]
 
 
 def short(iri: str) -> str:

@@ -40,7 +40,7 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 class _Block:
     number: int
     rows: NDArray[np.int64]
-    """Each photo's number, count of things and moment."""
+    """Each photo's number, count of things, moment, and first and last day."""
     embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
     """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
     references: Scores | None = None
@@ -52,8 +52,8 @@ class _State:
     def __init__(self, db: Connection, stamps: list[tuple[int, int]], known: dict[tuple[int, int], _Block]) -> None:
         self.stamps = stamps
         self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
-        rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 3), np.int64)])
-        self.numbers, things, self.moments = np.ascontiguousarray(rows.T)
+        rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 5), np.int64)])
+        self.numbers, things, self.moments, self.first_days, self.last_days = np.ascontiguousarray(rows.T)
         self.first_thing = np.concatenate([[0], np.cumsum(things)])
         self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
@@ -87,7 +87,8 @@ class IndexReader:
     def __init__(self, db: Connection, state: _State) -> None:
         self._db, self._state = db, state
         self.size = len(state.numbers)
-        self.moments = state.moments
+        self.moments, self.first_days, self.last_days = state.moments, state.first_days, state.last_days
+        """The days that each photo's date could mean, as `Dated` writes them. All are 0 where there is no date."""
         self.first_thing = state.first_thing
         """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
 
@@ -100,8 +101,13 @@ class IndexReader:
         self._state.cache = ResultCache(self.size)
 
     def years(self) -> NDArray[np.int64]:
-        """0 where there is no date."""
-        return self.cached("years", lambda: self.moments // 10**10)
+        """0 where there is no date, or it spans several years."""
+
+        def known() -> NDArray[np.int64]:
+            first, last = self.first_days // 10_000, self.last_days // 10_000
+            return np.where(first == last, first, 0)
+
+        return self.cached("years", known)
 
     def held_years(self) -> tuple[int, ...]:
         return self.cached(
@@ -293,5 +299,6 @@ def _bounds(block: int) -> tuple[int, int]:
 
 
 def _load_block(db: Connection, block: int) -> _Block:
-    query = "SELECT number, things, moment FROM search_photo WHERE number >= ? AND number < ? ORDER BY number"
-    return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 3))
+    query = """SELECT number, things, moment, first_day, last_day FROM search_photo
+        WHERE number >= ? AND number < ? ORDER BY number"""
+    return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 5))

@@ -35,8 +35,8 @@ TABLES = {
     "search_place": """(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT, parent TEXT)
         WITHOUT ROWID""",
     "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
-        moment INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT, width INTEGER, height INTEGER,
-        facets BLOB)""",
+        moment INTEGER, first_day INTEGER, last_day INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT,
+        width INTEGER, height INTEGER, facets BLOB)""",
     "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, classes REAL, captions REAL, vector BLOB)",
     "search_region": """(number INTEGER, slot INTEGER, iri TEXT, classes REAL, captions REAL, vector BLOB,
         PRIMARY KEY (number, slot))""",

@@ -11,6 +11,7 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from sqlite3 import Connection
 
 import numpy as np
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import Box
 from kg.model.attributes import Scores
+from kg.model.dates import is_exact, span_of
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
@@ -29,7 +31,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 16
+VERSION = 17
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -54,11 +56,11 @@ def put(db: Connection, photo: PhotoGraph) -> None:
     for at, place in enumerate(photo.places):
         _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
     number = db.execute(
-        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
             photo.id,
             len(photo.things),
-            _moment(photo),
+            *_times(photo.metadata.taken),
             os.fsencode(photo.files[0].path if photo.files else ""),
             readable(photo.caption),
             next(map(readable, values.get(DCTERMS.description.value, ())), None),
@@ -285,6 +287,14 @@ def _centre(box: Box | None) -> int:
     return NO_BOX if box is None else max(0, round(round(box[0] + box[2] / 2, 4) * FULL_WIDTH))
 
 
-def _moment(photo: PhotoGraph) -> int:
-    """The digits of the local time, as 20190704101500, with zeros for what is unknown."""
-    return int(re.sub(r"\D", "", photo.metadata.taken or "")[:14].ljust(14, "0"))
+def _times(taken: str | None) -> tuple[int, int, int]:
+    """What a photo is sorted by, as 20190704101500, and the first and last day that it could be of, as 20190704."""
+    if not taken:
+        return 0, 0, 0
+    span = span_of(taken)
+    first, last = (
+        day.year * 10_000 + day.month * 100 + day.day for day in (span.first or date.min, span.last or date.max)
+    )
+    if is_exact(taken):
+        return int(re.sub(r"\D", "", taken)[:14].ljust(14, "0")), first, last
+    return first * 10**6 if span.first else last * 10**6 + 24_00_00, first, last
