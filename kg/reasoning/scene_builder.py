@@ -11,6 +11,7 @@ from kg.reasoning.knowledge_base import KnowledgeBase
 from kg.reasoning.photo_kinds import add_photo_kinds
 from kg.reasoning.scene_attributes import add_attributes, drop_unworn
 from kg.reasoning.scene_names import add_names, settle_names
+from kg.reasoning.written_tags import drop_written_tags
 from ontology.forward_chaining import Reason
 from ontology.ntriples import Triple
 
@@ -23,6 +24,7 @@ def build_scene(
     add_attributes(scene)
     add_photo_kinds(scene)
     _add_taught_classes(scene)
+    drop_written_tags(scene)
     add_names(scene)
     for correction in corrections:
         try:
