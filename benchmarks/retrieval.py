@@ -27,7 +27,7 @@ from triptych import Library
 QUERY_FILES = {
     "actions": ["queries"],
     "everyday": ["queries", "described", "sentences", "languages"],
-    "logic": ["queries", "sentences"],
+    "logic": ["queries", "sentences", "signs"],
     "open": ["queries"],
 }
 _PROMPTS = ("{}", "a photo of {}.")
