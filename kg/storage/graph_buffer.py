@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from pyoxigraph import NamedNode, RdfFormat, Store, parse
 
 from kg.atomic_files import sync_files
 from kg.storage.snapshots import open_published
-from ontology.ntriples import Triple, as_lines, as_triple
+from ontology.ntriples import Triple, as_lines
 
 MOST_WAITING = 2000
 """Photos whose triples are held in memory for one bulk load."""
@@ -26,61 +27,80 @@ class GraphBuffer:
         elif base:
             shutil.copytree(base, path, copy_function=shutil.copyfile)
         self._store = Store(path)
-        self._replacements: dict[str, list[Triple]] = {}
+        # As text, which takes a fraction of the memory of tuples, and none of the garbage collector's time.
+        self._replacements: dict[str, str] = {}
         self._whole: set[str] = set()
+        self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
+        self._loading: Future[None] | None = None
 
     def close(self) -> None:
+        self._loader.shutdown()
+        self._loading = None
         vars(self).pop("_store", None)  # A store closes with its last reference, and a traceback may keep this object.
 
     def replace(self, graph: str, triples: list[Triple], *, only_of_itself: bool = False) -> None:
         """`only_of_itself` promises that the change is all in triples whose subject is the graph's own name."""
-        self._replacements[graph] = triples
+        self._replacements[graph] = as_lines(triples, graph)
         if not only_of_itself:
             self._whole.add(graph)
         if len(self._replacements) >= MOST_WAITING:
-            self.flush()
+            self._start_loading()
 
     def add(self, graph: str, triples: list[Triple]) -> None:
         self._store.extend(parse(as_lines(triples, graph), RdfFormat.N_QUADS))
 
     def clear(self, graph: str) -> None:
+        self._finish_loading()
         self._store.remove_graph(NamedNode(graph[1:-1]))
+
+    def clear_all_but(self, prefix: str) -> None:
+        """Leaves only the graphs whose IRIs start with it."""
+        for name in [name for name in self._store.named_graphs() if not name.value.startswith(prefix)]:
+            self.clear(str(name))
 
     def remove_subject(self, graph: str, subject: str) -> None:
         self._store.update(f"DELETE WHERE {{ GRAPH {graph} {{ {subject} ?p ?o }} }}")
 
-    def flush(self) -> None:
-        """A bulk load costs a quarter of what a transaction for each photo does."""
-        lines = "".join([as_lines(self._clear_the_way(*change), change[0]) for change in self._replacements.items()])
-        if lines:
-            self._store.bulk_load(lines, RdfFormat.N_QUADS, lenient=True)
-        self._replacements.clear()
-        self._whole.clear()
-
     def save(self, path: Path) -> None:
-        self.flush()
+        self._start_loading()
+        self._finish_loading()
         if self._linking:
             self._store.backup(path)
             return
         self._store.flush()
-        self.close()  # An open store may be compacting its files.
+        del self._store  # An open store may be compacting its files.
         shutil.copytree(self._path, path, copy_function=shutil.copyfile)
         sync_files(path)
         self._store = Store(self._path)
 
-    def _clear_the_way(self, graph: str, triples: list[Triple]) -> list[Triple]:
-        """Removes from a graph what is not among `triples`, and returns those of them that it lacks."""
+    def _start_loading(self) -> None:
+        """A bulk load costs a quarter of what a transaction for each photo does, and the next photos need not wait."""
+        self._finish_loading()
+        lines = b"".join([self._clear_the_way(*change).encode() for change in self._replacements.items()])
+        self._replacements.clear()
+        self._whole.clear()
+        if lines:
+            self._loading = self._loader.submit(self._store.bulk_load, lines, RdfFormat.N_QUADS, lenient=True)
+
+    def _finish_loading(self) -> None:
+        loading, self._loading = self._loading, None
+        if loading:
+            loading.result()
+
+    def _clear_the_way(self, graph: str, lines: str) -> str:
+        """Removes from a graph what is not among the `lines` of N-Quads, and returns those of them that it lacks."""
         name = NamedNode(graph[1:-1])
         if not self._store.contains_named_graph(name):
-            return triples
-        if not triples:
+            return lines
+        if not lines:
             self.clear(graph)
-            return []
+            return ""
         whole = graph in self._whole
-        stored = {as_triple(q): q for q in self._store.quads_for_pattern(None if whole else name, None, None, name)}
-        for gone in stored.keys() - set(triples):
+        stored = {f"{q} .": q for q in self._store.quads_for_pattern(None if whole else name, None, None, name)}
+        wanted = [line for line in lines.split("\n")[:-1] if whole or line.startswith(f"{graph} ")]
+        for gone in stored.keys() - set(wanted):
             self._store.remove(stored[gone])
-        return [triple for triple in triples if triple not in stored and (whole or triple[0] == graph)]
+        return "".join([f"{line}\n" for line in wanted if line not in stored])
 
 
 def _has_hard_links(scratch: Path) -> bool:

@@ -24,6 +24,7 @@ from kg.search.index import writer as index
 from kg.storage import snapshots
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
+from kg.storage.earlier_graph import EarlierGraph, earlier_graph
 from kg.storage.graph_buffer import GraphBuffer
 from kg.storage.individuals import IndividualsTable
 from kg.storage.record_store import RecordStore
@@ -45,16 +46,18 @@ class WriteTransaction:
         self.layout, self.records = layout, records
         self.unpublished = 0
         self._stale_places: KnowledgeBase | None = None
+        self._earlier: EarlierGraph | None = None
         snapshots.remove_scratch(layout)
         self._scratch = snapshots.scratch_path(layout)
         self.catalogue = Catalogue(connect(layout.index, "rwc"))
         try:
-            self.checkpoint = self._open_index()
+            self.checkpoint = self._open_index(rebuild)
             """That of the published state, if there is a sound one."""
             self.from_scratch = rebuild or self.checkpoint is None
             """The graph and the index are empty, and every photo must be built into them."""
             if self.from_scratch:
                 self.catalogue.clear()
+            self._term_ids = index.TermIds(self.catalogue.db)
             self.individuals = IndividualsTable(self.catalogue)
         except BaseException:
             self.close()
@@ -62,12 +65,13 @@ class WriteTransaction:
         self.change = self.checkpoint.change if self.checkpoint else 0
         """The number of the record's last change that has been built."""
 
-    def _open_index(self) -> Checkpoint | None:
+    def _open_index(self, rebuild: bool) -> Checkpoint | None:
         checkpoint = self.catalogue.checkpoint()
         if checkpoint and self._is_sound(checkpoint):
             snapshots.remove_others(self.layout, checkpoint)
         else:
             checkpoint = None
+            self._earlier = None if rebuild else earlier_graph(self.layout, self.records, self.catalogue)
             self.catalogue.db.close()
             delete_index(self.layout)
             self.catalogue = Catalogue(connect(self.layout.index, "rwc"))
@@ -82,6 +86,10 @@ class WriteTransaction:
 
     @cached_property
     def _graph(self) -> GraphBuffer:
+        if self._earlier:
+            graph = GraphBuffer(self._scratch, snapshots.snapshot_path(self.layout, self._earlier.checkpoint))
+            graph.clear_all_but(photo_iri(""))
+            return graph
         base = None if self.from_scratch else self.checkpoint
         return GraphBuffer(self._scratch, snapshots.snapshot_path(self.layout, base) if base else None)
 
@@ -121,8 +129,11 @@ class WriteTransaction:
         same_things = old is not None and old.things_digest == row.things_digest
         changed = not (old and same_things and old.photo_digest == row.photo_digest)
         if changed or not (old and same_record and old.index_digest == row.index_digest):
-            index.put(catalogue.db, graph)
-        if changed:
+            index.put(catalogue.db, graph, self._term_ids)
+        if self._earlier and (held := self._earlier.digests.pop(graph.id, None)):
+            if held != row.photo_digest + row.things_digest:
+                self._graph.replace(photo, derivation.triples, only_of_itself=held.endswith(row.things_digest))
+        elif changed:
             self._graph.replace(photo, derivation.triples, only_of_itself=same_things)
         if new_places:
             self._graph.add(_PLACES, place_triples(knowledge, scene.metadata.places))

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import simsimd
 from numpy.typing import NDArray
 
 FILE = Path(__file__).with_suffix(".npz")
@@ -18,10 +19,16 @@ _NEAREST = 3
 
 def reference_cosines(vector: NDArray[np.floating]) -> tuple[float, float]:
     """An embedding's mean cosine with the nearest classes, and with the nearest captions."""
+    return each_reference_cosines(vector[None])[0]
+
+
+def each_reference_cosines(vectors: NDArray[np.floating]) -> list[tuple[float, float]]:
+    """The same for each row. Together they cost little more than one, since reading the texts takes the time."""
+    rows = np.ascontiguousarray(vectors, np.float32)
     # Not `@`: BLAS's threads spin after each call, and would take a core from the ingest's models.
-    cosines = (np.einsum("ij,j->i", texts, vector.astype(np.float32)) for texts in _references())
-    classes, captions = (float(np.sort(found)[-_NEAREST:].mean()) for found in cosines)
-    return classes, captions
+    cosines = (np.asarray(simsimd.cdist(texts, rows, "dot"), np.float32) for texts in _references())
+    classes, captions = (np.sort(found.T)[:, -_NEAREST:].mean(axis=1).tolist() for found in cosines)
+    return list(zip(classes, captions, strict=True))
 
 
 @cache

@@ -25,7 +25,7 @@ from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.search.index import coordinates, schema
 from kg.search.index.embeddings import directions
-from kg.search.index.references import reference_cosines
+from kg.search.index.references import each_reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
@@ -35,9 +35,29 @@ VERSION = 17
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
+_MOST_REMEMBERED = 50_000
 _BEFORE_NUMBER = re.compile(r"\b([^\W\d]{4,})\d+\b")
 _ARTICLE = re.compile("^the ", re.IGNORECASE)
 _CAMERA_WORDS = ("img", "dsc", "dscf", "dscn", "dji", "gopr", "mg", "mp", "mvimg", "pxl", "wa", "image", "photo")
+
+
+class TermIds(dict[Term, int]):
+    """Each term's id, which is made if the term is new. It remembers them, so it is for one writer's connection."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def __missing__(self, term: Term) -> int:
+        db = self._db
+        if row := db.execute("SELECT id FROM search_term WHERE kind = ? AND value = ?", term).fetchone():
+            number: int = row[0]
+        else:
+            number = db.execute("INSERT INTO search_term VALUES (NULL, ?, ?)", term).lastrowid or 0
+            db.executemany("INSERT INTO search_name VALUES (?, ?)", ((key, number) for key in _names(*term) if key))
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        self[term] = number
+        return number
 
 
 def create(db: Connection) -> None:
@@ -48,11 +68,10 @@ def create(db: Connection) -> None:
     db.execute("CREATE INDEX search_posting_by_block ON search_posting (block)")
 
 
-def put(db: Connection, photo: PhotoGraph) -> None:
+def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
     values = photo.values
     remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
-    ids = _term_ids(db, facets | {term for entry in entries for term in entry[:2] if isinstance(term, tuple)})
     for at, place in enumerate(photo.places):
         _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
     number = db.execute(
@@ -75,15 +94,7 @@ def put(db: Connection, photo: PhotoGraph) -> None:
         for term, wide, narrow, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
-    embedding = (number, photo.embedder, *reference_cosines(np.frombuffer(photo.embedding, "<f2")), photo.embedding)
-    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", embedding)
-    for slot, thing in enumerate(photo.things):
-        if thing.region:
-            references = reference_cosines(directions([thing.region])[0])
-            db.execute(
-                "INSERT INTO search_region VALUES (?, ?, ?, ?, ?, ?)",
-                (number, slot, thing.iri, *references, thing.region),
-            )
+    _put_vectors(db, number, photo)
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)
@@ -105,6 +116,15 @@ def open_postings(db: Connection) -> tuple[NDArray[np.uint32], NDArray[np.void]]
     loose = np.frombuffer(b"".join(blob for (blob,) in rows), OPEN_POSTING)
     order = np.argsort(loose["term"], kind="stable")
     return loose["term"][order], loose["posting"].take(order)
+
+
+def _put_vectors(db: Connection, number: int, photo: PhotoGraph) -> None:
+    things = [(slot, thing) for slot, thing in enumerate(photo.things) if thing.region]
+    vectors = np.vstack([np.frombuffer(photo.embedding, "<f2"), directions([thing.region for _, thing in things])])
+    whole, *parts = each_reference_cosines(vectors)
+    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", (number, photo.embedder, *whole, photo.embedding))
+    rows = [(number, slot, thing.iri, *its, thing.region) for (slot, thing), its in zip(things, parts, strict=True)]
+    db.executemany("INSERT INTO search_region VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
 def _seal(db: Connection, block: int) -> None:
@@ -267,20 +287,9 @@ def _is_telling(part: str) -> bool:
     return any(word.isalpha() and word not in _CAMERA_WORDS for word in part.split())
 
 
-def _term_ids(db: Connection, terms: set[Term]) -> dict[Term, int]:
-    ids = {}
-    for term in terms:
-        if row := db.execute("SELECT id FROM search_term WHERE kind = ? AND value = ?", term).fetchone():
-            ids[term] = row[0]
-        else:
-            ids[term] = db.execute("INSERT INTO search_term VALUES (NULL, ?, ?)", term).lastrowid
-            db.executemany("INSERT INTO search_name VALUES (?, ?)", ((key, ids[term]) for key in _names(*term) if key))
-    return ids
-
-
 def _whole(score: float) -> int:
     """Never 0, which stands for no fact at all."""
-    return min(max(round(score * FULL_SCORE), 1), FULL_SCORE)
+    return FULL_SCORE if score >= 1 else max(round(score * FULL_SCORE), 1)
 
 
 def _centre(box: Box | None) -> int:
