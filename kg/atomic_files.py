@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from kg.errors import StorageError
 
 _RETRY_SECONDS = (0.01, 0.05, 0.2)
+_ABANDONED_SECONDS = 600
+
+
+def replacing(path: Path, *, sync: bool = True) -> AbstractContextManager[BinaryIO]:
+    """A new file, which only its owner can read. It takes the place of `path` when the block ends."""
+    return _writing(path, _replace, sync, 0o600)
+
+
+def creating(path: Path, *, mode: int = 0o600) -> AbstractContextManager[BinaryIO]:
+    """A new file, which gets the name `path` when the block ends, unless another file has that name by then."""
+    return _writing(path, _name_anew, True, mode)
 
 
 @contextmanager
-def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
-    """A new file, which only its owner can read. It takes the place of `path` when the block ends."""
+def _writing(path: Path, finish: Callable[[Path, Path], None], sync: bool, mode: int) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        _replace(partial, path)
+        finish(partial, path)
         if sync:
             sync_folder(path.parent)
     except OSError as error:
@@ -44,6 +55,14 @@ def remove_partial_files(folder: Path) -> None:
     """Removes what `replacing` left in a folder when its process was killed."""
     for path in folder.glob(".*.partial"):
         path.unlink(missing_ok=True)
+
+
+def remove_abandoned_files(folder: Path) -> None:
+    """Likewise in a folder that is not ours, where another program, or another run, may be writing."""
+    for path in folder.glob(f".{'[0-9a-f]' * 32}.partial"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
 
 
 def sync_files(folder: Path) -> None:
@@ -70,6 +89,15 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _name_anew(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # FAT and some network drives have no links.
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST)) from None
+        source.rename(target)
 
 
 def _replace(source: Path, target: Path) -> None:

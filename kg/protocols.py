@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,16 @@ from numpy.typing import NDArray
 from kg.model.metadata import Place
 
 Vector = NDArray[np.float32]
+OutlineDetail = Literal["coarse", "medium", "fine"]
+RenderPhoto = Callable[[str, int, int], bytes]
+"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels, after its `Metadata.turn`."""
+
+
+class Embedding(NamedTuple):
+    """A picture as a unit vector, and the model that made it."""
+
+    vector: Vector
+    embedder: str
 
 
 class TextEncoder(Protocol):
@@ -36,3 +47,14 @@ class Gazetteer(Protocol):
 
     def named(self, text: str) -> tuple[Place, ...]:
         """The place that text such as "Seoul" or "Paris, Texas" means, then those that hold it."""
+
+
+class Atlas(Protocol):
+    """What a map is drawn from."""
+
+    def outlines(self, detail: OutlineDetail) -> bytes:
+        """Little-endian float32s, in the order of drawing. Each outline is its kind (0 land, 1 water, 2 a border), its
+        number of points, and the longitude and latitude of each."""
+
+    def towns(self, south: float, west: float, north: float, east: float, limit: int) -> list[tuple[str, float, float]]:
+        """The name, latitude and longitude of the largest in an area, largest first."""

@@ -12,6 +12,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
 
 from kg.atomic_files import replacing
 from kg.errors import InvalidInput
+from kg.exchange.export_target import check_target
 from kg.layout import FORMAT, Layout
 from kg.model.photo_graph import photo_iri
 from kg.reader import Reader, View
@@ -38,12 +39,8 @@ def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: b
     It does not wait for a writer, yet holds every correction that was acknowledged before it.
     """
     path = Path(path).expanduser()
-    if (rdf_format := FORMATS.get(path.suffix.lower())) is None:
-        raise InvalidInput(f"End the file's name in .ttl (Turtle), .nq (N-Quads) or .jsonld (JSON-LD): {path.name}")
-    if path.is_dir():
-        raise InvalidInput(f"{path} is a folder. Choose another name.")
-    if path.exists() and path.stat().st_size and not overwrite:
-        raise InvalidInput(f"{path} exists already. Choose another name, or add --overwrite.")
+    rdf_format = rdf_format_of(path)
+    check_target(reader, path, overwrite)
     # Asked before the view that is exported: a publish in between drops changes from the log.
     with reader.view() as view:
         unpublished, _ = view.records.log.since(0)
@@ -58,6 +55,14 @@ def export_library(reader: Reader, path: str | os.PathLike[str], *, overwrite: b
         else:
             view.store.dump(file, rdf_format)  # The same, several times faster.
         return count
+
+
+def rdf_format_of(path: Path) -> RdfFormat:
+    if (rdf_format := FORMATS.get(path.suffix.lower())) is None:
+        raise InvalidInput(
+            f"End the file's name in .ttl (Turtle), .nq (N-Quads), .jsonld (JSON-LD) or .csv: {path.name}"
+        )
+    return rdf_format
 
 
 def _graph(reader: Reader, view: View, unpublished: Sequence[str]) -> Iterator[Quad]:

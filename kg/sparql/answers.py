@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from pyoxigraph import (
@@ -29,6 +29,7 @@ from kg.sparql.guard import GuardedQuery, restore_variables
 from kg.sparql.hints import hints
 from kg.sparql.looks import LookScores, looks_like
 from kg.sparql.sandbox import Limits
+from kg.spreadsheets import spreadsheet_csv
 from ontology.functions import FUNCTIONS, LOOKS_LIKE
 from ontology.namespaces import PREFIXES
 
@@ -49,8 +50,6 @@ GRAPH_FORMATS = {
     "jsonld": RdfFormat.JSON_LD,
 }
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -181,10 +180,5 @@ def _well_formed(xml: bytes) -> bytes:
 def _for_spreadsheets(table: bytes, cut_after: int | None) -> bytes:
     """CSV in which no cell is a formula, with the mark by which Excel knows UTF-8."""
     csv.field_size_limit(len(table) + 1)
-    output = io.StringIO()
-    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
-    for row in csv.reader(io.StringIO(table.decode(), newline="")):
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell for cell in row)
-    if cut_after is not None:
-        writer.writerow([f"Cut after {cut_after:,} rows."])
-    return output.getvalue().encode("utf-8-sig")
+    ending = [] if cut_after is None else [[f"Cut after {cut_after:,} rows."]]
+    return b"".join(spreadsheet_csv(chain(csv.reader(io.StringIO(table.decode(), newline="")), ending)))
