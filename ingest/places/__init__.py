@@ -22,19 +22,19 @@ class OfflineGazetteer:
 
     def at(self, latitude: float, longitude: float) -> tuple[Place, ...]:
         """The places that hold a point, smallest first. Empty in mid-ocean."""
-        return self._loaded().at(latitude, longitude)
+        return self.loaded().at(latitude, longitude)
 
     def named(self, text: str) -> tuple[Place, ...]:
         """The place that text such as "Seoul" or "Paris, Texas" means, then those that hold it."""
         names = [name.strip() for name in text.split(",") if name.strip()]
-        return self._loaded().named(*names) if names else ()
+        return self.loaded().named(*names) if names else ()
 
     def written(self, town: str, region: str, country: str) -> tuple[Place, ...]:
         """The places in a file's location fields, any of which may be empty."""
-        return _town_in(self._loaded(), town, region, country)
+        return _town_in(self.loaded(), town, region, country)
 
     @classmethod
-    def _loaded(cls) -> World:
+    def loaded(cls) -> World:
         with cls._loading:
             if cls._world is None:
                 from ingest.places.world import World

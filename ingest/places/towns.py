@@ -99,6 +99,14 @@ class Towns:
         for index in near[np.argsort(distances[near], kind="stable")]:
             yield float(distances[index]), self._town(band[index])
 
+    def largest_in(self, south: float, west: float, north: float, east: float, limit: int) -> list[Town]:
+        """Most populous first. The area runs eastwards from `west`, across the 180th meridian if need be."""
+        start, stop = np.searchsorted(self._sorted_latitudes, (south, north))
+        band = self._from_south[start:stop]
+        after, before = self._longitudes[band] >= west, self._longitudes[band] <= east
+        inside = band[after & before if west <= east else after | before]
+        return list(map(self._town, inside[np.argsort(-self._populations[inside], kind="stable")[:limit]]))
+
     def named(self, name: str) -> list[Town]:
         """Most populous first."""
         return sorted(map(self._town, self._by_name.get(folded(name), ())), key=lambda town: -town.population)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from kg.search.errors import SearchError
@@ -18,7 +19,9 @@ def in_area(south: float, west: float, north: float, east: float) -> InArea:
     if not (-90 <= south <= north <= 90 and abs(west) <= 180 and abs(east) <= 180):
         raise SearchError("An area's latitudes run from south to north, within ±90. Its longitudes are within ±180.")
     south, west, north, east = (round(side, DIGITS) + 0.0 for side in (south, west, north, east))
-    return InArea(f"in the area {_corner(south, west)} to {_corner(north, east)}", south, west, north, east)
+    width = east - west + 360 * (east < west)
+    middle = (south + north) / 2, math.remainder(west + width / 2, 360)
+    return InArea(f"around {_position(*middle, size=max(north - south, width))}", south, west, north, east)
 
 
 def read_area(text: str) -> InArea:
@@ -37,5 +40,7 @@ def degrees(angle: float) -> str:
     return f"{angle:.{DIGITS}f}".rstrip("0").removesuffix(".")
 
 
-def _corner(latitude: float, longitude: float) -> str:
-    return f"{degrees(abs(latitude))}°{'NS'[latitude < 0]} {degrees(abs(longitude))}°{'EW'[longitude < 0]}"
+def _position(latitude: float, longitude: float, size: float) -> str:
+    """No more precise than the area is small."""
+    digits = 0 if size >= 5 else 1 if size >= 0.5 else 2
+    return f"{abs(latitude):.{digits}f}°{'NS'[latitude < 0]} {abs(longitude):.{digits}f}°{'EW'[longitude < 0]}"

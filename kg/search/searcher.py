@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
 
 from kg.errors import NotFound
 from kg.model.photo_graph import photo_iri
-from kg.protocols import TextEncoder
-from kg.search.assist import builder, completion
+from kg.protocols import Embedding, TextEncoder
+from kg.search.assist import builder, completion, maps
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
@@ -30,9 +30,9 @@ from kg.search.errors import SearchError
 from kg.search.evaluate import explain_match, paging, ranking
 from kg.search.evaluate.probabilities import Likelihood
 from kg.search.evaluate.to_sparql import to_sparql
-from kg.search.index.postings import Scores
+from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexLoader
-from kg.search.query import Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
+from kg.search.query import InArea, Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
 from kg.search.query_json import from_json, to_json
 from kg.search.results import Builder, Evidence, Hit, Option, Results, Sort, Tree
 
@@ -101,21 +101,31 @@ class Searcher:
 
     def matches(self, asked: Asked, sort: Sort = "oldest") -> list[str]:
         """The ids of every match, to be acted on. Nobody sees them first, so nothing is guessed."""
-        _check_sort(sort)
         with self._context() as context:
-            parsed = _understood(context, asked)
-            if typo := parsed.respelling:
-                raise SearchError(
-                    f"“{typo.typed}” seems to hold a typo, so no photo was taken. Search for “{parsed.sentence}”, "
-                    f"or for “{typo.query}” to keep your spelling."
-                )
-            total = int(np.count_nonzero(context.matcher.photos(parsed.query.matching)))
-            if context.matcher.looks.failed:
-                raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
-            odds = _log_odds(context, parsed.query) if sort == "relevance" else None
-            positions = paging.page(paging.order(context.matcher, parsed.query, odds, sort), 0, total)
+            query = _certain(context, asked)
+            positions = _every_match(context, query, _log_odds(context, query) if sort == "relevance" else None, sort)
             ids = context.index.photo_ids()
             return [ids[position] for position in positions.tolist()]
+
+    def matching_hits(self, asked: Asked, sort: Sort = "relevance") -> tuple[Hit, ...]:
+        """The same photos as `matches`, each as a search lists it."""
+        with self._context() as context:
+            query = _certain(context, asked)
+            odds, matches = _log_odds(context, query), context.matcher.photos(query.matching)
+            scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
+            return context.index.hits(_every_match(context, query, odds, sort), matches, scores)
+
+    def extent(self, asked: Asked) -> maps.MapExtent:
+        with self._context() as context:
+            return maps.extent_of(context, _understood(context, asked).query)
+
+    def clusters(self, asked: Asked, area: InArea, zoom: int) -> list[maps.MapCluster]:
+        with self._context() as context:
+            return maps.clusters_of(context, _understood(context, asked).query, area, zoom)
+
+    def with_area(self, asked: Asked, area: InArea) -> str:
+        with self._context() as context:
+            return maps.with_area(context, _understood(context, asked), area)
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
         with self._context() as context:
@@ -135,13 +145,15 @@ class Searcher:
         with self._context() as context:
             return list(context.cached(("suggestions", limit), lambda: suggest(context, limit)))
 
-    def similar(self, photo_id: str, limit: int = 24) -> list[Hit]:
+    def similar(self, like: str | Embedding, limit: int = 24, within: Asked = "") -> list[Hit]:
+        """The matches of `within` that look most like a photo, given by its id, or like any picture."""
         with self._context() as context:
             index = context.index
-            position = _position(context, photo_id)
-            vector, embedder = index.embedding(position)
-            others = index.embedded_by(embedder)
-            others[position] = False
+            position = _position(context, like) if isinstance(like, str) else None
+            vector, embedder = index.embedding(position) if position is not None else cast(Embedding, like)
+            others = index.embedded_by(embedder) & context.matcher.photos(_certain(context, within).matching)
+            if position is not None:
+                others[position] = False
             cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
             page = paging.page(paging.by_score(cosines), 0, max(0, min(limit, MAX_LIMIT, int(others.sum()))))
             return list(index.hits(page, np.zeros(index.size, bool), cosines))
@@ -194,6 +206,25 @@ class Searcher:
         finally:
             if context.matcher.looks.failed:
                 context.index.forget()
+
+
+def _certain(context: SearchContext, asked: Asked) -> Query:
+    """The query, unless a typo or a fault of the encoder leaves its matches in doubt."""
+    parsed = _understood(context, asked)
+    if typo := parsed.respelling:
+        raise SearchError(
+            f"“{typo.typed}” seems to hold a typo, so no photo was taken. Search for “{parsed.sentence}”, "
+            f"or for “{typo.query}” to keep your spelling."
+        )
+    context.matcher.photos(parsed.query.matching)
+    if context.matcher.looks.failed:
+        raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
+    return parsed.query
+
+
+def _every_match(context: SearchContext, query: Query, odds: Scores | None, sort: Sort) -> Positions:
+    _check_sort(sort)
+    return paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
 
 
 def _check_sort(sort: Sort) -> None:
