@@ -7,12 +7,15 @@ from triptych.commands.exchanging import export, restore
 from triptych.commands.maintaining import check, prune, reason, status
 from triptych.commands.querying import sparql
 from triptych.commands.searching import search, show
+from triptych.commands.sending import collect
 from triptych.commands.serving import serve
+from triptych.commands.similar import similar
 from triptych.ingest_command import ingest
 from triptych.options import Group, verbose_option
 
 _COMMANDS = [
     check,
+    collect,
     correct,
     corrections,
     export,
@@ -23,6 +26,7 @@ _COMMANDS = [
     search,
     serve,
     show,
+    similar,
     sparql,
     status,
     undo,

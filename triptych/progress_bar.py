@@ -20,6 +20,8 @@ _TITLES = {
     "update": "Updating",
     "reason": "Reasoning",
     "check": "Checking",
+    "collect": "Collecting",
+    "export": "Exporting",
 }
 _LOG_SECONDS = 30
 

@@ -10,7 +10,7 @@ from ontology.text import readable
 from webapp import errors, images, pages, sparql
 from webapp.access.guard import protect
 from webapp.access.sign_in import AccessPolicy
-from webapp.api import corrections, library, photos, review, rules, search, vocabulary
+from webapp.api import corrections, downloads, library, maps, photos, pictures, review, rules, search, vocabulary
 from webapp.services import Services
 
 MAX_REQUEST_BYTES = 1 << 20
@@ -30,6 +30,20 @@ def create_app(services: Services, policy: AccessPolicy) -> Flask:
 
     protect(app, policy)
     errors.answer_errors(app)
-    for module in (pages, images, sparql, search, photos, corrections, review, vocabulary, rules, library):
+    for module in (
+        pages,
+        images,
+        sparql,
+        search,
+        downloads,
+        maps,
+        pictures,
+        photos,
+        corrections,
+        review,
+        vocabulary,
+        rules,
+        library,
+    ):
         app.register_blueprint(module.routes)
     return app

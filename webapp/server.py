@@ -21,6 +21,7 @@ from ontology.errors import TriptychError
 from webapp.access.guard import is_loopback
 from webapp.access.peers import is_own_connection
 from webapp.access.sign_in import AccessPolicy
+from webapp.api.pictures import MAX_PICTURE_BYTES
 from webapp.app import MAX_REQUEST_BYTES, create_app
 from webapp.services import Services
 
@@ -109,7 +110,7 @@ def _waitress(app: Flask, listener: socket.socket) -> Iterator[Any]:
         threads=_THREADS,
         ident="Triptych",
         # Waitress spools a body before the app sees it. Up to this size the app refuses it, with a better message.
-        max_request_body_size=8 * MAX_REQUEST_BYTES,
+        max_request_body_size=MAX_PICTURE_BYTES + 8 * MAX_REQUEST_BYTES,
         # Reading ahead is how waitress notices that a client has gone, which cancels that client's query.
         channel_request_lookahead=1,
         asyncore_use_poll=True,

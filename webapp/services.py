@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from flask import current_app
 
 from kg.editor import Editor
+from kg.protocols import Atlas, Embedding, RenderPhoto
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
-
-RenderPhoto = Callable[[str, int, int], bytes]
-"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels, after its `Metadata.turn`."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,8 @@ class Services:
     searcher: Searcher
     console: Console
     render_photo: RenderPhoto
+    embed_picture: Callable[[bytes], Embedding]
+    atlas: Atlas
 
 
 def services() -> Services:

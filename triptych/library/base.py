@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from platformdirs import user_data_path
 
@@ -19,6 +19,7 @@ from kg.errors import InvalidInput, NotFound
 from kg.reader import Reader
 from kg.search.results import Hit
 from kg.writer import Writer
+from triptych.library.arguments import CheckedCalls
 from triptych.repair_announcer import RepairAnnouncer
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from kg.search.searcher import Searcher
     from kg.sparql.console import Console
     from kg.storage.record_store import RecordStore
+    from triptych.picture_embedder import PictureEmbedder
 
 Pathlike = str | os.PathLike[str]
 Photo = Pathlike | Hit
@@ -61,8 +63,9 @@ class BaseLibrary:
 
     def close(self) -> None:
         """It opens again if it is used again."""
-        vars(self).pop("_searcher", None)
-        for part in ("editor", "_reader"):
+        for part in ("_searcher", "editor"):
+            vars(self).pop(part, None)
+        for part in ("_editor", "_reader"):
             if part in vars(self):
                 vars(self).pop(part).close()
 
@@ -92,6 +95,10 @@ class BaseLibrary:
     @cached_property
     def editor(self) -> Editor:
         """Rules, classes, places and settings."""
+        return cast("Editor", CheckedCalls(self._editor))
+
+    @cached_property
+    def _editor(self) -> Editor:
         from kg.editor import Editor
 
         return Editor(self._reader)
@@ -112,6 +119,12 @@ class BaseLibrary:
 
         return Searcher(self._reader, self._encoder)
 
+    @cached_property
+    def _embed_picture(self) -> PictureEmbedder:
+        from triptych.picture_embedder import PictureEmbedder
+
+        return PictureEmbedder(self._models)
+
     def _writer(self) -> Writer:
         return Writer(self.path, self._encoder, on_repair=self._on_repair)
 
@@ -122,6 +135,18 @@ class BaseLibrary:
 
 def default_path() -> Path:
     return user_data_path("triptych", appauthor=False)
+
+
+def output_path(given: Pathlike) -> Path:
+    if given == "":  # From a shell variable that is not set. The current folder is not what was meant.
+        raise InvalidInput("The path to write to is empty.")
+    return Path(os.path.expanduser(given))  # noqa: PTH111 - pathlib's fails on a name such as "~draft.csv".
+
+
+def render_photo(path: str, longest_side: int, turn: int) -> bytes:
+    from ingest.decode import render_jpeg
+
+    return render_jpeg(path, longest_side, turn)
 
 
 def _id_of(records: RecordStore, photo: object) -> str:

@@ -29,9 +29,9 @@ class Querying(BaseLibrary):
         """Rows for SELECT, true or false for ASK, and Turtle for CONSTRUCT and DESCRIBE."""
         answer = self.sparql_answer(query)
         if answer.cut:
-            warnings.warn(f"The result was cut after {answer.rows:,} rows.", stacklevel=2)
+            warnings.warn(f"The result was cut after {answer.rows:,} rows.", stacklevel=3)
         for hint in answer.hints:
-            warnings.warn(hint, stacklevel=2)
+            warnings.warn(hint, stacklevel=3)
         if answer.format == "turtle":
             return answer.body.decode()
         result = json.loads(answer.body)

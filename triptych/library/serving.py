@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kg.layout import Layout
-from triptych.library.base import BaseLibrary, ignore
+from triptych.library.base import BaseLibrary, ignore, render_photo
 
 if TYPE_CHECKING:
     from webapp.services import Services
@@ -30,15 +30,12 @@ class Serving(BaseLibrary):
 
     def _services(self) -> Services:
         """What the app uses. A folder with no library gets an empty one, which fills as an ingest runs."""
+        from ingest.places.atlas import OfflineAtlas
         from webapp.services import Services
 
         if not Layout(self.path).exists():
             with self._writer():
                 pass
-        return Services(self._reader, self.editor, self._searcher, self._console, _render_photo)
-
-
-def _render_photo(path: str, longest_side: int, turn: int) -> bytes:
-    from ingest.decode import render_jpeg
-
-    return render_jpeg(path, longest_side, turn)
+        return Services(
+            self._reader, self._editor, self._searcher, self._console, render_photo, self._embed_picture, OfflineAtlas()
+        )

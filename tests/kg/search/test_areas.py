@@ -68,8 +68,8 @@ def test_any_area_holds_the_photos_within_it_as_a_tree_and_as_its_sentence(reade
 
 
 def test_an_area_is_a_chip(reader):
-    chip = Searcher(reader).search('dog, area:"-20,170 to -10.5,-170"').chips[-1]
-    assert (chip.label, chip.kind, chip.without) == ("in the area 20°S 170°E to 10.5°S 170°W", "place", "a dog")
+    chip = Searcher(reader).search('dog, area:"-20,170 to -10.5,-160"').chips[-1]
+    assert (chip.label, chip.kind, chip.without) == ("around 15°S 175°W", "place", "a dog")
 
 
 @pytest.mark.parametrize("value", ["north", '"1,2,3"', '"10,0 to 5,1"', '"0,0 to 91,1"', '"0,0 to 1,181"'])

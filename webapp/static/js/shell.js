@@ -4,6 +4,7 @@ import "./activity.js";
 import { get } from "./api.js";
 import { byId, shortcuts } from "./dom.js";
 import { combobox } from "./options.js";
+import "./picture-search.js";
 import "./sheet.js";
 
 // These leave the sentence unfinished, so choosing one does not search yet.

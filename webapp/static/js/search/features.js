@@ -3,3 +3,5 @@
 import "./selecting.js";
 import "./editing.js";
 import "./review-link.js";
+import "./download.js";
+import "./map-panel.js";
