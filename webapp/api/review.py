@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint
 
 from kg.corrections.relations import AddRelation
 from kg.views.review import OpenRelation, open_relations
@@ -13,15 +13,10 @@ from webapp.api.search import asked
 from webapp.api.selection import selected_photos
 from webapp.services import services
 
-routes = Blueprint("review", __name__)
+routes = Blueprint("review", __name__, url_prefix="/api")
 
 
-@routes.get("/review")
-def page() -> str:
-    return render_template("review.html")
-
-
-@routes.post("/api/review")
+@routes.post("/review")
 def photos() -> dict[str, Any]:
     """Those with a confirmed relation come last, so that a review that was broken off goes on where it stopped."""
     photo_ids = selected_photos(body())
@@ -30,7 +25,7 @@ def photos() -> dict[str, Any]:
     return {"photos": sorted(photo_ids, key=seen.__contains__)}
 
 
-@routes.route("/api/photos/<photo_id>/review", methods=["GET", "POST"])
+@routes.route("/photos/<photo_id>/review", methods=["GET", "POST"])
 def relations(photo_id: str) -> dict[str, list[OpenRelation]]:
     reader, matched = services().reader, services().searcher.evidence(photo_id, asked()).relations
     with reader.view() as view:
