@@ -40,7 +40,7 @@ def _get(address: str, path: str, **parameters: object) -> bytes:
 
 
 @contextmanager
-def _serving(root: Path) -> Iterator[str]:
+def serving(root: Path) -> Iterator[str]:
     command = [*_TRIPTYCH, "serve", "--library", str(root), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -99,7 +99,7 @@ def main() -> None:
     options = parser.parse_args()
     with scratch_copy(options.library) as root:
         start = time.perf_counter()
-        with _serving(root) as address:
+        with serving(root) as address:
             _get(address, "")
             print(f"From starting the app to its page: {time.perf_counter() - start:.2f} s")
             _get(address, "api/search", q="", limit=PAGE, facets=1)
