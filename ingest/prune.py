@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -27,6 +27,8 @@ class Pruning:
     removed: bool = False
     corrections: int = 0
     """How many corrections go with `photos`."""
+    collected: int = 0
+    """How many of `photos` are in an album, or are marked as favourites, hidden or the like."""
 
 
 def prune(open_writer: Callable[[], Writer], confirm: Callable[[Pruning], bool], *, include_unplugged: bool) -> Pruning:
@@ -37,10 +39,12 @@ def prune(open_writer: Callable[[], Writer], confirm: Callable[[Pruning], bool],
         return plan.pruning
     with open_writer() as writer:
         now = _plan(writer.records, include_unplugged)
-        if now.pruning.corrections > plan.pruning.corrections or not _is_within(now.pruning, plan.pruning):
+        if any(now.said[photo] > plan.said[photo] for photo in now.pruning.photos) or not _is_within(
+            now.pruning, plan.pruning
+        ):
             raise LibraryBusy("The library has changed since prune counted. Nothing was removed. Run it again.")
         writer.put_files(now.remaining)
-        removed = writer.remove(now.pruning.photos, now.corrections)
+        removed = writer.remove(now.pruning.photos, now.said)
     return replace(now.pruning, photos={photo: now.pruning.photos[photo] for photo in removed}, removed=True)
 
 
@@ -48,7 +52,7 @@ class _Plan(NamedTuple):
     pruning: Pruning
     remaining: dict[str, list[File]]
     """The files that stay, of each photo that loses some."""
-    corrections: dict[str, int]
+    said: Counter[str]
 
 
 def _is_within(now: Pruning, agreed: Pruning) -> bool:
@@ -57,6 +61,7 @@ def _is_within(now: Pruning, agreed: Pruning) -> bool:
 
 def _plan(records: RecordStore, include_unplugged: bool) -> _Plan:
     drives, corrections = Drives(records.folders()), records.count_corrections()
+    said = records.count_said()
     by_photo: dict[str, list[File]] = defaultdict(list)
     for entry in records.entries():
         by_photo[entry.photo_id].append(entry.file)
@@ -72,9 +77,10 @@ def _plan(records: RecordStore, include_unplugged: bool) -> _Plan:
         if len(gone) == len(files):
             plan.photos[photo_id] = last_path
             plan.corrections += corrections.get(photo_id, 0)
+            plan.collected += said[photo_id] > corrections.get(photo_id, 0)
         elif len(gone | waiting) == len(files):
             plan.unplugged[photo_id] = last_path
         elif gone:
             plan.spare_paths += sorted(gone)
             remaining[photo_id] = [file for file in files if file.path not in gone]
-    return _Plan(plan, remaining, corrections)
+    return _Plan(plan, remaining, said)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from ingest.files.photo_files import Photo, PhotoFileMap, best_first
@@ -80,7 +81,7 @@ class Recorder:
             if values[METADATA].turn != pictured.turn:
                 photo.edited = True  # A sidecar has turned it, so every stage must see it again.
                 return
-            if all_trashed(values[METADATA], photo.files) and not self._writer.records.corrections(photo.id):
+            if all_trashed(values[METADATA], photo.files) and photo.id not in self._spoken_of:
                 self.trashed.append(photo)  # Left unwritten, so that a run which is cut short finds it again.
                 return
         kept = {name: result for name, result in stored.results.items() if name not in job.stages} if stored else {}
@@ -129,6 +130,11 @@ class Recorder:
         summary.unchanged = sum(photo.id not in written for photo in found if photo.stored)
         summary.duplicates = sum(len(self._file_map.photos[photo_id].files) - 1 for photo_id in self._added)
         summary.stages = {name: len(photos) for name, photos in self._ran.items() if photos}
+
+    @cached_property
+    def _spoken_of(self) -> Collection[str]:
+        """The photos that the user has corrected, marked or put in an album."""
+        return self._writer.records.count_said()
 
     def _follow_picture(self, earlier: PhotoRecord, values: dict[str, Any], outcome: Outcome, photo: Photo) -> bool:
         """Places the fresh picture in the photo's first one. Returns whether it has changed."""

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from ingest.decode.formats import UnreadablePhoto, has_photo_extension, is_raw
+from ingest.duplicates import find_duplicates
 from ingest.failures import FailureCounter
 from ingest.files.drives import check_roots, within
 from ingest.files.identify import Identified, Identifier
@@ -37,6 +38,7 @@ from ontology.errors import SourceError
 
 _SHORTEST_TURN_SECONDS = 3
 _WORK_FOR_EACH_START = 3
+_SILENTLY_COMPARED = 100
 
 _log = logging.getLogger(__name__)
 
@@ -123,6 +125,7 @@ class Run:
         self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
         self._remove_unwanted(roots)
         self._recorder.finish(self._in_scope.values(), within(roots).match)
+        self._find_duplicates()
         self._apply_changed_rules()
         self._failures.check_at_end()
 
@@ -279,6 +282,16 @@ class Run:
         self.summary.removed = remove_uncorrected(self._writer, unwanted)
         for photo in self._recorder.trashed:
             self._in_scope.pop(photo.id, None)
+
+    def _find_duplicates(self) -> None:
+        def advance(done: int, total: int) -> None:
+            if not done and total > _SILENTLY_COMPARED:
+                self._progress.begin("compare", total)
+            if total > _SILENTLY_COMPARED:
+                self._progress.done = done
+                self._heartbeat()
+
+        find_duplicates(self._writer, advance)
 
     def _apply_changed_rules(self) -> None:
         if self._writer.outdated and not self._writer.problem:

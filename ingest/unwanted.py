@@ -21,8 +21,9 @@ def spare_previews(photos: Iterable[Photo], found: Collection[str]) -> list[Phot
 
 
 def remove_uncorrected(writer: Writer, photos: Iterable[Photo]) -> int:
-    """Returns how many went. A photo that the user has corrected stays."""
-    spare = {photo.id for photo in photos if photo.stored and not writer.records.corrections(photo.id)}
+    """Returns how many went. A photo that the user has corrected, marked or put in an album stays."""
+    if spare := {photo.id for photo in photos if photo.stored}:
+        spare -= writer.records.count_said().keys()
     if spare:
         writer.remove(spare, counted={})
     return len(spare)

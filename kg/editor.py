@@ -1,14 +1,15 @@
-"""Editing a library: corrections, rules, classes, places and settings.
+"""Editing a library: corrections, albums, rules, classes, places and settings.
 
 Each edit is safe on disk before it is applied. A call waits a while for that, and its answer's `applied` says whether
 searches show the edit yet. If not, the work goes on in the background, or in the ingest that holds the lock.
 """
 
+from kg.editing.albums import AlbumEditor
 from kg.editing.classes import ClassEditor
 from kg.editing.corrections import CorrectionEditor
 from kg.editing.places import PlaceEditor
 from kg.editing.rules import RuleEditor
 
 
-class Editor(CorrectionEditor, RuleEditor, ClassEditor, PlaceEditor):
+class Editor(AlbumEditor, CorrectionEditor, RuleEditor, ClassEditor, PlaceEditor):
     """Every edit that a user can make to a library."""

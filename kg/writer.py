@@ -130,11 +130,11 @@ class Writer:
     def remove(self, photo_ids: Iterable[str], counted: Mapping[str, int] | None = None) -> list[str]:
         """With their corrections and thumbnails. Once the writer has closed, no trace of them is left.
 
-        `counted` is from `records.count_corrections()`: a photo that has been corrected since then stays.
+        `counted` is from `records.count_said()`: a photo that has since been corrected or put in an album stays.
         Returns the photos that were removed.
         """
         with self.records.database.writing():
-            now = self.records.count_corrections()
+            now = self.records.count_said()
             going = [photo for photo in photo_ids if counted is None or now.get(photo, 0) <= counted.get(photo, 0)]
             self.records.remove(going)
         self._has_removed |= bool(going)
@@ -142,8 +142,10 @@ class Writer:
         return going
 
     def copy_corrections(self, from_id: str, to_id: str) -> None:
-        """The copies come before any that the photo has of its own."""
+        """The copies come before any that the photo has of its own. Its marks are copied too."""
         with self.records.database.writing():
+            if to_id in self.records:
+                self.records.collections.copy_marks(from_id, to_id)
             if (originals := self.records.corrections(from_id)) and to_id in self.records:
                 ids = {correction.id: _id_of_copy(correction.id, to_id) for correction in originals}
                 own = [c for c in self.records.corrections(to_id) if c.id not in ids.values()]

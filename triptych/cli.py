@@ -5,6 +5,7 @@ import click
 from triptych.commands.correcting import correct, corrections, undo
 from triptych.commands.exchanging import export, restore
 from triptych.commands.maintaining import check, prune, reason, status
+from triptych.commands.organising import album, duplicates, favourite, hide, unhide
 from triptych.commands.querying import sparql
 from triptych.commands.searching import search, show
 from triptych.commands.sending import collect
@@ -14,11 +15,15 @@ from triptych.ingest_command import ingest
 from triptych.options import Group, verbose_option
 
 _COMMANDS = [
+    album,
     check,
     collect,
     correct,
     corrections,
+    duplicates,
     export,
+    favourite,
+    hide,
     ingest,
     prune,
     reason,
@@ -29,6 +34,7 @@ _COMMANDS = [
     similar,
     sparql,
     status,
+    unhide,
     undo,
 ]
 

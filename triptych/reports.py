@@ -157,6 +157,8 @@ def pruning_plan(plan: Pruning) -> None:
         photos, corrections = count(len(plan.photos), "photo"), count(plan.corrections, "correction")
         say(f"{photos} to remove, with {corrections} and all facts:", err=True, bold=True)
         _folders(plan.photos.values())
+        if plan.collected:
+            say(f"{plan.collected:,} of them will leave your albums, favourites or hidden photos.", err=True)
         say("If you only moved them, ingest their new folder instead.", err=True)
     if plan.spare_paths:
         say(f"{count(len(plan.spare_paths), 'path')} to forget, of photos that have other files.", err=True)

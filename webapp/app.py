@@ -10,7 +10,19 @@ from ontology.text import readable
 from webapp import errors, images, pages, sparql
 from webapp.access.guard import protect
 from webapp.access.sign_in import AccessPolicy
-from webapp.api import corrections, downloads, library, maps, photos, pictures, review, rules, search, vocabulary
+from webapp.api import (
+    albums,
+    corrections,
+    downloads,
+    library,
+    maps,
+    photos,
+    pictures,
+    review,
+    rules,
+    search,
+    vocabulary,
+)
 from webapp.services import Services
 
 MAX_REQUEST_BYTES = 1 << 20
@@ -32,6 +44,7 @@ def create_app(services: Services, policy: AccessPolicy) -> Flask:
     errors.answer_errors(app)
     for module in (
         pages,
+        albums,
         images,
         sparql,
         search,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ _AREA = 400 * 300
 """Pictures are compared at about a thumbnail's size, which is all that a library keeps of them."""
 _SKETCH = (24, 24)
 _LEAST_CORRELATION = 0.5
-_FEATURES = 800
+_FEATURES, _QUICK_FEATURES = 800, 300
 _LEAST_INLIERS = 6
 _SMALLEST_SIDE = 16
 _BLOCK = 10
@@ -59,12 +60,18 @@ class Alignment:
 
 def align(original: Image.Image, edit: Image.Image, *, whole_frame_only: bool = False) -> Alignment | None:
     """The best way to get `edit` by turning, mirroring, straightening, cropping and resizing `original`."""
-    old, new = _grey(original), _grey(edit)
-    found = [_measured(old, new, matrix) for matrix in _whole_frame(old, new)]
-    if not whole_frame_only:
-        found += [_measured(old, new, matrix) for matrix in _by_features(old, new)]
+    found = alignments(original, edit, whole_frame_only=whole_frame_only)
     # A fit to features is never exact, so it must do clearly better than the whole frame.
-    return min(filter(None, found), key=lambda a: a.difference * (1 if _is_whole(a.framing) else 1.25), default=None)
+    return min(found, key=lambda a: a.difference * (1 if _is_whole(a.framing) else 1.25), default=None)
+
+
+def alignments(
+    original: Image.Image, edit: Image.Image, *, whole_frame_only: bool = False, quickly: bool = False
+) -> Iterator[Alignment]:
+    """Each way that is worth measuring, the cheapest first. `quickly` is far faster, and fits less exactly."""
+    old, new = _grey(original), _grey(edit)
+    matrices = chain(_whole_frame(old, new), () if whole_frame_only else _by_features(old, new, quickly))
+    return filter(None, (_measured(old, new, matrix) for matrix in matrices))
 
 
 def _is_whole(framing: Framing) -> bool:
@@ -87,17 +94,21 @@ def _whole_frame(old: Grey, new: Grey) -> Iterator[Matrix]:
         yield _ORIENTATIONS[best]
 
 
-def _by_features(old: Grey, new: Grey) -> Iterator[Matrix]:
-    """SIFT's features survive a crop, a resize and any turn. They do not survive mirroring, so that is tried apart."""
-    sift = cv2.SIFT.create(nfeatures=_FEATURES, contrastThreshold=0.02, enable_precise_upscale=True)
-    old_points, old_descriptors = sift.detectAndCompute(old, None)
+def _by_features(old: Grey, new: Grey, quickly: bool) -> Iterator[Matrix]:
+    """Features survive a crop, a resize and any turn. They do not survive mirroring, so that is tried apart."""
+    detector: cv2.Feature2D
+    if quickly:
+        detector = cv2.ORB.create(_QUICK_FEATURES, nlevels=6, edgeThreshold=15, patchSize=21, fastThreshold=10)
+    else:
+        detector = cv2.SIFT.create(nfeatures=_FEATURES, contrastThreshold=0.02, enable_precise_upscale=True)
+    old_points, old_descriptors = detector.detectAndCompute(old, None)
     if len(old_points) < _LEAST_INLIERS:
         return
     for mirror, pixels in ((_ORIENTATIONS[1], new), (_ORIENTATIONS[2], np.ascontiguousarray(new[:, ::-1]))):
-        points, descriptors = sift.detectAndCompute(pixels, None)
+        points, descriptors = detector.detectAndCompute(pixels, None)
         if len(points) < _LEAST_INLIERS:
             return
-        nearest = cv2.BFMatcher().knnMatch(descriptors, old_descriptors, k=2)
+        nearest = cv2.BFMatcher(detector.defaultNorm()).knnMatch(descriptors, old_descriptors, k=2)
         matches = [best for best, second in nearest if best.distance < 0.75 * second.distance]
         if len(matches) < _LEAST_INLIERS:
             continue

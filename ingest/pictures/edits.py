@@ -99,7 +99,7 @@ def recognise_edit(earlier: Likeness, now: Likeness, *, same_name: bool) -> Edit
 
     A file that has kept its name may have been retouched. Under another name, only its shape and tones may differ.
     """
-    apart = _seconds_apart(earlier.picture.shot, now.picture.shot)
+    apart = seconds_apart(earlier.picture.shot, now.picture.shot)
     if apart is not None and 0 < apart < _BURST_SECONDS:
         return None
     if not earlier.thumbnail:
@@ -150,7 +150,7 @@ def _aligned(earlier: bytes | None, now: bytes | None, *, may_be_cropped: bool) 
     return align(*images, whole_frame_only=not may_be_cropped)
 
 
-def _seconds_apart(one: str | None, other: str | None) -> float | None:
+def seconds_apart(one: str | None, other: str | None) -> float | None:
     if not (one and other):
         return None
     if "." not in one or "." not in other:  # An editor may drop the fraction.

@@ -9,6 +9,7 @@ from pathlib import Path
 from kg.config.settings import write_settings
 from kg.corrections.actions import AnyCorrection
 from kg.errors import InvalidInput
+from kg.exchange.collection_import import restore_collections
 from kg.exchange.config_files import write_config_files
 from kg.layout import refuse_newer
 from kg.storage.dated_copies import DatedCopy
@@ -29,7 +30,7 @@ def read_copy(path: Path) -> DatedCopy:
 
 
 def import_copy(writer: Writer, path: Path) -> int:
-    """Adds the corrections, rules and ontology files that the library lacks. Returns how many photos were found."""
+    """Adds the corrections, albums, rules and ontology that the library lacks. Returns how many photos were found."""
     copy = read_copy(path)
     write_config_files(writer.layout, copy.config, path)
     write_settings(writer.layout, copy.config.settings)
@@ -39,8 +40,9 @@ def import_copy(writer: Writer, path: Path) -> int:
             # In the order made, so that one which the user has made since still wins.
             merged = {correction.id: correction for correction in (*corrections, *writer.records.corrections(photo_id))}
             writer.records.put_corrections(photo_id, sorted(merged.values(), key=lambda correction: correction.made))
+        collected = restore_collections(copy.collections, writer.records)
     writer.reason()
-    return len(matched)
+    return len(matched.keys() | collected)
 
 
 def _matched(copy: DatedCopy, records: RecordStore) -> Iterator[tuple[str, list[AnyCorrection]]]:

@@ -17,6 +17,8 @@ from kg.layout import FORMAT, Layout
 from kg.model.photo_graph import photo_iri
 from kg.reader import Reader, View
 from kg.reasoning.to_triples import correction_term, correction_triples
+from kg.storage.collection_graph import collection_triples
+from kg.storage.collection_store import COLLECTIONS_CHANGED
 from kg.storage.dated_copies import written_config
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, dump_photo
@@ -69,6 +71,10 @@ def _graph(reader: Reader, view: View, unpublished: Sequence[str]) -> Iterator[Q
     """The published graph, with the photos that have changed since built from the record."""
     graphs = {NamedNode(photo_iri(photo_id)) for photo_id in unpublished}
     corrections = {NamedNode(correction_term(c)[1:-1]) for p in unpublished for c in view.catalogue.corrections(p)}
+    if COLLECTIONS_CHANGED in unpublished:
+        graphs.add(TR.collections)
+        lines = as_lines(collection_triples(view.records.collections), str(TR.collections))
+        yield from parse(lines, RdfFormat.N_QUADS, lenient=True)
     yield from (quad for quad in view.store if quad.graph_name not in graphs and quad.subject not in corrections)
     places: set[Quad] = set()
     for photo in filter(None, map(view.records.get, unpublished)):

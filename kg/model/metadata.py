@@ -81,6 +81,12 @@ class Metadata:
     regions: tuple[FaceRegion, ...] = ()
 
     @property
+    def is_favourite(self) -> bool:
+        """Whether Google Takeout calls it one, whichever source gave the rating."""
+        claims = (claim for sidecar in self.sidecars for claim in sidecar.claims)
+        return any(claim.value and claim.source.tag == "favorited" for claim in claims)
+
+    @property
     def place_names(self) -> tuple[str, str, str]:
         """The town, region and country among `places`. Any may be empty."""
         names = {place.kind: place.name for place in self.places}

@@ -88,6 +88,8 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     if metadata.taken:
         reason = source("taken")
         yield from ((predicate, value, reason) for predicate, value in _of_date(metadata.taken))
+    if metadata.is_favourite:
+        yield TR.favouriteInFile, literal(True), Reason("file", "Takeout favorited")
     if metadata.latitude is not None and metadata.longitude is not None:
         yield GEO.lat, decimal(metadata.latitude, 7), source("position")
         yield GEO.long, decimal(metadata.longitude, 7), source("position")

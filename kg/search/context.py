@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 from kg.model.people import NO_EDITS, PeopleDirectory
 from kg.protocols import TextEncoder
+from kg.search.collections import asks_for_hidden
 from kg.search.english.describe import describe
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.parse import ParsedQuery, parse
@@ -19,7 +20,11 @@ from kg.search.query import Query
 
 
 class SearchContext:
-    """The index, its matcher and the library's names, for the length of one request."""
+    """The index, its matcher and the library's names, for the length of one request.
+
+    `index` and `matcher` leave hidden photos out, unless `scope_to` is given a search for them. The names are those
+    of all photos, so that a sentence means the same either way.
+    """
 
     def __init__(
         self,
@@ -29,10 +34,21 @@ class SearchContext:
         encoder: TextEncoder | None = None,
         people: PeopleDirectory = NO_EDITS,
     ) -> None:
-        self.index, self.lexicon, self.calendar = index, lexicon, calendar
-        self.matcher = Matcher(index, LookScorer(index, encoder))
-        self.names = LibraryNames(self.matcher, lexicon, calendar, people)
-        self.people = people
+        self.lexicon, self.calendar, self.people = lexicon, calendar, people
+        self.of_all, self._of_shown = (Matcher(i, LookScorer(i, encoder)) for i in (index, index.without_hidden()))
+        self.matcher = self._of_shown
+        self.names = LibraryNames(self.of_all, lexicon, calendar, people)
+
+    @property
+    def index(self) -> IndexReader:
+        return self.matcher.index
+
+    @property
+    def looks_failed(self) -> bool:
+        return self.of_all.looks.failed or self._of_shown.looks.failed
+
+    def scope_to(self, query: Query) -> None:
+        self.matcher = self.of_all if asks_for_hidden(query.condition) else self._of_shown
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """As `IndexReader.cached`, for a value that also depends on the vocabulary, the date or other names."""

@@ -10,13 +10,16 @@ from functools import cached_property
 import numpy as np
 
 from kg.model.people import NO_EDITS, PeopleDirectory, person_key
+from kg.search.collections import AlbumNames
 from kg.search.english.lexicon import Lexicon
+from kg.search.english.parse import parse
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
 from kg.search.index.schema import PICTURE_WORD, WITH_ATTRIBUTES
 from kg.search.places import PLACE_KINDS, PlaceName
-from kg.search.query import Condition, Entity, FieldIn
+from kg.search.query import Condition, Entity, FieldIn, InCollection
+from kg.search.saved_searches import AlbumReader
 from kg.search.text import key_of, split
 from ontology.text import fold
 from ontology.vocabulary import AttributeTerm, Term
@@ -32,6 +35,14 @@ class LibraryNames:
         self._matcher, self._index = matcher, matcher.index
         self.lexicon, self.calendar = lexicon, replace(calendar, years=self._index.held_years())
         self._named: dict[str, dict[str, list[str]]] = {}
+        self.album_reader = AlbumReader(self._index.collections, lambda sentence: parse(sentence, self))
+
+    @property
+    def albums(self) -> AlbumNames:
+        return self._index.collections.names
+
+    def album(self, name: str) -> InCollection:
+        return self.album_reader.condition(name)
 
     @property
     def has_spots(self) -> bool:
@@ -43,6 +54,8 @@ class LibraryNames:
             new[key][kind].append(value)
         for key in new.keys() & self._other_names.keys():
             new[key]["person"] = sorted({*new[key]["person"], *self._other_names[key]})
+        for key in new.keys() & self._albums.keys():
+            new[key]["album"] = self._albums[key]
         self._named |= new
 
     def values(self, field: str, key: str) -> list[str]:
@@ -57,7 +70,11 @@ class LibraryNames:
     def own_words(self) -> Mapping[str, str]:
         def gather() -> dict[str, str]:
             values = (value for kind in ("word", "folder", "camera") for value in self._index.values(kind))
-            words = (word for text in (*values, *self._index.place_labels(*PLACE_KINDS)) for word in split(text))
+            words = (
+                word
+                for text in (*values, *self._albums, *self._index.place_labels(*PLACE_KINDS))
+                for word in split(text)
+            )
             return {fold(word): word for word in words if word.isalpha()}
 
         return self._index.cached("own words", gather)
@@ -106,6 +123,16 @@ class LibraryNames:
             return (next(filter(fits, species), animal),)
 
         return self._index.cached(("kinds named", named, self.lexicon), compute)
+
+    @cached_property
+    def _albums(self) -> dict[str, list[str]]:
+        """By key. A saved search needs its prefix, or one called "dogs" would name itself."""
+
+        def gather() -> dict[str, list[str]]:
+            albums = self._index.collections.albums.values()
+            return {key: [album.name] for album in albums if album.search is None and (key := key_of(album.name))}
+
+        return self._index.cached("albums by key", gather)
 
     @cached_property
     def _other_names(self) -> dict[str, list[str]]:

@@ -20,6 +20,7 @@ EARLIEST, LATEST = 1_01_01, 9999_12_31
 """The ends of a `Dated` that is open on that side."""
 
 Strictness = Literal["loose", "usual", "strict"]
+CollectionKind = Literal["album", "albums", "favourites", "hidden", "duplicates", "copies", "stack"]
 Within = Literal["own", "picture", "any"]
 """Which texts of a photo: those of the file and the user, those read in the picture, or both."""
 
@@ -142,6 +143,17 @@ class InArea(Filter):
 
 
 @dataclass(frozen=True)
+class InCollection(Filter):
+    """The photo is in an album, in any album, among the favourites, and so on. Make one in `kg.search.collections`."""
+
+    kind: CollectionKind
+    name: str = ""
+    """An album's name, or the id of a photo of a stack."""
+    search: Condition | None = None
+    """Where the album is a saved search: what that asks for today."""
+
+
+@dataclass(frozen=True)
 class OfKind(Filter):
     """The photo is of a kind, such as blurry or PNG."""
 
@@ -224,7 +236,7 @@ class Or:
     as the days of Christmas do. They are one chip."""
 
 
-Atom = Shows | Count | FieldIn | HasField | TakenIn | InArea | OfKind | Dated | TextContains | Looks
+Atom = Shows | Count | FieldIn | HasField | TakenIn | InArea | InCollection | OfKind | Dated | TextContains | Looks
 Condition = Atom | Weighed | Not | And | Or
 EVERY_PHOTO = And(())
 

@@ -15,6 +15,7 @@ from pyoxigraph import NamedNode
 
 from kg.model.fields import SEARCH_FIELDS
 from kg.search.areas import in_area
+from kg.search.collections import built_in, in_stack
 from kg.search.english.field_words import has_field
 from kg.search.english.labels import date_parts, dates_label, of_kind, values_label
 from kg.search.english.names import Names, people_named, text_contains
@@ -28,6 +29,7 @@ from kg.search.query import (
     LATEST,
     And,
     Attribute,
+    CollectionKind,
     Condition,
     Count,
     Dated,
@@ -35,6 +37,7 @@ from kg.search.query import (
     FieldIn,
     HasField,
     InArea,
+    InCollection,
     Link,
     Looks,
     Not,
@@ -137,6 +140,11 @@ class _Area(_Object, tag="area"):
     east: float
 
 
+class _Collection(_Object, tag="collection"):
+    kind: CollectionKind
+    name: _Text = ""
+
+
 class _Date(_Object, tag="date"):
     since: _Text | None = None
     until: _Text | None = None
@@ -171,7 +179,21 @@ class _Or(_Object, tag="or"):
 
 
 _Condition = (
-    _Shows | _Count | _Field | _Has | _Place | _Area | _Date | _Words | _Kind | _Looks | _Weighed | _Not | _And | _Or
+    _Shows
+    | _Count
+    | _Field
+    | _Has
+    | _Place
+    | _Area
+    | _Collection
+    | _Date
+    | _Words
+    | _Kind
+    | _Looks
+    | _Weighed
+    | _Not
+    | _And
+    | _Or
 )
 
 
@@ -228,13 +250,15 @@ def _written(condition: Condition) -> _Condition:
             return _Place(iri)
         case InArea(_, south, west, north, east):
             return _Area(south, west, north, east)
+        case InCollection(_, kind, name):
+            return _Collection(kind, name)
         case Dated(_, first, last):
             since, until = _iso(date_parts(first, 1, 1)), _iso(date_parts(last, 12, 31))
             return _Date(None if first == EARLIEST else since, None if last == LATEST else until)
         case TextContains():
             return _written_text(condition)
-        case OfKind(_, kind):
-            return _Kind(kind.name)
+        case OfKind(_, term):
+            return _Kind(term.name)
         case Looks(text, _, strictness):
             return _Looks(text, strictness)
         case Weighed(part, look):
@@ -307,6 +331,8 @@ class _TreeReader:
                 return self._place(given)
             case _Area():
                 return in_area(given.south, given.west, given.north, given.east)
+            case _Collection():
+                return self._collection(given)
             case _Date():
                 first = EARLIEST if given.since is None else _day(given.since, 1, 1)
                 last = LATEST if given.until is None else _day(given.until, 12, 31)
@@ -365,6 +391,11 @@ class _TreeReader:
             case _Side():
                 return Side(given.side, target, given.negated)
         assert_never(given)
+
+    def _collection(self, given: _Collection) -> InCollection:
+        if given.kind == "album":
+            return self._names.album(readable(given.name))
+        return in_stack(given.name) if given.kind == "stack" else built_in(given.kind)
 
     def _place(self, given: _Place) -> TakenIn:
         if given.name is not None and given.iri is None:

@@ -5,7 +5,7 @@ A search on offer comes in two forms, each ready to be searched: a sentence, and
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 Sort = Literal["relevance", "newest", "oldest"]
@@ -115,6 +115,49 @@ class Hit:
     taken: str | None
     width: int
     height: int
+    _: KW_ONLY
+    favourite: bool = False
+    stack: tuple[str, ...] | None = None
+    """Where stacks are folded: the ids of the near-duplicates that it stands for, its own first."""
+
+
+@dataclass(frozen=True)
+class Album:
+    """An album or a saved search."""
+
+    id: str
+    name: str
+    query: str
+    """The sentence that finds its photos."""
+    count: int
+    cover: str | None
+    search: str | None = None
+    """The sentence that was saved."""
+    hidden: int = 0
+    """How many of an album's photos are hidden, and so not counted."""
+    problem: str | None = None
+    """Why a saved search cannot be run."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Where the user has put one photo."""
+
+    favourite: bool
+    hidden: bool
+    unstacked: bool
+    """The user has said that it is no duplicate."""
+    albums: tuple[str, ...]
+    stack: tuple[str, ...]
+    """The ids in its stack, best first."""
+
+
+@dataclass(frozen=True)
+class FoldedCounts:
+    """A search's `total` and `photos`, with each stack counted once."""
+
+    total: int
+    photos: int
 
 
 @dataclass(frozen=True)
@@ -130,7 +173,7 @@ class Results:
     """Photos that match."""
     results: tuple[Hit, ...]
     photos: int
-    """Photos in the library: as far as the list can be paged."""
+    """Photos in the library that are not hidden: as far as the list can be paged."""
     chips: tuple[Chip, ...] = ()
     notes: tuple[str, ...] = ()
     loose_words: tuple[str, ...] = ()
@@ -139,6 +182,11 @@ class Results:
     respelling: Respelling | None = None
     facets: dict[str, tuple[Option, ...]] | None = None
     """By kind: thing, relation, place, season, year and period. The years are in order, and make the timeline."""
+    album: Album | None = None
+    """With the facets: the album or saved search that it looks within."""
+    in_own_order: bool = False
+    """Sorted by relevance, the matches come in their album's order, or stack by stack."""
+    folded: FoldedCounts | None = None
 
 
 @dataclass(frozen=True)

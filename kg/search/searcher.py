@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
@@ -13,10 +13,11 @@ import numpy as np
 from kg.errors import NotFound
 from kg.model.photo_graph import photo_iri
 from kg.protocols import Embedding, TextEncoder
-from kg.search.assist import builder, completion, maps
+from kg.search.assist import albums, builder, completion, maps
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
+from kg.search.collections import built_in
 from kg.search.context import SearchContext
 from kg.search.edits import parts_of
 from kg.search.english import dictionary
@@ -28,13 +29,15 @@ from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.evaluate import explain_match, paging, ranking
+from kg.search.evaluate.collections import settled, with_own_order
 from kg.search.evaluate.probabilities import Likelihood
+from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
 from kg.search.evaluate.to_sparql import to_sparql
 from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexLoader
-from kg.search.query import InArea, Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
+from kg.search.query import EVERY_PHOTO, InArea, Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
 from kg.search.query_json import from_json, to_json
-from kg.search.results import Builder, Evidence, Hit, Option, Results, Sort, Tree
+from kg.search.results import Album, Builder, Evidence, Hit, Marks, Option, Results, Sort, Tree
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
@@ -66,37 +69,44 @@ class Searcher:
         facets: bool = False,
         open_places: Collection[str] = (),
         as_typed: bool = False,
+        stacks: bool = False,
     ) -> Results:
-        """Matches first, then look-alikes, which are always in order of relevance."""
+        """Matches first, then look-alikes, which are always in order of relevance. `stacks` folds near-duplicates."""
         if not 0 <= limit <= MAX_LIMIT or offset < 0:
             raise SearchError(f"The limit must be from 0 to {MAX_LIMIT}, and the offset cannot be negative.")
         _check_sort(sort)
         with self._context() as context:
-            index, parsed = context.index, _understood(context, asked)
+            parsed = _understood(context, asked)
             if as_typed and parsed.respelling:
-                parsed = context.parse(parsed.respelling.query)
-            query, notes = parsed.query, list(parsed.notes)
+                parsed = _understood(context, parsed.respelling.query)
+            index, query, notes = context.index, parsed.query, list(parsed.notes)
             matches = context.matcher.photos(query.matching)
             total = int(np.count_nonzero(matches))
             odds = _log_odds(context, query)
             notes += filter(None, [context.matcher.looks.problem])
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            page = paging.page(paging.order(context.matcher, query, odds, sort), offset, limit)
+            keys = paging.order(context.matcher, query, odds, sort)
+            folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
+            page = paging.page(paging.without(keys, folded.covered) if folded else keys, offset, limit)
+            photos = context.matcher.count(EVERY_PHOTO)
             chips = chips_of(context, parsed)
             return Results(
                 understood=label(query.matching),
                 query=parsed.sentence,
                 tree=to_json(query),
-                sparql=to_sparql(query.matching),
+                sparql=to_sparql(query.matching, without_hidden=not index.shown.all()),
                 total=total,
-                results=index.hits(page, matches, scores),
-                photos=index.size,
+                results=albums.marked_hits(index, page, matches, scores, folded),
+                photos=photos,
                 chips=tuple(chip for chip, _ in chips),
                 notes=tuple(notes),
                 loose_words=tuple(look.text for look in looks_in(query.condition)),
-                emptied=blocking_condition(context, chips) if index.size and not total else None,
+                emptied=blocking_condition(context, chips) if photos and not total else None,
                 respelling=parsed.respelling,
                 facets=facets_of(context, parsed, open_places) if facets else None,
+                album=albums.album_in(context, query.condition) if facets else None,
+                in_own_order=with_own_order(query) is not None,
+                folded=folded.counts(total, photos) if folded else None,
             )
 
     def matches(self, asked: Asked, sort: Sort = "oldest") -> list[str]:
@@ -113,7 +123,7 @@ class Searcher:
             query = _certain(context, asked)
             odds, matches = _log_odds(context, query), context.matcher.photos(query.matching)
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            return context.index.hits(_every_match(context, query, odds, sort), matches, scores)
+            return albums.marked_hits(context.index, _every_match(context, query, odds, sort), matches, scores)
 
     def extent(self, asked: Asked) -> maps.MapExtent:
         with self._context() as context:
@@ -126,6 +136,46 @@ class Searcher:
     def with_area(self, asked: Asked, area: InArea) -> str:
         with self._context() as context:
             return maps.with_area(context, _understood(context, asked), area)
+
+    def among_hidden(self, asked: Asked) -> Tree:
+        """The same search, of the hidden photos."""
+        with self._context() as context:
+            query = _without_typos(_understood(context, asked), "no photo was taken").query
+            return to_json(Query(all_of([built_in("hidden"), query.matching])))
+
+    def albums(self, *, saved: bool = True) -> list[Album]:
+        """In order of name, with or without the `saved` searches."""
+        with self._context() as context:
+            return albums.albums_of(context, saved)
+
+    def built_in_albums(self) -> list[Album]:
+        with self._context() as context:
+            return albums.built_in_albums(context)
+
+    def album(self, name: str) -> Album:
+        with self._context() as context:
+            return albums.album_called(context, name)
+
+    def album_photos(self, name: str) -> list[Hit]:
+        with self._context() as context:
+            return albums.photos_of(context, name)
+
+    def sentence_to_save(self, name: str, sentence: str) -> str:
+        """Refuses a sentence that cannot be searched, holds a typo, or would make the saved search depend on itself."""
+        with self._context() as context:
+            known = (row.name for row in context.index.collections.albums.values() if row.id == name)
+            parsed = context.names.album_reader.read(next(known, name), sentence, mend=True)
+            if not parsed.sentence:
+                raise SearchError("Give a search to save.")
+            return _without_typos(parsed, "it was not saved").sentence
+
+    def stacks(self) -> list[list[Hit]]:
+        with self._context() as context:
+            return albums.stacks_of(context.index)
+
+    def marks(self, photo_id: str) -> Marks:
+        with self._context() as context:
+            return albums.marks_of(context.of_all.index, _position(context, photo_id))
 
     def complete(self, text: str, limit: int = 10) -> list[Option]:
         with self._context() as context:
@@ -156,15 +206,16 @@ class Searcher:
                 others[position] = False
             cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
             page = paging.page(paging.by_score(cosines), 0, max(0, min(limit, MAX_LIMIT, int(others.sum()))))
-            return list(index.hits(page, np.zeros(index.size, bool), cosines))
+            return list(albums.marked_hits(index, page, np.zeros(index.size, bool), cosines))
 
     def evidence(self, photo_id: str, asked: Asked) -> Evidence:
         with self._reader.view() as view, self._context_of(view) as context:
             position, query = _position(context, photo_id), _understood(context, asked).query
-            parts = [(label_of(part.node), part.condition) for part in parts_of(query)]
+            own = partial(settled, context.of_all.index, position)
+            parts = [(label_of(part.node), own(part.condition)) for part in parts_of(query)]
             scores = cache(lambda text: _look_scores(context, text, {position: photo_id}))
             return explain_match.gather(
-                view.store, photo_id, query.matching, parts, lambda iri, text: scores(text).get(iri)
+                view.store, photo_id, own(query.matching), parts, lambda iri, text: scores(text).get(iri)
             )
 
     def look_scores(self, texts: list[str]) -> dict[str, dict[str, float]]:
@@ -204,18 +255,13 @@ class Searcher:
         try:
             yield context
         finally:
-            if context.matcher.looks.failed:
+            if context.looks_failed:
                 context.index.forget()
 
 
 def _certain(context: SearchContext, asked: Asked) -> Query:
     """The query, unless a typo or a fault of the encoder leaves its matches in doubt."""
-    parsed = _understood(context, asked)
-    if typo := parsed.respelling:
-        raise SearchError(
-            f"“{typo.typed}” seems to hold a typo, so no photo was taken. Search for “{parsed.sentence}”, "
-            f"or for “{typo.query}” to keep your spelling."
-        )
+    parsed = _without_typos(_understood(context, asked), "no photo was taken")
     context.matcher.photos(parsed.query.matching)
     if context.matcher.looks.failed:
         raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
@@ -255,10 +301,23 @@ def _log_odds(context: SearchContext, query: Query) -> Scores | None:
 
 
 def _understood(context: SearchContext, asked: Asked) -> ParsedQuery:
+    """From here on, the context sees the photos that this search may see."""
     if isinstance(asked, str):
-        return context.parse(asked)
-    query = asked if isinstance(asked, Query) else from_json(asked, context.names)
-    return described(query, context.names, context.parse)
+        parsed = context.parse(asked)
+    else:
+        query = asked if isinstance(asked, Query) else from_json(asked, context.names)
+        parsed = described(query, context.names, context.parse)
+    context.scope_to(parsed.query)
+    return parsed
+
+
+def _without_typos(parsed: ParsedQuery, outcome: str) -> ParsedQuery:
+    if typo := parsed.respelling:
+        raise SearchError(
+            f"“{typo.typed}” seems to hold a typo, so {outcome}. Search for “{parsed.sentence}”, "
+            f"or for “{typo.query}” to keep your spelling."
+        )
+    return parsed
 
 
 def _position(context: SearchContext, photo_id: str) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Set
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from kg.atomic_files import remove_partial_files, write_text
 from kg.config.user_config import UserConfig, read_config
 from kg.corrections.actions import AnyCorrection
 from kg.layout import FORMAT, Layout
+from kg.model.collections import Collection
 from kg.model.photo import File
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
@@ -36,12 +37,26 @@ class CorrectedPhoto:
 
 
 @dataclass(frozen=True)
+class CopiedCollections:
+    """The albums, saved searches and marks."""
+
+    each: tuple[Collection, ...] = ()
+    hashes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Those of the files of each photo in them."""
+
+    def without(self, photo_ids: Set[str]) -> CopiedCollections:
+        hashes = {photo_id: its for photo_id, its in self.hashes.items() if photo_id not in photo_ids}
+        return CopiedCollections(tuple(collection.without(photo_ids) for collection in self.each), hashes)
+
+
+@dataclass(frozen=True)
 class DatedCopy:
     """The content of one copy."""
 
     format: int
     config: UserConfig
     photos: tuple[CorrectedPhoto, ...]
+    collections: CopiedCollections = field(default_factory=CopiedCollections)
 
 
 def copy_paths(layout: Layout) -> list[Path]:
@@ -59,7 +74,7 @@ def keep_copy(layout: Layout, records: RecordStore) -> None:
     text = dump(copy)
     if earlier and earlier[-1].read_bytes() == text.encode():
         return
-    if not (earlier or copy.photos or copy.config.rules or copy.config.ontology):
+    if not (earlier or copy.photos or copy.collections.each or copy.config.rules or copy.config.ontology):
         return
     layout.copies.mkdir(mode=0o700, exist_ok=True)
     if status and _holds_more(content := today.read_bytes(), copy, records):
@@ -76,7 +91,10 @@ def _holds_more(content: bytes, new: DatedCopy, records: RecordStore) -> bool:
     """Whether overwriting today's copy could lose work, and not only an undone correction or an edited rule."""
     if _digest(content) != records.document("library", "last copy", str):
         return True  # This record did not write it, so the record may have been restored from a backup.
-    old = load(content, DatedCopy).config
+    earlier = load(content, DatedCopy)
+    if {one.id for one in earlier.collections.each if one.name} - {one.id for one in new.collections.each}:
+        return True  # An album may have been deleted by accident.
+    old = earlier.config
     now = dict((*new.config.rules, *new.config.ontology))
     # A file that is gone or cut short may have been lost by accident.
     return any(
@@ -97,8 +115,9 @@ def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:
         except ValueError:
             path.unlink()  # It cannot be imported, and what is left of it may name them.
             continue
-        if (kept := tuple(photo for photo in copy.photos if photo.id not in photo_ids)) != copy.photos:
-            write_text(path, dump(replace(copy, photos=kept)))
+        photos = tuple(photo for photo in copy.photos if photo.id not in photo_ids)
+        if (kept := replace(copy, photos=photos, collections=copy.collections.without(photo_ids))) != copy:
+            write_text(path, dump(kept))
 
 
 def written_config(layout: Layout, records: RecordStore) -> UserConfig:
@@ -118,7 +137,13 @@ def _copy_of(layout: Layout, records: RecordStore) -> DatedCopy:
     for correction in records.corrections():
         by_photo[correction.photo].append(correction)
     photos = tuple(_corrected(photo_id, records.files(photo_id), made) for photo_id, made in by_photo.items())
-    return DatedCopy(FORMAT, written_config(layout, records), photos)
+    return DatedCopy(FORMAT, written_config(layout, records), photos, _collections(records))
+
+
+def _collections(records: RecordStore) -> CopiedCollections:
+    each = tuple(collection for collection in records.collections.all() if collection.name or collection.photos)
+    photo_ids = {photo_id for collection in each for photo_id in (*collection.photos, collection.cover) if photo_id}
+    return CopiedCollections(each, records.hashes(sorted(photo_ids)))
 
 
 def _corrected(photo_id: str, files: tuple[File, ...], corrections: list[AnyCorrection]) -> CorrectedPhoto:

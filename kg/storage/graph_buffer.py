@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import NamedNode, RdfFormat, Store, parse
@@ -14,6 +16,7 @@ from ontology.ntriples import Triple, as_lines
 
 MOST_WAITING = 2000
 """Photos whose triples are held in memory for one bulk load."""
+_MOST_TRIPLES = 100_000
 
 
 class GraphBuffer:
@@ -48,6 +51,17 @@ class GraphBuffer:
 
     def add(self, graph: str, triples: list[Triple]) -> None:
         self._store.extend(parse(as_lines(triples, graph), RdfFormat.N_QUADS))
+
+    def change(self, graph: str, removed: Iterable[Triple], added: Iterable[Triple]) -> None:
+        """For a graph that is too large to compare. A triple that is in both stays."""
+        removed, added = iter(removed), iter(added)
+        while some := list(islice(removed, _MOST_TRIPLES)):
+            self._store.update(f"DELETE DATA {{ GRAPH {graph} {{ {as_lines(some)} }} }}")
+        while some := list(islice(added, _MOST_TRIPLES)):
+            if len(some) < MOST_WAITING:
+                self.add(graph, some)
+            else:
+                self._store.bulk_load(as_lines(some, graph), RdfFormat.N_QUADS, lenient=True)
 
     def clear(self, graph: str) -> None:
         self._finish_loading()

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from kg.layout import Layout
 from kg.model.photo import PhotoRecord
 from kg.protocols import TextEncoder
+from kg.storage.collection_store import COLLECTIONS_CHANGED
 from kg.storage.config_reloader import ConfigReloader
 from kg.storage.graph_buffer import MOST_WAITING
 from kg.storage.individuals import recorded_people
@@ -58,9 +59,14 @@ class Indexer:
             photo_ids = self._records.ids()
             _log.debug("Building the graph and the index of %d photos.", len(photo_ids))
         for done, photo_id in enumerate(photo_ids, 1):
-            self._build(photo_id)
+            if photo_id == COLLECTIONS_CHANGED:
+                transaction.store_collections()
+            else:
+                self._build(photo_id)
             if rebuilding or len(photo_ids) > MOST_WAITING:
                 self._report(Progress("rebuild", done, len(photo_ids)))
+        if rebuilding:
+            transaction.store_collections()
         transaction.change = last
         if photo_ids or rebuilding:
             self.publish()

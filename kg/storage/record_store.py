@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from kg.errors import NotFound, RecordDamaged
 from kg.model.correction import BATCH_SEPARATOR
 from kg.model.photo import PICTURE, File, PhotoRecord, in_order_shown
 from kg.storage.change_log import ChangeLog
+from kg.storage.collection_store import CollectionStore
 from kg.storage.record_database import RecordDatabase
 from kg.storage.serialisation import StoredPhoto, dump, load, result_of
 from ontology.ntriples import readable
@@ -51,17 +52,23 @@ class SkippedFile:
 
 
 class RecordStore:
-    """Any thread or process may read it and add or remove corrections. All other writes are the writer's."""
+    """Any thread or process may read it and change corrections and collections. All other writes are the writer's."""
 
     def __init__(self, path: Path) -> None:
         self.database = RecordDatabase(path)
         self.log = ChangeLog(self.database)
+        self.collections = CollectionStore(self.database, self.log)
 
     def close(self) -> None:
         self.database.close()
 
     def __contains__(self, photo_id: str) -> bool:
         return bool(PHOTO_ID.fullmatch(photo_id) and self._rows("SELECT 1 FROM photos WHERE id = ?", photo_id))
+
+    def unknown(self, photo_ids: Sequence[str]) -> list[str]:
+        """Those of some ids that no photo has."""
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM photos)"
+        return [photo_id for (photo_id,) in self._rows(query, json.dumps(list(map(readable, photo_ids))))]
 
     def count(self) -> int:
         return self._rows("SELECT count(*) FROM photos")[0][0]
@@ -104,7 +111,7 @@ class RecordStore:
                     self.put_corrections(record.id, corrections)
 
     def remove(self, photo_ids: Iterable[str]) -> None:
-        """With their corrections. They are listed as removed until every other trace of them is erased."""
+        """With all that was said of them. They are listed as removed until every other trace of them is erased."""
         with self.database.writing() as db:
             known = [photo_id for photo_id in photo_ids if photo_id in self]
             for statement in (
@@ -113,6 +120,7 @@ class RecordStore:
                 "INSERT OR IGNORE INTO removed VALUES (?)",
             ):
                 db.executemany(statement, ((photo_id,) for photo_id in known))
+            self.collections.remove_photos(set(known))
             self.log.add(known)
 
     def removed(self) -> list[str]:
@@ -128,8 +136,24 @@ class RecordStore:
         with self._decoding():
             return {photo_id: result_of(stage, "", json.loads(text), "").value for photo_id, text in rows}
 
+    def without_result(self, stage: str, version: str) -> list[str]:
+        query = "SELECT id FROM photos EXCEPT SELECT photo FROM results WHERE stage = ? AND version = ?"
+        return [photo_id for (photo_id,) in self._rows(query, stage, version)]
+
+    def put_empty_results(self, stage: str, version: str, photo_ids: Iterable[str]) -> None:
+        """Notes that some work was done on photos. The graph and the index do not show it, so no change is logged."""
+        with self.database.writing() as db:
+            insert = "INSERT OR REPLACE INTO results SELECT id, ?, ?, '', 'null' FROM photos WHERE id = ?"
+            db.executemany(insert, ((stage, version, photo_id) for photo_id in photo_ids))
+
     def files(self, photo_id: str) -> tuple[File, ...]:
         return tuple(self._values(File, "SELECT value FROM files WHERE photo = ? ORDER BY rowid", photo_id))
+
+    def hashes(self, photo_ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """Of each photo's files. Far quicker than `files` for many photos."""
+        query = """SELECT photo, group_concat(DISTINCT json_extract(files.value, '$.sha256')) FROM files
+            WHERE photo IN (SELECT value FROM json_each(?)) GROUP BY photo"""
+        return {photo: tuple(sorted(found.split(","))) for photo, found in self._rows(query, json.dumps(photo_ids))}
 
     def put_files(self, photo_id: str, files: Iterable[File]) -> None:
         """Logs no change, so by itself it is only for a change that the graph and the index do not show."""
@@ -185,6 +209,11 @@ class RecordStore:
     def count_corrections(self) -> dict[str, int]:
         """For each photo that has any."""
         return dict(self._rows("SELECT photo, count(*) FROM corrections GROUP BY photo"))
+
+    def count_said(self) -> Counter[str]:
+        """How much the user has said of each photo: its corrections, its marks and its albums."""
+        with self.database.reading():
+            return self.collections.count_by_photo() + Counter(self.count_corrections())
 
     def add_corrections(self, corrections: Sequence[AnyCorrection]) -> int:
         """All or none. Returns the number of the last change."""

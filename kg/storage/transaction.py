@@ -24,6 +24,7 @@ from kg.search.index import writer as index
 from kg.storage import snapshots
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
+from kg.storage.collection_graph import store_collections
 from kg.storage.earlier_graph import EarlierGraph, earlier_graph
 from kg.storage.graph_buffer import GraphBuffer
 from kg.storage.individuals import IndividualsTable
@@ -152,6 +153,10 @@ class WriteTransaction:
             self._graph.replace(f"<{photo_iri(photo_id)}>", [])
             if self.catalogue.drop_places_if_unused(old.places):
                 self._stale_places = knowledge
+        self.unpublished += 1
+
+    def store_collections(self) -> None:
+        store_collections(self.records.collections, self.catalogue.db, self._graph)
         self.unpublished += 1
 
     def _store_corrections(

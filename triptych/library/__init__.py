@@ -8,6 +8,7 @@ from triptych.library.correcting import Correcting
 from triptych.library.curating import Curating
 from triptych.library.exchanging import Exchanging
 from triptych.library.maintaining import Maintaining
+from triptych.library.organising import Organising
 from triptych.library.querying import Querying
 from triptych.library.searching import Searching
 from triptych.library.sending import Sending
@@ -21,6 +22,7 @@ class Library(
     Curating,
     Exchanging,
     Maintaining,
+    Organising,
     Querying,
     Searching,
     Sending,

@@ -30,6 +30,7 @@ def search() -> dict[str, Any]:
         sort=one_of("sort", get_args(Sort)),
         facets=flag("facets"),
         as_typed=flag("as_typed"),
+        stacks=flag("stacks"),
         open_places=set(request.args.get("open", "").split()),
     )
     return msgspec.to_builtins(found)

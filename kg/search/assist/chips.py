@@ -23,6 +23,7 @@ from kg.search.query import (
     Filter,
     HasField,
     InArea,
+    InCollection,
     Link,
     Looks,
     Not,
@@ -155,6 +156,8 @@ def kind_of(node: Node) -> str:
             return "field"
         case TakenIn() | InArea():
             return "place"
+        case InCollection():
+            return "album"
         case Dated():
             return "date"
         case TextContains():

@@ -11,6 +11,7 @@ from itertools import islice
 import regex
 
 from kg.model.fields import SEARCH_FIELDS
+from kg.search.assist.albums import plain_endings, prefixed_endings
 from kg.search.assist.builder import photo_counts
 from kg.search.assist.chips import kind_of
 from kg.search.assist.common_values import common_values
@@ -63,6 +64,7 @@ def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
             if len(needed) > _LOOKS_TRIED:
                 continue
             looks = needed
+            context.scope_to(query)
             if count := context.matcher.count(query.matching):
                 # "Without" still awaits its object, so it means no more than the words before it.
                 key = query.matching, label in _OPENINGS and label
@@ -74,6 +76,9 @@ def complete(context: SearchContext, text: str, limit: int) -> list[Option]:
 
 def _groups(context: SearchContext, text: str) -> Iterator[Iterator[Ending]]:
     """Endings for the longest fragment that has any, and after a space for what may come next."""
+    if albums := prefixed_endings(context, text):
+        yield albums
+        return
     if typed := _PREFIXED.search(text):
         yield _own_names(context, text[: typed.start()], key_of(typed[2]), typed[1].lower())
         return
@@ -104,6 +109,7 @@ def _endings(context: SearchContext, head: str, fragment: str) -> Iterator[Endin
         yield from ((head + words, words, kind) for words, kind in _OPENINGS.items() if words.startswith(fragment))
     if after != "number" and not _INDEFINITE.search(head):
         yield from islice(_own_names(context, head, fragment), _TRIED // 3)
+        yield from islice(plain_endings(context, head, fragment), _TRIED // 4)
         for key, has in TIMES.items():
             if key.startswith(fragment):
                 words = has.label if after == "noun" else key

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from kg.search.assist.albums import album_facets
 from kg.search.assist.common_values import CommonValue, common_values, value_of
 from kg.search.assist.place_tree import PlaceTree
 from kg.search.context import SearchContext
@@ -36,6 +37,7 @@ def facets_of(
         "attribute": facets.narrowing("attribute", common["attribute"]),
         "kind": facets.narrowing("kind", common["kind"]),
         "place": facets.places(common["place"], open_places),
+        "album": facets.narrowing("album", list(album_facets(context, facets.matches))),
         "season": _largest_first(facets.option("season", season) for season in seasons),
         "year": facets.years(),
         "period": facets.periods(),

@@ -12,6 +12,7 @@ from itertools import groupby
 from typing import assert_never
 
 from kg.search.areas import area_wording
+from kg.search.collections import forcing
 from kg.search.edits import equivalent
 from kg.search.english.entity_wording import EntityWording
 from kg.search.english.labels import dates_label, label, values_label
@@ -30,6 +31,7 @@ from kg.search.query import (
     Filter,
     HasField,
     InArea,
+    InCollection,
     Looks,
     Not,
     OfKind,
@@ -184,6 +186,14 @@ class _SentenceWriter:
                 return prefixed("has", field)
             case InArea():
                 return area_wording(condition)
+            case InCollection(worded):
+                return (
+                    worded
+                    if not condition.name and _means(self._read, worded, Query(condition))
+                    else forcing(condition)
+                )
+            case Not(InCollection() as collection):
+                return f"not {forcing(collection)}"
             case Not(HasField()):
                 return label(condition)
             case FieldIn() | TakenIn() | Dated():

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 from kg.model.people import person_key
+from kg.search.collections import AlbumNames
 from kg.search.english.labels import field_label, says_label, text_label
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.periods import Calendar
 from kg.search.places import PlaceName
-from kg.search.query import Condition, FieldIn, OfKind, Shows, TextContains, Within, any_of
+from kg.search.query import Condition, FieldIn, InCollection, OfKind, Shows, TextContains, Within, any_of
 from kg.search.text import key_of, split, whole_keys
 from ontology.english import singulars, with_s
 from ontology.text import fold
@@ -26,6 +27,12 @@ class Names(Protocol):
     @property
     def has_spots(self) -> bool:
         """Whether any place is smaller than a district, as the user's own are."""
+
+    @property
+    def albums(self) -> AlbumNames: ...
+
+    def album(self, name: str) -> InCollection:
+        """An album, or a saved search with its sentence read. It raises `SearchError` for one that cannot be."""
 
     def prefetch(self, keys: Iterable[str]) -> None:
         """Says that these keys will be asked about. It only saves time."""

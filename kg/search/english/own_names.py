@@ -103,7 +103,8 @@ def folder_file_camera_or_keyword(case: NameCase) -> Phrase | None:
     whole = not case.alone and (
         case.before_noun or key in VAGUE_NOUNS or any(phrase.role == "noun" for phrase in case.run)
     )
-    fields = [_folders(names, key, whole), named_values(names, "file", key, whole)]
+    fields: list[Condition | None] = [_folders(names, key, whole), named_values(names, "file", key, whole)]
+    fields += map(names.album, names.values("album", key))
     if len(key) > 2:
         fields.append(named_values(names, "camera", key))
     if not any(fields) and not keywords(names, key):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import regex
 
+from kg.search.english.collection_words import collection_at, may_name_collection
 from kg.search.english.names import Names
 from kg.search.english.phrase import EDGE, Phrase, Role
 from kg.search.english.prefixes import PREFIXES, forced_phrase
@@ -61,8 +62,12 @@ class Tokens:
         yield from self._read_between(at, len(self.sentence))
 
     def _read_between(self, first: int, last: int) -> Iterator[Phrase]:
+        with_collections = may_name_collection(self.sentence)
         for token in _TOKEN.finditer(self.sentence, first, last):
             start, end = token.span()
+            if with_collections and (collection := collection_at(self.sentence[:last], start, self.names)):
+                yield from (collection, *self._read_between(collection.end, last))
+                return
             if mark := token["mark"]:
                 yield Phrase(_MARKS.get(mark, "stop"), start, end, "" if mark in _MARKS else mark, final=True)
             elif word := token["word"]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.people import person_key
+from kg.search.evaluate.collections import members
 from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
 from kg.search.index.coordinates import steps
 from kg.search.index.postings import Mask, Positions, Scores
@@ -25,6 +26,7 @@ from kg.search.query import (
     FieldIn,
     HasField,
     InArea,
+    InCollection,
     Link,
     Looks,
     Not,
@@ -99,7 +101,7 @@ class Matcher:
         return np.unpackbits(self._bits(condition), count=self.index.size).view(bool)
 
     def _bits(self, condition: Condition) -> NDArray[np.uint8]:
-        return self.index.cached(("photos", condition), lambda: np.packbits(self._photos(condition)))
+        return self.index.cached(("photos", condition), lambda: np.packbits(self._photos(condition) & self.index.shown))
 
     def _photos(self, condition: Condition) -> Mask:
         index = self.index
@@ -119,6 +121,8 @@ class Matcher:
                 return self._between("latitude", south, north) & self._between("longitude", west, east)
             case Dated(_, first, last):
                 return (index.first_days >= max(first, 1)) & (index.last_days <= last)
+            case InCollection(search=search):
+                return self.photos(search) if search else index.collections.mask(members(index, condition))
             case TextContains():
                 own = index.mask(self._holding("word", condition.words))
                 return own | index.mask(self._holding(PICTURE_WORD, condition.picture_words))

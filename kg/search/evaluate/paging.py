@@ -6,12 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.search.evaluate.by_index import Matcher
-from kg.search.index.postings import Positions, Scores
+from kg.search.evaluate.collections import members, with_own_order
+from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.query import Dated, Query, conjuncts, is_visual, names_wanted
 from kg.search.results import Sort
 
 Keys = NDArray[np.int64]
-"""One for each photo, highest first. None are tied, so pages neither overlap nor leave gaps."""
+"""One for each photo, highest first. None are tied, so pages neither overlap nor leave gaps.
+
+A photo whose key is below 0 is in no page.
+"""
 
 
 def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Keys:
@@ -34,7 +38,15 @@ def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Ke
     if grades is None or sort != "relevance":
         dates = index.cached(("by date", sort == "oldest"), by_date)
         grades = dates if grades is None else np.where(matches, dates, grades)
-    return _untied(tier << 28 | grades)
+    if sort == "relevance" and (collection := with_own_order(query)):
+        places, listed = np.zeros(index.size, np.int64), members(index, collection)
+        places[listed] = np.arange(len(listed), 0, -1)
+        grades = np.where(matches, places[index.collections.firsts], grades)
+    return without(_untied(tier << 28 | grades), ~index.shown)
+
+
+def without(keys: Keys, photos: Mask) -> Keys:
+    return np.where(photos, -1 - np.arange(len(keys)), keys) if photos.any() else keys
 
 
 def by_score(scores: Scores) -> Keys:
@@ -42,7 +54,7 @@ def by_score(scores: Scores) -> Keys:
 
 
 def page(keys: Keys, offset: int, limit: int) -> Positions:
-    end = min(offset + limit, len(keys))
+    end = min(offset + limit, int(np.count_nonzero(keys >= 0)))
     if offset >= end:
         return np.empty(0, np.intp)
     leading = np.argpartition(-keys, end - 1)[:end]

@@ -12,6 +12,7 @@ from pyoxigraph import Literal
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_iri
 from kg.search.areas import degrees
+from kg.search.evaluate import collections
 from kg.search.evaluate.look_scores import cut_off, weights
 from kg.search.query import (
     EARLIEST,
@@ -25,6 +26,7 @@ from kg.search.query import (
     FieldIn,
     HasField,
     InArea,
+    InCollection,
     Link,
     Looks,
     Not,
@@ -45,9 +47,9 @@ from ontology.text import fold
 Lines = list[str]
 
 
-def to_sparql(condition: Condition) -> str:
+def to_sparql(condition: Condition, without_hidden: bool = False) -> str:
     """Returns every photo that meets the condition as ?photo. The default graph must be the union of all graphs."""
-    return select("?photo", Patterns().group(condition))
+    return select("?photo", Patterns().group(condition) + [collections.NOT_HIDDEN] * without_hidden)
 
 
 def select(variables: str, pattern: Lines) -> str:
@@ -111,6 +113,9 @@ class Patterns:
                 return [f"?photo tr:takenIn <{place}> ."]
             case InArea(_, south, west, north, east):
                 return [self._between("lat", south, north), self._between("long", west, east)]
+            case InCollection(search=search):
+                lines = self.group(search) if search else collections.pattern(condition, self.variable)
+                return _distinct("?photo", lines) if search else lines
             case Dated(_, first, last):
                 return self._dated(first, last)
             case TextContains(_, words, picture_words=said):

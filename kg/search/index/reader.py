@@ -14,9 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.analysis import EMBEDDING_SIZE
+from kg.model.collections import Mark
 from kg.protocols import Vector
 from kg.search.index import coordinates, schema
 from kg.search.index.cache import ResultCache, Value
+from kg.search.index.collections import Collections, Ids, as_numbers, digests, load_all
 from kg.search.index.embeddings import Embeddings, directions
 from kg.search.index.postings import (
     HintPostings,
@@ -41,16 +43,32 @@ class _Block:
     number: int
     rows: NDArray[np.int64]
     """Each photo's number, count of things, moment, and first and last day."""
+    ids: Ids
     embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
     """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
     references: Scores | None = None
 
 
+@dataclass
+class _Scope:
+    """The photos that a reader sees: all, or all but the hidden."""
+
+    shown: Mask
+    positions: Positions
+    """By number, with -1 for a photo that is gone or out of sight."""
+    cache: ResultCache
+
+
 class _State:
     """What is kept in memory of one state of the index."""
 
-    def __init__(self, db: Connection, stamps: list[tuple[int, int]], known: dict[tuple[int, int], _Block]) -> None:
-        self.stamps = stamps
+    blocks: dict[tuple[int, int], _Block]
+    collections: Collections
+
+    def __init__(
+        self, db: Connection, stamps: list[tuple[int, int]], digests: dict[str, str], earlier: _State | None
+    ) -> None:
+        self.stamps, self.digests, known = stamps, digests, earlier.blocks if earlier else {}
         self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
         rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 5), np.int64)])
         self.numbers, things, self.moments, self.first_days, self.last_days = np.ascontiguousarray(rows.T)
@@ -58,7 +76,14 @@ class _State:
         self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
         self.open_terms, self.open_postings = open_postings(db)
-        self.cache = ResultCache(len(rows))
+        ids = np.concatenate([np.empty(0, np.uint64), *(block.ids for block in self.blocks.values())])
+        self.collections = Collections(load_all(db, digests, earlier.collections.rows if earlier else {}), ids)
+        hidden = self.collections.mask(self.collections.photos(Mark.HIDDEN))
+        self.of_all = _Scope(np.ones(len(rows), bool), self.positions, ResultCache(len(rows)))
+        self.of_shown = self.of_all
+        if hidden.any():
+            self.of_shown = _Scope(~hidden, self.positions.copy(), ResultCache(len(rows)))
+            self.of_shown.positions[self.numbers[hidden]] = -1
         self.terms: dict[int, schema.Term] = {}
         """Those that have been asked for, by id."""
         self.places: dict[str, PlaceName] = {}
@@ -75,30 +100,37 @@ class IndexLoader:
 
     def open(self, db: Connection) -> IndexReader:
         stamps = [(block, stamp) for block, stamp in db.execute("SELECT block, stamp FROM search_block ORDER BY 1")]
+        collections = digests(db)
         with self._lock:
-            if self._state is None or self._state.stamps != stamps:
-                self._state = _State(db, stamps, self._state.blocks if self._state else {})
-            return IndexReader(db, self._state)
+            if self._state is None or (self._state.stamps, self._state.digests) != (stamps, collections):
+                self._state = _State(db, stamps, collections, self._state)
+            return IndexReader(db, self._state, self._state.of_all)
 
 
 class IndexReader:
     """The index as one read transaction sees it."""
 
-    def __init__(self, db: Connection, state: _State) -> None:
-        self._db, self._state = db, state
+    def __init__(self, db: Connection, state: _State, scope: _Scope) -> None:
+        self._db, self._state, self._scope = db, state, scope
+        self.collections, self.shown = state.collections, scope.shown
+        """The photos that it sees. The others keep their positions and embeddings, but have no postings."""
         self.size = len(state.numbers)
         self.moments, self.first_days, self.last_days = state.moments, state.first_days, state.last_days
         """The days that each photo's date could mean, as `Dated` writes them. All are 0 where there is no date."""
         self.first_thing = state.first_thing
         """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
 
+    def without_hidden(self) -> IndexReader:
+        return IndexReader(self._db, self._state, self._state.of_shown)
+
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
-        return self._state.cache.get(key, compute)
+        return self._scope.cache.get(key, compute)
 
     def forget(self) -> None:
         """Empties the cache."""
-        self._state.cache = ResultCache(self.size)
+        for scope in (self._state.of_all, self._state.of_shown):
+            scope.cache = ResultCache(self.size)
 
     def years(self) -> NDArray[np.int64]:
         """0 where there is no date, or it spans several years."""
@@ -202,7 +234,7 @@ class IndexReader:
         bounds = zip(state.open_terms.searchsorted(wanted), state.open_terms.searchsorted(wanted + 1), strict=True)
         blobs += [state.open_postings[start:end].tobytes() for start, end in bounds]
         found = np.frombuffer(b"".join(blobs), schema.POSTING)
-        photo = state.positions.take(found["photo"])
+        photo = self._scope.positions.take(found["photo"])
         if len(photo) and photo.min() < 0:
             alive = np.flatnonzero(photo >= 0)
             found, photo = found.take(alive), photo[alive]
@@ -299,6 +331,8 @@ def _bounds(block: int) -> tuple[int, int]:
 
 
 def _load_block(db: Connection, block: int) -> _Block:
-    query = """SELECT number, things, moment, first_day, last_day FROM search_photo
+    query = """SELECT id, number, things, moment, first_day, last_day FROM search_photo
         WHERE number >= ? AND number < ? ORDER BY number"""
-    return _Block(block, np.array(db.execute(query, _bounds(block)).fetchall(), np.int64).reshape(-1, 5))
+    rows = db.execute(query, _bounds(block)).fetchall()
+    numbers = np.array([row[1:] for row in rows], np.int64).reshape(-1, 5)
+    return _Block(block, numbers, as_numbers(row[0] for row in rows))

@@ -43,5 +43,7 @@ TABLES = {
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",
     # A row's id is its term's id, shifted left by 32, plus its block's number. So a term's rows lie side by side.
     "search_posting": "(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, postings BLOB)",
+    "search_collection": "(id TEXT UNIQUE, digest TEXT, name TEXT, cover TEXT, search TEXT, photos BLOB, ranks BLOB)",
+    "search_signature": "(id TEXT PRIMARY KEY, bits BLOB) WITHOUT ROWID",
     "search_block": "(block INTEGER PRIMARY KEY, photos INTEGER, stamp INTEGER)",
 }

@@ -23,7 +23,8 @@ from kg.model.dates import is_exact, span_of
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
-from kg.search.index import coordinates, schema
+from kg.search.index import coordinates, schema, signatures
+from kg.search.index.collections import FAVOURITE_IN_FILE
 from kg.search.index.embeddings import directions
 from kg.search.index.references import each_reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
@@ -31,7 +32,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 17
+VERSION = 18
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -95,12 +96,14 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
     _put_vectors(db, number, photo)
+    signatures.put(db, photo.id, photo.embedding)
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)
 
 
 def remove(db: Connection, photo_id: str) -> None:
+    signatures.remove(db, photo_id)
     for (number,) in db.execute("DELETE FROM search_photo WHERE id = ? RETURNING number", (photo_id,)).fetchall():
         db.execute("DELETE FROM search_embedding WHERE number = ?", (number,))
         db.execute("DELETE FROM search_region WHERE number = ?", (number,))
@@ -183,6 +186,8 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for place in photo.places:
         yield ("place", place.iri), 0, 0, 1
     yield from coordinates.entries(photo)
+    if TR.favouriteInFile.value in photo.values:
+        yield FAVOURITE_IN_FILE, 0, 0, 1
     for name, field in SEARCH_FIELDS.items():
         for value in photo.values.get(field.predicate.value, ()):
             yield (name, value), 0, 0, 1
