@@ -38,11 +38,7 @@ def test_an_area_dragged_across_the_180th_meridian_becomes_a_chip(open_page, pac
     page.goto("/?q=dog")
     page.get_by_role("button", name="Map").click()
     expect(page.locator("#map-note")).to_have_text("1 without a position")
-    (x, y), spot = (
-        centre(marker_of(page, "apia")),
-        page.get_by_role("button", name="2 photos").or_(page.get_by_role("button", name="3 photos")),
-    )
-    left, bottom = centre(spot)
+    (x, y), (left, bottom) = centre(marker_of(page, "apia")), centre(page.locator("button.marker"))
     page.keyboard.down("Shift")
     page.mouse.move(left + 60, bottom)
     page.mouse.down()
@@ -72,8 +68,8 @@ def test_the_map_is_steered_by_keyboard_and_by_touch(open_page, pacific):
     assert centre(fiji) == pytest.approx((x + 100, y), abs=1)
 
     touch = page.context.new_cdp_session(page)
-    for kind, reach in [("touchStart", 15), ("touchMove", 30), ("touchMove", 120), ("touchEnd", None)]:
-        fingers = [{"x": x + 100 + way * reach, "y": y - 40, "id": way + 1} for way in (-1, 1) if reach]
+    for kind, reach in [("touchStart", 8), ("touchMove", 30), ("touchMove", 80), ("touchEnd", None)]:
+        fingers = [{"x": x + 100 + way * reach, "y": y, "id": way + 1} for way in (-1, 1) if reach]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     expect(fiji).to_have_count(0)
     page.get_by_role("button", name="2 photos").focus()

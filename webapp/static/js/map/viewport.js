@@ -77,7 +77,7 @@ export class Viewport extends EventTarget {
   /** The view that shows these bounds with a margin, and is no closer than `closest`. */
   fitted(bounds, closest = FITTED_ZOOM) {
     const { left, right, top, bottom } = rectangleOf(bounds);
-    const room = Math.min(Math.max(this.width - 130, 60) / (right - left), Math.max(this.height - 130, 60) / (bottom - top));
+    const room = Math.min(Math.max(this.width - 130, 60) / (right - left), Math.max(this.height - 160, 60) / (bottom - top));
     const x = (left + right) / 2;
     return { x: x - Math.round(x - this.x), y: (top + bottom) / 2, zoom: this.#allowed(Math.min(Math.log2(room / WORLD_PX), closest)) };
   }

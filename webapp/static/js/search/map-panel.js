@@ -52,7 +52,8 @@ function paced(task) {
 }
 
 const loadClusters = paced(async () => {
-  const asked = { q: shown.search.q, zoom: Math.max(Math.floor(view.zoom), 0), ...sides(view.bounds(AHEAD_PX)) };
+  // Clusters are 64 pixels apart at a whole zoom, so those of the next one have room a little before it.
+  const asked = { q: shown.search.q, zoom: Math.max(Math.floor(view.zoom + 0.4), 0), ...sides(view.bounds(AHEAD_PX)) };
   markers.clusters = (await get("/api/map/clusters", asked)).clusters;
 });
 
@@ -99,7 +100,7 @@ function open({ bounds }) {
   const goal = view.fitted(bounds, CLOSEST_OPENED);
   const [south, west, north, east] = bounds;
   if (Math.max(north - south, Math.abs(east - west)) > 20 * SAME_SPOT_DEGREES && view.zoom < CLOSEST_OPENED) {
-    return view.moveTo({ ...goal, zoom: Math.max(goal.zoom, Math.floor(view.zoom) + 1) }, true);
+    return view.moveTo({ ...goal, zoom: Math.max(goal.zoom, view.zoom + 1) }, true);
   }
   const widened = (degrees, way, limit) => Math.min(Math.max(degrees + way * SAME_SPOT_DEGREES, -limit), limit).toFixed(5);
   searchIn([widened(south, -1, 90), widened(west, -1, 180), widened(north, 1, 90), widened(east, 1, 180)]);
