@@ -21,6 +21,7 @@ _TITLES = {
     "reason": "Reasoning",
     "check": "Checking",
     "collect": "Collecting",
+    "compare": "Looking for duplicates",
     "export": "Exporting",
 }
 _LOG_SECONDS = 30

@@ -36,6 +36,11 @@ def photo(photo_id: str) -> str:
     return render_template("photo.html", scene=services().reader.stored(photo_id).record)
 
 
+@routes.get("/albums")
+def albums() -> str:
+    return render_template("albums.html")
+
+
 @routes.get("/review")
 def review() -> str:
     return render_template("review.html")

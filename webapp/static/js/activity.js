@@ -6,7 +6,7 @@ import { duration, number } from "./format.js";
 import { signIn } from "./sign-in.js";
 import { toast } from "./toast.js";
 
-const TASKS = { scan: "Looking for photos", ingest: "Reading photos", reason: "Applying your rules" };
+const TASKS = { scan: "Looking for photos", ingest: "Reading photos", compare: "Looking for duplicates", reason: "Applying your rules" };
 const BUSY_MS = 1000;
 const IDLE_MS = 2500;
 

@@ -7,6 +7,7 @@ import { capitalised, counted, number } from "../format.js";
 import { toast } from "../toast.js";
 import { Corrections } from "./corrections.js";
 import { explain } from "./fact.js";
+import { marksSection, showMarks } from "./marks.js";
 import { nameThings } from "./names.js";
 import { panel, section } from "./panel.js";
 import { drawBoxes, picture } from "./picture.js";
@@ -77,7 +78,7 @@ function draw(photo, evidence) {
   markText(photo, evidence);
   drawText(photo);
   showBoxes(sessionStorage.getItem("boxes") === "all");
-  fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, update)), similarSection);
+  fill(byId("panel"), panel(photo, things, evidence, new Corrections(photo, update)), marksSection, similarSection);
   const dialog = document.querySelector("dialog[open]");
   if (dialog) dialog.addEventListener("close", refocus);
   else refocus();
@@ -124,7 +125,8 @@ function openSimilar(event) {
 /** Looks a little either way, since a correction or an ingest may have moved the photo in the list, or out of it. */
 async function findNeighbours(signal) {
   const offset = Math.max(0, at - 10);
-  const { results: listed, total } = await get("/api/search", { ...search, offset, limit: 21 }, signal);
+  const found = await get("/api/search", { ...search, offset, limit: 21, stacks: true }, signal);
+  const [listed, { total }] = [found.results, found.folded ?? found];
   const index = listed.findIndex((photo) => photo.id === id);
   wasMatch ||= listed[index]?.match;
   const gone = index < 0 || (wasMatch && !listed[index].match);
@@ -133,7 +135,7 @@ async function findNeighbours(signal) {
   const around = { previous: others[at - offset - 1], next: others[at - offset] };
   for (const [name, photo] of Object.entries(around)) Object.assign(byId(name), { hidden: false, disabled: !photo });
   const position = at < total ? `${number(at + 1)} of ${number(total)}` : "Look-alike";
-  byId("position").textContent = gone ? counted(total, "match", "matches") : position;
+  byId("position").textContent = gone ? counted(found.total, "match", "matches") : position;
   sessionStorage.setItem("viewed", JSON.stringify({ search: results, at }));
   return around;
 }
@@ -153,6 +155,7 @@ function locate() {
 /** After a change to the library. */
 function update() {
   locate();
+  showMarks(id);
   return refresh();
 }
 

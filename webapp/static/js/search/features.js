@@ -5,3 +5,6 @@ import "./editing.js";
 import "./review-link.js";
 import "./download.js";
 import "./map-panel.js";
+import "./album.js";
+import "./reordering.js";
+import "./marking.js";

@@ -28,7 +28,7 @@ const link = (q) => searchUrl(q, asked().sort);
 const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
 
 async function part(search, offset, limit, signal) {
-  return (await get("/api/search", { ...search, offset, limit }, signal)).results;
+  return (await get("/api/search", { ...search, offset, limit, stacks: true }, signal)).results;
 }
 
 function reloadPlaces() {
@@ -38,10 +38,10 @@ function reloadPlaces() {
 
 function addLookAlikes(photos) {
   const { title, why } = beyondMatches(shown);
-  if (photos.length && grid.length === shown.total) {
+  if (photos.length && grid.length === shown.tiles.total) {
     grid.element.append(html("div", { class: "divider" }, html("h2", {}, title), html("p", { class: "soft" }, why)));
   }
-  const more = photos.length === BLOCK && grid.length + BLOCK < shown.photos;
+  const more = photos.length === BLOCK && grid.length + BLOCK < shown.tiles.photos;
   grid.extend(photos.length, photos, !more);
   byId("more").hidden = !more;
 }
@@ -60,13 +60,13 @@ function suggestion({ label, query, count, photo }) {
     html("div", {}, html("strong", {}, capitalised(label)), html("small", {}, counted(count, "photo"))));
 }
 
-function headline({ search, total }) {
-  if (!search.q) return counted(total, "photo");
+function headline({ search, total, tree }) {
+  if (!search.q || tree.where?.type === "collection") return counted(total, "photo");
   return total ? counted(total, "match", "matches") : "No matches";
 }
 
 function draw(found) {
-  const { search: { q, sort }, suggestions } = found;
+  const { search: { q, sort }, suggestions, tiles } = found;
   announce(found);
   byId("welcome").hidden = found.photos > 0;
   byId("library").hidden = !found.photos;
@@ -81,12 +81,12 @@ function draw(found) {
   fill(byId("facets"), facetSections(found.facets, link, reloadPlaces));
   builder.follow(q);
   grid.reset((offset, limit, signal) => part(found.search, offset, limit, signal));
-  grid.extend(found.total, found.results);
+  grid.extend(tiles.total, found.results);
   byId("more").hidden = true;
-  if (found.total <= BLOCK) addLookAlikes(found.results.slice(found.total, found.total + BLOCK));
+  if (tiles.total <= BLOCK) addLookAlikes(found.results.slice(tiles.total, tiles.total + BLOCK));
 }
 
-const lookAlikesAwaited = () => shown?.total > BLOCK && grid.length === shown.total && shown.total < shown.photos;
+const lookAlikesAwaited = () => shown?.tiles.total > BLOCK && grid.length === shown.tiles.total && shown.tiles.total < shown.tiles.photos;
 
 async function returnTo({ place, length }, viewed) {
   const furthest = Math.max(place?.index ?? 0, viewed ?? 0, (length ?? 0) - 1);
@@ -125,13 +125,13 @@ async function show({ quietly = false } = {}) {
   }
   try {
     const [found, suggestions] = await Promise.all([
-      get("/api/search", { ...search, limit: 2 * BLOCK, facets: true, open: openPlaces() }, signal),
+      get("/api/search", { ...search, stacks: true, limit: 2 * BLOCK, facets: true, open: openPlaces() }, signal),
       search.q ? [] : suggestionsFor(quietly, signal),
     ]);
     const [scrolled, refocus] = [window.scrollY, holdFocus()];
     byId("problem").textContent = "";
     if (quietly && scrolled >= AT_TOP_PX) return void onLibraryChange();
-    draw({ ...found, search, suggestions });
+    draw({ ...found, search, suggestions, tiles: found.folded ?? { total: found.total, photos: found.photos } });
     window.scrollTo(0, quietly ? scrolled : 0);
     refocus();
     if (!quietly) await returnTo(former, lastViewed());

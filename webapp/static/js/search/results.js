@@ -9,7 +9,7 @@ const listeners = [];
 const decorators = [];
 let page;
 
-/** The answer of /api/search that is drawn, with `search`: its `q` and `sort`. Null until the first. */
+/** The answer of /api/search that is drawn, with `search`: its `q` and `sort`, and `tiles`: its counts with stacks folded. Null until the first. */
 export let shown = null;
 
 export const grid = new Grid(byId("grid"), {
@@ -26,6 +26,9 @@ export const onResults = (listener) => listeners.push(listener);
 
 /** `decorate(element, photo)` may add to each tile as it is made. */
 export const onTile = (decorate) => decorators.push(decorate);
+
+/** The albums, the favourites and so on that a search keeps within, as its tree has them. */
+export const collectionsIn = ({ tree: { where } }) => (where?.type === "and" ? where.parts : [where]).filter((part) => part?.type === "collection");
 
 /** Goes to another search. Back returns to this one. */
 export const searchFor = (q) => page.searchFor(q);
