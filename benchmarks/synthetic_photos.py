@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from benchmarks.synthetic_details import MODEL, SyntheticDetails
+from ingest import duplicates
 from ingest.models.versions import EMBEDDER
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing, WeakDetection
 from kg.model.metadata import Metadata, Place
@@ -115,10 +116,11 @@ class SyntheticPhotos:
             ATTRIBUTES: self._details.attributes(rng, things),
             TEXT: self._details.text(rng),
         }
+        results = {stage: StageResult(MODEL, value, digest) for stage, value in values.items()}
         return PhotoRecord(
             digest[:16],
             (File(f"/photos/{folder}/IMG_{number:06}.jpg", 3_000_000, number, digest),),
-            {stage: StageResult(MODEL, value, digest) for stage, value in values.items()},
+            {**results, duplicates.COMPARED: StageResult(duplicates.VERSION, None)},
         )
 
     def _metadata(self, rng: random.Random, outing: random.Random) -> tuple[Metadata, str]:

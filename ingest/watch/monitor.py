@@ -6,11 +6,11 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, suppress
 
-from ingest.files.scan import Scanner
+from ingest.files.scan import ScannedFile, Scanner
 from ingest.watch.events import FolderEvents, Tree
 from ingest.watch.listing import Listing
 from ingest.watch.pending import PendingChanges
@@ -38,6 +38,8 @@ class FolderMonitor:
         self._ended: Future[None] = Future()
         self._next_rescan = 0.0
         self._branches: set[str] = set()
+        self._reported: set[str] = set()
+        """The files of the last scan whose change an event had reported already."""
         self._absent: set[str] = set()
         self._thread = threading.Thread(target=self._run, name="folder-monitor", daemon=True)
         self._thread.start()
@@ -68,18 +70,27 @@ class FolderMonitor:
             prompted = events.watch(self._trees()) or self._rescan_asked.is_set()
             if prompted or time.monotonic() >= self._next_rescan:
                 earlier, listing = listing, self._scan()
-                self.pending.note_all(listing.changes_since(earlier), quiet=0 if prompted else _SHARE_QUIET_SECONDS)
+                changes = (path for path in listing.changes_since(earlier) if path not in self._reported)
+                news = [path for path in changes if not self.pending.was_taken(path, None)]
+                self.pending.note_all(news, quiet=0 if prompted else _SHARE_QUIET_SECONDS)
 
     def _scan(self) -> Listing:
         self._rescan_asked.clear()
         started, cpu_started = time.monotonic(), time.thread_time()
-        listing = Listing(Scanner(self._reach.exclude, self._check_open).scan(sorted(self._reach.roots)))
+        listing = Listing(self._files())
         self._branches = self._branches_among(listing.folders)
         seconds, cpu_seconds = time.monotonic() - started, time.thread_time() - cpu_started
         interval = self._interval or max(RESCAN_SECONDS, cpu_seconds / _CPU_SHARE, seconds / _TIME_SHARE)
         self._next_rescan = time.monotonic() + interval
         _log.debug("Listed %d folders in %.1f s, and will again in %.0f s", len(listing.folders), seconds, interval)
         return listing
+
+    def _files(self) -> Iterator[ScannedFile]:
+        self._reported.clear()
+        for found in Scanner(self._reach.exclude, self._check_open).scan(sorted(self._reach.roots)):
+            if self.pending.was_taken(found.path, (found.size, found.modified_ns)) and not found.sidecars:
+                self._reported.add(found.path)
+            yield found
 
     def _check_open(self) -> None:
         if self._closing.is_set():

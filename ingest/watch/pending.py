@@ -36,6 +36,7 @@ class PendingChanges:
         self._reach = reach
         self._lock = threading.Lock()
         self._changes: dict[str, _Change] = {}
+        self._taken: dict[str, _Stamp] = {}
         self.begun = 0.0
         """When a change last came while none was pending."""
 
@@ -71,9 +72,14 @@ class PendingChanges:
             ready.update(path for path, change in changes.items() if change.stamp is None)
         with self._lock:
             ready = {path for path in ready if self._changes.get(path) is changes[path]}
-            for path in ready:
-                del self._changes[path]
+            if len(self._taken) > MOST_PENDING:
+                self._taken.clear()
+            self._taken.update((path, self._changes.pop(path).stamp) for path in ready)
         return ready
+
+    def was_taken(self, path: str, stamp: _Stamp) -> bool:
+        """Whether the path was last taken with this size and time, or as gone. It says so only once."""
+        return self._taken.pop(path, ()) == stamp
 
     @staticmethod
     def _has_settled(path: str, change: _Change, now: float) -> bool:

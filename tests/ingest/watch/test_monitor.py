@@ -135,6 +135,15 @@ def test_without_events_a_rescan_finds_the_changes(folder, watched, monkeypatch)
     assert len(watch.said) == 1 and "limit reached" in watch.said[0]
 
 
+def test_a_rescan_does_not_report_again_what_events_have(folder, watched):
+    gone = write(folder / "gone.jpg", PHOTO)
+    watch = watched(folder)
+    gone.unlink()
+    watch.expect(gone, write(folder / "new.jpg", PHOTO))
+    (folder / "link").symlink_to(write(folder.with_name("elsewhere") / "a.jpg", PHOTO).parent)
+    watch.expect(folder / "link" / "a.jpg")
+
+
 def test_a_flood_is_remembered_by_its_folders(folder, watched, monkeypatch):
     monkeypatch.setattr(pending, "MOST_PENDING", 20)
     (folder / "import").mkdir()
