@@ -1,6 +1,6 @@
 """Search speed, disk and reasoning rate, on a synthetic library.
 
-python -m benchmarks.search_scale FOLDER [--photos 100000]
+python -m benchmarks.search_scale FOLDER [--photos 100000] [--pages-only]
 
 FOLDER is filled up to that many photos, or used as it is. Whatever writes works on a copy beside it.
 """
@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import os
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -50,23 +51,49 @@ class _InstantEncoder:
         return self.encode(label), 0.0
 
 
+class _CountingEncoder(SiglipTextEncoder):
+    """Counts the runs of the text model."""
+
+    runs = 0
+
+    def _embed_anew(self, text: str) -> Vector:
+        self.runs += 1
+        return super()._embed_anew(text)
+
+
 def _page_times(reader: Reader, encoder: TextEncoder, mix: list[tuple[str, str]]) -> list[float]:
     searcher = Searcher(reader, encoder)
     searcher.warm_up()
     return [milliseconds(lambda text: searcher.search(text, PAGE, facets=True), text) for _, text in mix]
 
 
-def measure_pages(reader: Reader) -> None:
-    mix = sentences(300, seed=1)
+def _print_by_kind(times: list[tuple[str, float]]) -> None:
+    for kind in FORMS:
+        print(f"  {kind}: {spread([taken for its, taken in times if its == kind])}")
+
+
+def measure_new_sentences(reader: Reader) -> None:
+    """Only the pages that ran the text model count: sentences that differ in their filters share an embedding."""
+    encoder, pages = _CountingEncoder(), list[tuple[str, float, int]]()
+    searcher = Searcher(reader, encoder)
+    searcher.warm_up()
+    for kind, text in sentences(280, seed=2):
+        before, taken = encoder.runs, milliseconds(lambda text: searcher.search(text, PAGE, facets=True), text)
+        pages += [(kind, taken, encoder.runs - before)] * (encoder.runs > before)
+    print(f"With a new sentence to encode: {spread([taken for _, taken, _ in pages])}")
+    _print_by_kind([(kind, taken) for kind, taken, _ in pages])
+    print(f"  pages by runs of the text model: {dict(sorted(Counter(runs for *_, runs in pages).items()))}")
+
+
+def measure_pages(reader: Reader, with_sparql: bool) -> None:
+    mix = sentences(280, seed=1)
     times = _page_times(reader, _InstantEncoder(), mix)
     print(f"A page of {PAGE} with facets, text encoding aside: {spread(times)}")
-    for kind in FORMS:
-        print(f"  {kind}: {spread([taken for (its, _), taken in zip(mix, times, strict=True) if its == kind])}")
+    _print_by_kind([(kind, taken) for (kind, _), taken in zip(mix, times, strict=True)])
     print(f"  resident memory: {psutil.Process().memory_info().rss / 1e6:,.0f} MB")
-    measure_sparql(reader, mix, times)
-    # Sentences that differ only in their filters share an embedding, so these have none.
-    new = [(kind, f"{text}, outside") for kind, text in sentences(200, seed=2) if kind == "relation"]
-    print(f"With a new sentence to encode: {spread(_page_times(reader, SiglipTextEncoder(), new))}")
+    if with_sparql:
+        measure_sparql(reader, mix, times)
+    measure_new_sentences(reader)
 
 
 def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[float]) -> None:
@@ -120,6 +147,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=0)
+    parser.add_argument("--pages-only", action="store_true", help="skip the disk, plain SPARQL and reasoning")
     options = parser.parse_args()
     root = options.folder.absolute()
     if options.photos:
@@ -127,10 +155,11 @@ def main() -> None:
     with Reader(root) as reader:
         photos = Searcher(reader).search("", 0).photos
         print(f"{photos:,} photos, {os.cpu_count()} cores")
+        measure_pages(reader, with_sparql=not options.pages_only)
+    if not options.pages_only:
         measure_disk(root, photos)
-        measure_pages(reader)
-    with scratch_copy(root) as copy:
-        measure_reasoning(copy)
+        with scratch_copy(root) as copy:
+            measure_reasoning(copy)
 
 
 if __name__ == "__main__":
