@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import threading
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ingest.models.pretrained import ModelStore
 from ingest.models.versions import EMBEDDER, model_versions
@@ -12,6 +15,9 @@ from kg.protocols import Vector
 
 if TYPE_CHECKING:
     from ingest.models.backbones.sentences import SentenceNetwork
+
+LABELS_FILE = Path(__file__).with_name("weights") / "class-labels.npz"
+"""The embeddings of the built-in classes' labels, which search asks for beside a sentence's own."""
 
 
 class SiglipTextEncoder:
@@ -30,7 +36,8 @@ class SiglipTextEncoder:
         return model_versions()["tagger"]
 
     def encode(self, text: str) -> Vector:
-        return self._embed(text)
+        known = _labels().get(text.lower())
+        return self._embed(text) if known is None else known.astype(np.float32)
 
     def class_detector(self, label: str) -> tuple[Vector, float]:
         import torch
@@ -49,3 +56,9 @@ class SiglipTextEncoder:
 
                 self._network = load_on_fastest(partial(SentenceNetwork, self._models), "cpu")
             return self._network([text])[0].numpy()
+
+
+@cache
+def _labels() -> dict[str, Vector]:
+    with np.load(LABELS_FILE) as stored:
+        return dict(zip(stored["labels"].tolist(), stored["vectors"], strict=True))

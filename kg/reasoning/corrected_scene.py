@@ -114,6 +114,8 @@ class CorrectedScene:
         """The keys of those whom a region or the user has put on a thing."""
         self.absent: set[str] = set()
         """The keys of those whom the user has taken out of the photo."""
+        self.rejected: dict[str, Reason] = {}
+        """The name of each class, relation and attribute that the user has rejected of something here."""
         self.unapplied: dict[str, str] = {}
         """Why a correction has no effect, by its id."""
 

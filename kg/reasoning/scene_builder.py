@@ -8,7 +8,9 @@ from kg.model.people import NO_EDITS, PeopleDirectory
 from kg.model.photo import PhotoRecord
 from kg.reasoning.corrected_scene import CorrectedScene, SceneEdit, SceneRelation, Unapplied, score_of
 from kg.reasoning.knowledge_base import KnowledgeBase
+from kg.reasoning.likest_class import add_likest_class
 from kg.reasoning.photo_kinds import add_photo_kinds
+from kg.reasoning.rejections import note_rejections
 from kg.reasoning.scene_attributes import add_attributes, drop_unworn
 from kg.reasoning.scene_names import add_names, settle_names
 from kg.reasoning.written_tags import drop_written_tags
@@ -23,6 +25,7 @@ def build_scene(
     _add_analysis(scene)
     add_attributes(scene)
     add_photo_kinds(scene)
+    add_likest_class(scene)
     _add_taught_classes(scene)
     drop_written_tags(scene)
     add_names(scene)
@@ -31,6 +34,7 @@ def build_scene(
             correction.apply(scene, Reason("user", correction.id))
         except Unapplied as why:
             scene.unapplied[correction.id] = str(why)
+        note_rejections(scene, Reason("user", correction.id))
     drop_unworn(scene)
     settle_names(scene)
     _drop_contradictions(scene)

@@ -82,6 +82,9 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     yield SCHEMA.caption, literal(scene.caption), scene.corrected.get("caption", Reason("model", captioner))
     if corrected := scene.corrected.get("caption"):
         yield TR.ownCaption, literal(scene.caption), corrected
+    if record.attributes:
+        yield TR.attributeModel, literal(record.attributes.model), Reason("model", record.attributes.model)
+    yield from ((TR.rejectedTerm, literal(term), reason) for term, reason in scene.rejected.items())
     for field in FIELDS.values():
         for value in field.values_in(metadata):
             yield field.predicate, literal(value), scene.added_values.get((field.name, value)) or source(field.name)

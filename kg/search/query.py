@@ -193,13 +193,23 @@ class Looks:
     text: str
     in_text: TextContains
     strictness: Strictness = "usual"
+    noun: str = ""
+    """Of a trait: the label of its thing's class. Every car looks a little like a rusty car, so that is discounted."""
+
+
+@dataclass(frozen=True)
+class Veto:
+    """A photo in which the user has rejected one of `terms` is not forgiven for failing `unless`."""
+
+    terms: frozenset[str]
+    unless: Condition
 
 
 @dataclass(frozen=True)
 class Weighed:
     """A long description, of which a photo may fail some facts if it looks enough like the whole.
 
-    Make one with `kg.search.weighing.weighed`, which works out the last three fields from the first.
+    Make one with `kg.search.weighing.weighed`, which works out the other fields from the first two.
     """
 
     part: Condition
@@ -210,6 +220,7 @@ class Weighed:
     """What holds of every match: the counts, sides and absences of `part`, and the looks of a short one."""
     sufficient: bool = field(compare=False)
     """A photo that meets `part` matches, whatever the whole look. Not so where each of many words would need a look."""
+    vetoes: tuple[Veto, ...] = field(compare=False)
 
 
 @dataclass(frozen=True)

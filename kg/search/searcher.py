@@ -32,12 +32,14 @@ from kg.search.evaluate import explain_match, paging, ranking
 from kg.search.evaluate.collections import settled, with_own_order
 from kg.search.evaluate.probabilities import Likelihood
 from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
-from kg.search.evaluate.to_sparql import to_sparql
+from kg.search.evaluate.to_sparql import SpecialCases, to_sparql
 from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexLoader
-from kg.search.query import EVERY_PHOTO, InArea, Looks, Query, all_of, is_visual, looks_in, wanted, weighed_in
+from kg.search.query import EVERY_PHOTO, InArea, Query, all_of, is_visual, looks_in, wanted, weighed_in
 from kg.search.query_json import from_json, to_json
 from kg.search.results import Album, Builder, Evidence, Hit, Marks, Option, Results, Sort, Tree
+from kg.search.weighing import is_brief
+from kg.sparql.looks import LookText
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
@@ -94,7 +96,7 @@ class Searcher:
                 understood=label(query.matching),
                 query=parsed.sentence,
                 tree=to_json(query),
-                sparql=to_sparql(query.matching, without_hidden=not index.shown.all()),
+                sparql=to_sparql(query.matching, _special_cases(context)),
                 total=total,
                 results=albums.marked_hits(index, page, matches, scores, folded),
                 photos=photos,
@@ -213,12 +215,17 @@ class Searcher:
             position, query = _position(context, photo_id), _understood(context, asked).query
             own = partial(settled, context.of_all.index, position)
             parts = [(label_of(part.node), own(part.condition)) for part in parts_of(query)]
-            scores = cache(lambda text: _look_scores(context, text, {position: photo_id}))
+            scores = cache(lambda *text: _look_scores(context, text, {position: photo_id}))
             return explain_match.gather(
-                view.store, photo_id, own(query.matching), parts, lambda iri, text: scores(text).get(iri)
+                view.store,
+                photo_id,
+                own(query.matching),
+                parts,
+                lambda iri, *text: scores(*text).get(iri),
+                _special_cases(context),
             )
 
-    def look_scores(self, texts: list[str]) -> dict[str, dict[str, float]]:
+    def look_scores(self, texts: list[LookText]) -> dict[LookText, dict[str, float]]:
         """What `tr:looksLike` gives for each text, by the IRI of a photo or of a thing."""
         with self._context() as context:
             photos = dict(enumerate(context.index.photo_ids()))
@@ -278,9 +285,16 @@ def _check_sort(sort: Sort) -> None:
         raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
 
 
-def _look_scores(context: SearchContext, text: str, photos: dict[int, str]) -> dict[str, float]:
+def _special_cases(context: SearchContext) -> SpecialCases:
+    matcher = context.matcher
+    return SpecialCases(
+        matcher.rejected_terms(), bool(matcher.lacking_attributes().any()), not matcher.index.shown.all()
+    )
+
+
+def _look_scores(context: SearchContext, text: LookText, photos: dict[int, str]) -> dict[str, float]:
     """Of these photos, given as ids by position, and of the things that have a score of their own."""
-    whole, regions = context.matcher.looks.scores(text).tolist(), context.matcher.looks.of_regions(text)
+    whole, regions = context.matcher.looks.scores(*text).tolist(), context.matcher.looks.of_regions(*text)
     of_things = dict(zip(regions.iris, regions.score.tolist(), strict=True))
     return {photo_iri(photo_id): whole[position] for position, photo_id in photos.items()} | of_things
 
@@ -293,8 +307,10 @@ def _log_odds(context: SearchContext, query: Query) -> Scores | None:
     scorer, whole = context.matcher.looks, weighed_in(query.condition)
     leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
     seen = all_of(filter(is_visual, wanted(query.condition)))
+    if whole and is_brief(whole):  # Its few facts order the photos better than its look does.
+        return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, scorer.cosines(whole.look.text)))
     # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
-    look = seen.text if isinstance(seen, Looks) else "" if whole or looks_in(seen) else look
+    look = "" if whole else next((one.text for one in looks_in(seen)), look)
     cosine = scorer.cosines(look) if look else None
     whole_look = scorer.scores(whole.look.text) if whole else None
     return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))

@@ -15,8 +15,10 @@ from kg.search.query import (
     Or,
     Shows,
     Side,
+    Veto,
     Weighed,
     all_of,
+    any_of,
     conjuncts,
     entities,
     is_visual,
@@ -24,13 +26,32 @@ from kg.search.query import (
     wanted,
 )
 from kg.search.taxonomy import Taxonomy
+from ontology.vocabulary import Term
 
 # A description's size is its things, links, counts, attributes and other words. "A man in a red shirt" has four.
-_LONG = 6
-"""With one more for each further clause. The graph alone decides "a person wearing a hat and riding a horse"."""
+_LONG, _LONG_CHAIN = 5, 6
+"""With one more for each further clause. A chain has only things and links, and it takes the graph to tell who does
+what in one: "a person wearing a hat and riding a horse"."""
 _LONG_WITH_LOOKS = 4
 _SHORT = 4
 """Up to this size, the rest must not make up for a word whose look is missing."""
+_SENTENCE_WORDS = 6
+_SELDOM_FOUND = {
+    "attachedTo", "bites", "blows", "cooks", "covers", "drives", "drivesOn", "feeds", "fights", "flies", "fliesIn",
+    "hangsFrom", "hugs", "jumpsOff", "jumpsOn", "kisses", "leansOn", "parkedOn", "pets", "pushes", "rows", "standsIn",
+    "talksTo", "touches", "walks", "walksIn", "walksOn", "washes",
+}  # fmt: skip
+"""Relations that the scene graph misses far more often than not, so that their absence says little."""
+
+
+def is_sentence(text: str) -> bool:
+    """As against a name or a short phrase."""
+    return len(text.split()) >= _SENTENCE_WORDS
+
+
+def is_brief(whole: Weighed) -> bool:
+    """Whether it is weighed only for a relation that is seldom found."""
+    return not looks_in(whole.part) and not _is_long(whole.part)
 
 
 def description_in(condition: Condition) -> list[Condition]:
@@ -47,10 +68,20 @@ def description_in(condition: Condition) -> list[Condition]:
     looks = looks_in(whole)
     if any(look.strictness != "usual" for look in looks):
         return []
-    size = _size(whole, looks)
     if looks:
-        return parts if len(parts) > 1 or (size >= _LONG_WITH_LOOKS and not isinstance(whole, Looks)) else []
-    return parts if size + len(parts) - 1 >= _LONG else []
+        long = _size(whole, looks) >= _LONG_WITH_LOOKS and not isinstance(whole, Looks)
+        return parts if long or len(parts) > 1 else []
+    return parts if _is_long(whole) or any(map(_is_seldom_found, entities(whole))) else []
+
+
+def _is_long(part: Condition) -> bool:
+    is_chain = isinstance(part, Shows) and not any(entity.traits for entity in entities(part))
+    return _size(part, []) + len(conjuncts(part)) - 1 >= (_LONG_CHAIN if is_chain else _LONG)
+
+
+def _is_seldom_found(entity: Entity) -> bool:
+    links = (link for link in entity.links if isinstance(link, Link) and not link.negated and not link.assumed)
+    return any({predicate.name for predicate in link.predicates} <= _SELDOM_FOUND for link in links)
 
 
 def _size(part: Condition, looks: list[Looks]) -> int:
@@ -60,21 +91,27 @@ def _size(part: Condition, looks: list[Looks]) -> int:
 
 
 def weighed(part: Condition, look: Looks, taxonomy: Taxonomy) -> Weighed:
-    facts, required = list[Condition](), list[Condition]()
+    facts, required, vetoes = list[Condition](), list[Condition](), list[Veto]()
     for one in conjuncts(part):
         if isinstance(one, Count):
-            required += _bounds(one, taxonomy)
+            required += _bounds(one, taxonomy, _is_one_of_several(one, part))
         if isinstance(one, Shows | Count):
             facts += _facts(one.entity)
             required += _strict(one.entity)
+            vetoes += _vetoes(one.entity, taxonomy)
         elif isinstance(one, Or):
             facts.append(one)
+            vetoes += (Veto(_related(entity.kinds, taxonomy), one) for entity in entities(one))
         elif not isinstance(one, Looks):
             required.append(one)
     looks, short = _wanted_looks(part), _size(part, looks_in(part)) <= _SHORT
     if short:
-        required += (Shows(Entity(traits=(replace(one, strictness=look.strictness),))) for one in looks)
-    return Weighed(part, look, tuple(dict.fromkeys(facts)), all_of(required), short or not looks)
+        each = all_of(Shows(Entity(traits=(replace(one, strictness=look.strictness),))) for one in looks)
+        # An adjective's look is a weak test, and not every word of a sentence can be seen: "a game in progress".
+        excused = looks and (is_sentence(look.text) or all(one.noun for one in looks))
+        required.append(any_of([each, replace(look, strictness="strict")]) if excused else each)
+    unique = tuple(dict.fromkeys(facts))
+    return Weighed(part, look, unique, all_of(required), short or not looks, tuple(dict.fromkeys(vetoes)))
 
 
 def _wanted_looks(part: Condition) -> list[Looks]:
@@ -105,6 +142,36 @@ def _facts(entity: Entity) -> Iterator[Condition]:
             yield from _facts(link.target)
 
 
+def _vetoes(entity: Entity, taxonomy: Taxonomy) -> Iterator[Veto]:
+    """Another individual's colour or relation does not make up for the one that was rejected."""
+    yield Veto(_related(entity.kinds, taxonomy), Shows(entity.bare))
+    links = [link for link in entity.links if not link.negated]
+    for link in links:
+        relations = _related(link.predicates, taxonomy) if isinstance(link, Link) else frozenset[str]()
+        inverses = {taxonomy.inverses[name] for name in relations & taxonomy.inverses.keys()}
+        linked = Shows(_plain(entity.bare.with_links(link)))
+        yield Veto(relations | inverses | _attribute_names(link.target), linked)
+        yield from _vetoes(link.target, taxonomy)
+    yield Veto(_attribute_names(entity), Shows(_plain(entity.with_links())))
+
+
+def _attribute_names(entity: Entity) -> frozenset[str]:
+    traits = (trait for trait in entity.traits if isinstance(trait, Attribute) and not trait.negated)
+    return frozenset(term.name for trait in traits for term in trait.terms)
+
+
+def _related(terms: tuple[Term, ...], taxonomy: Taxonomy) -> frozenset[str]:
+    """What is no dog is no puppy, and is not the animal that it looked like."""
+    return frozenset(taxonomy.kinds_of(terms)).union(*(term.ancestors for term in terms))
+
+
+def _is_one_of_several(count: Count, part: Condition) -> bool:
+    """Whether the description has others of its kind: "two men, one carrying a bag"."""
+    others = (one.entity for one in conjuncts(part) if isinstance(one, Shows | Count) and one != count)
+    kinds = [kind for other in others for kind in other.kinds]
+    return any(own.name in kind.ancestors or kind.name in own.ancestors for own in count.entity.kinds for kind in kinds)
+
+
 def _strict(entity: Entity) -> Iterator[Condition]:
     """What an embedding cannot tell: that something is not so, and left from right."""
     links = tuple(link for link in entity.links if link.negated or isinstance(link, Side))
@@ -116,7 +183,7 @@ def _strict(entity: Entity) -> Iterator[Condition]:
             yield from _strict(link.target)
 
 
-def _bounds(count: Count, taxonomy: Taxonomy) -> Iterator[Condition]:
+def _bounds(count: Count, taxonomy: Taxonomy, one_of_several: bool) -> Iterator[Condition]:
     """For "two girls in red": two people or more, and no more than two girls in red.
 
     Only attributes and clothes tell them from others of their kind, since the models miss other links too often.
@@ -125,6 +192,8 @@ def _bounds(count: Count, taxonomy: Taxonomy) -> Iterator[Condition]:
     if count.least:
         kinds = dict.fromkeys(taxonomy.boxed_ancestor(kind) or kind for kind in entity.kinds)
         yield Count(Entity(tuple(kinds)), count.least, None)
-    if count.most is not None:
+    if count.most is not None and one_of_several and entity.links:
+        yield Count(_plain(entity), 0, count.most)
+    elif count.most is not None:
         worn = (link for link in entity.links if any("Wearable" in kind.ancestors for kind in link.target.kinds))
         yield Count(_plain(entity.with_links(*worn)), 0, count.most)

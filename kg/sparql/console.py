@@ -11,7 +11,7 @@ from typing import Any
 from kg.sparql.answers import GRAPH_FORMATS, TABLE_FORMATS, Answer, answer, convert
 from kg.sparql.errors import QueryError, TooManyQueries
 from kg.sparql.guard import guard
-from kg.sparql.looks import LookScores, look_texts
+from kg.sparql.looks import LookScores, LookText, look_texts
 from kg.sparql.sandbox import Limits, Sandbox
 
 
@@ -23,7 +23,10 @@ class Console:
     """Runs users' queries, each in a process of its own. It is safe to share between threads."""
 
     def __init__(
-        self, limits: Limits | None = None, concurrent: int = 4, looks: Callable[[list[str]], LookScores] | None = None
+        self,
+        limits: Limits | None = None,
+        concurrent: int = 4,
+        looks: Callable[[list[LookText]], LookScores] | None = None,
     ) -> None:
         """`looks` scores the library's photos for the texts that a query gives to `tr:looksLike`."""
         self._looks = looks

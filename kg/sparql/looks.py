@@ -14,29 +14,35 @@ from ontology.functions import LOOKS_LIKE
 MOST_TEXTS = 64
 
 
-LookScores = Mapping[str, Mapping[str, float]]
+LookText = tuple[str, str]
+"""A text, and the plain noun whose look is discounted from it, or else ""."""
+LookScores = Mapping[LookText, Mapping[str, float]]
 """For each text, the scores by the IRI of a photo or of a thing."""
 
 
 def looks_like(scores: LookScores) -> Callable[..., Literal | None]:
-    def function(node: Any, text: Any) -> Literal | None:
-        score = scores[text.value].get(node.value) if isinstance(node, NamedNode) else None
+    def function(node: Any, text: Any, noun: Any = None) -> Literal | None:
+        of_text = scores[text.value, "" if noun is None else noun.value]
+        score = of_text.get(node.value) if isinstance(node, NamedNode) else None
         return None if score is None else Literal(score)
 
     return function
 
 
-def look_texts(source: str) -> list[str]:
+def look_texts(source: str) -> list[LookText]:
     """The texts that a query gives to the function."""
-    tokens, texts = significant_tokens(source), dict[str, None]()
+    tokens, texts = significant_tokens(source), dict[LookText, None]()
     for at, token in enumerate(tokens):
-        call = tokens[at + 1 : at + 6]
+        call = tokens[at + 1 : at + 8]
         if token.iri == LOOKS_LIKE.value and call and call[0].text == "(":
-            if [one.text for one in call[2::2]] != [",", ")"] or call[3].kind != "string":
+            marks = "".join(one.text for one in call[2::2])
+            given = call[3:6:2] if marks == ",,)" else call[3:4] if marks.startswith(",)") else []
+            if not given or any(one.kind != "string" for one in given):
                 raise QueryError(
                     'tr:looksLike takes a photo or thing and a text in quotes: tr:looksLike(?photo, "a barn").'
                 )
-            texts[_value(call[3].text)] = None
+            text, noun, *_ = (*(_value(one.text) for one in given), "")
+            texts[text, noun] = None
     if len(texts) > MOST_TEXTS:
         raise QueryError(f"A query can give tr:looksLike {MOST_TEXTS} texts at most.")
     return list(texts)

@@ -75,10 +75,10 @@ def describe(query: Query, names: Names, read: Read | None = None) -> str:
 
 
 def _is_simple(condition: Condition) -> bool:
-    """A thing, or two and their link, which is never weighed. The builder words hundreds of these at once."""
+    """A thing, or two and their link, that is not weighed. The builder words hundreds of these at once."""
     if not isinstance(condition, Shows) or condition.entity.traits or len(links := condition.entity.links) > 1:
         return False
-    return not any(link.target.links or link.target.traits for link in links)
+    return not any(link.target.links or link.target.traits for link in links) and not description_in(condition)
 
 
 def _unweighed(query: Query, names: Names, read: Read, ending: str) -> str:
@@ -106,6 +106,7 @@ class SentenceExtender:
         """The sentence, and after it the one that `describe` wrote for `added`. It asks for both."""
         # A semicolon keeps the addition out of whatever is compared with a look.
         apart = self._by_look or _LIST_WORD.search(addition) or self._becomes_description(added)
+        addition = with_match(addition, "usual") if self._sentence else addition
         return ("; " if apart else ", ").join(filter(None, [self._sentence, addition]))
 
     def _becomes_description(self, added: Condition) -> bool:

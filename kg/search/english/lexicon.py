@@ -32,6 +32,7 @@ class Lexicon(Taxonomy):
         narrower = [(form, kind) for kind in classes for word in kind.narrower for form in (word, *plurals(word))]
         self.narrower = {key: kind for key, kind in _first_wins(narrower).items() if key not in self.nouns}
         """The nouns, such as "pug", that mean only those of their class that look so."""
+        self.narrower |= {key: kind for key, kind in self.nouns.items() if self._adds_a_sex(key, kind)}
         self.nouns |= self.narrower
         worded = [(key_of(word), term) for term in self.attributes.values() for word in term.words]
         self.photo_kinds = {key: term for key, term in reversed(worded) if term.group == "photoKind"}
@@ -55,6 +56,11 @@ class Lexicon(Taxonomy):
         """Every key that names a term."""
         self.longest = max(key.count(" ") + 1 for key in [*self.nouns, *self.verbs, *self.passives])
         self._phrasal = {relation.label.partition(" ")[0] for relation in relations if " " in relation.label}
+
+    def _adds_a_sex(self, key: str, kind: Term) -> bool:
+        """ "Old woman" is a word for an elderly person, but not for every one."""
+        last = self.nouns.get(key.rpartition(" ")[2], kind)
+        return last.name in ("Man", "Woman") and "Person" in kind.ancestors and last.name not in kind.ancestors
 
     def needs_no_object(self, relation: Term) -> bool:
         """A dog that is just "playing" plays nothing, whereas whoever is just "riding" rides something."""

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate
 
 from kg.search.english.clauses import ClauseParser
+from kg.search.english.foreign import as_foreign
 from kg.search.english.individuals import with_kinds
 from kg.search.english.names import Names, named_values, text_contains
 from kg.search.english.phrase import LINKING, Phrase
@@ -20,9 +21,9 @@ from kg.search.english.syntax import Span
 from kg.search.english.to_query import ConditionWriter, in_text
 from kg.search.english.tokeniser import phrases_of
 from kg.search.english.tokens import grouped
-from kg.search.english.whole_sentence import as_one_look, in_another_language, look_of, with_long_part_weighed
+from kg.search.english.whole_sentence import look_of, with_long_part_weighed
 from kg.search.errors import SearchError
-from kg.search.query import Condition, Not, Query, TextContains, all_of, conjuncts, is_visual, leaves, wanted
+from kg.search.query import Condition, Not, Query, TextContains, all_of, conjuncts, is_visual, leaves, looks_in, wanted
 from kg.search.results import Respelling
 from kg.search.text import key_of
 from ontology.text import readable
@@ -35,6 +36,7 @@ MAX_PARENTHESES = 3
 """One pair inside another."""
 
 _ARTICLE = re.compile(r"\ban? $", re.IGNORECASE)
+_FOREIGN_NOTE = "This is not read as English. Beside places, years, names, counts and absences, it goes by its look."
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,8 @@ def parse(text: str, names: Names) -> ParsedQuery:
     phrases = phrases_of(sentence, names, trace)
     _check_size(phrases)
     respelling = None
-    if foreign := in_another_language(phrases, sentence):
-        phrases = as_one_look(phrases, sentence)
+    if foreign := as_foreign(phrases, sentence, names.lexicon):
+        phrases = foreign
     elif typos := typos_in(phrases, names, trace):
         respelling = Respelling(sentence, insisting(sentence, typos), {typo.typed: typo.meant for typo in typos})
         sentence = mended(sentence, typos)
@@ -96,7 +98,7 @@ def parse(text: str, names: Names) -> ParsedQuery:
     used, parts = {phrase.start: phrase for phrase in writer.phrases}, writer.parts
     verbatim = _verbatim(sentence, parts, condition, names)
     notes = [*writer.notes, *["Photos whose text holds these very words match too."] * bool(verbatim)]
-    notes += ["This is not read as English. Apart from places, years and names, it is matched by its look."] * foreign
+    notes += [_FOREIGN_NOTE] * bool(foreign and looks_in(condition))
     ambiguities = [found for start in sorted(used) for found in _ambiguities(sentence, used[start], names)]
     for sense in senses:
         about = next(filter(None, (one.term if one.role == "noun" else one.condition for one in sense.usual)), None)

@@ -9,7 +9,7 @@ from kg.search.english.names import Names, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.retagging.neighbours import describes
 from kg.search.english.syntax import Noun
-from kg.search.english.term_groups import is_animate
+from kg.search.english.term_groups import in_group, is_animate
 from kg.search.english.word_lists import VAGUE_NOUNS
 from kg.search.query import Attribute, Condition, Entity, Looks, Shows, Strictness
 from kg.search.text import POSSESSIVE, key_of
@@ -24,7 +24,8 @@ def looks(names: Names, text: str, strictness: Strictness = "usual", kinds: tupl
     words, lexicon = text.split(), names.lexicon
     nouns = {key for key in map(key_of, words) if lexicon.nouns.get(key) in kinds and key not in lexicon.narrower}
     telling = " ".join(word for word in words if key_of(word) not in nouns) or text
-    return Looks(text, text_contains(names, POSSESSIVE.sub("", telling)), strictness)
+    noun = next((word for word in words if key_of(word) in nouns), kinds[0].label.lower()) if len(kinds) == 1 else ""
+    return Looks(text, text_contains(names, POSSESSIVE.sub("", telling)), strictness, noun * (noun != text))
 
 
 def is_vague(words: Iterable[Phrase]) -> bool:
@@ -76,6 +77,10 @@ class TraitReader:
             return None
         if later and self._names.count(look.in_text):  # "Our dog Rex", where a title names him.
             return None
+        if in_group(noun.kinds, "people") and self._is_narrower(noun):
+            return None
+        if in_group(noun.kinds, "sky"):  # The graph seldom has it, as captions take it for granted.
+            return looks(self._names, look.text)
         nouns = self._names.lexicon.nouns
         names_a_sort = any(word.key in nouns or not (describes(word) or _ADJECTIVE.search(word.key)) for word in words)
         # A verb beside a thing that does nothing is part of its name: "tow truck", "measuring cup".

@@ -9,13 +9,14 @@ from typing import assert_never
 import numpy as np
 from numpy.typing import NDArray
 
+from kg.model.attributes import LIKELY_ATTRIBUTE
 from kg.model.people import person_key
 from kg.search.evaluate.collections import members
-from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
+from kg.search.evaluate.look_scores import LookScorer, cut_off, stand_ins, weights
 from kg.search.index.coordinates import steps
 from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
-from kg.search.index.schema import FULL_WIDTH, NO_BOX, PICTURE_WORD
+from kg.search.index.schema import FULL_WIDTH, NO_BOX, PICTURE_WORD, WITH_ATTRIBUTES
 from kg.search.query import (
     And,
     Attribute,
@@ -129,7 +130,8 @@ class Matcher:
             case OfKind(_, kind):
                 return index.mask(index.postings("photo-kind", [kind.name]).photo)
             case Looks():
-                return (self.looks.scores(condition.text) >= cut_off(condition)) | self.photos(condition.in_text)
+                alike = self.looks.scores(condition.text, condition.noun) >= cut_off(condition)
+                return alike | self.photos(condition.in_text)
             case Weighed():
                 return self._weighed(condition)
             case Not(part):
@@ -139,6 +141,15 @@ class Matcher:
             case Or(parts):
                 return np.logical_or.reduce([np.zeros(index.size, bool), *map(self.photos, parts)])
         assert_never(condition)
+
+    def rejected_terms(self) -> frozenset[str]:
+        """The classes, relations and attributes that the user has ever rejected in some photo."""
+        return self.index.cached("rejected terms", lambda: frozenset(self.index.values("rejected")))
+
+    def lacking_attributes(self) -> Mask:
+        """The photos that the attribute model has not seen, such as those of an older library until its next ingest."""
+        index, (kind, value) = self.index, WITH_ATTRIBUTES
+        return index.cached("no attributes", lambda: index.shown & ~index.mask(index.postings(kind, [value]).photo))
 
     def individuals(self, entity: Entity) -> Individuals:
         return self.index.cached(entity, lambda: self._individuals(entity))
@@ -183,8 +194,11 @@ class Matcher:
 
     def _weighed(self, weighed: Weighed) -> Mask:
         each, least = weights(weighed)
-        total = self.looks.scores(weighed.look.text) + each * sum(map(self.photos, weighed.facts))
-        likely = (total >= least) & self.photos(weighed.required)
+        held = (np.float32(weight) * self.photos(fact) for weight, fact in zip(each, weighed.facts, strict=True))
+        likely = (sum(held, self.looks.scores(weighed.look.text)) >= least) & self.photos(weighed.required)
+        for veto in weighed.vetoes:
+            if terms := veto.terms & self.rejected_terms():
+                likely &= ~self.index.mask(self.index.postings("rejected", terms).photo) | self.photos(veto.unless)
         return likely | self.photos(weighed.part) if weighed.sufficient else likely
 
     def _between(self, axis: str, first: float, last: float) -> Mask:
@@ -251,13 +265,15 @@ class Matcher:
         found = self.individuals(entity.with_traits(*earlier))
         match trait:
             case Looks():
-                alike = self.looks.of_things(trait.text, found.photo, found.thing) >= cut_off(trait, of_thing=True)
+                alike = self.looks.of_things(trait, found.photo, found.thing) >= cut_off(trait, of_thing=True)
                 return found.where(alike | self.photos(trait.in_text)[found.photo])
             case Attribute(terms, negated):
                 having = self.index.things([term.name for term in terms], "attribute")
                 best = np.zeros(self.index.first_thing[-1], np.float32)
                 np.maximum.at(best, self.index.first_thing[having.photo] + having.slot, having.score)
                 strength = best[found.thing]
+                if self.lacking_attributes().any():
+                    strength = np.maximum(strength, self._by_stand_ins(stand_ins(entity, trait), found))
                 if negated:
                     return found.where(strength == 0)
                 return replace(found, score=np.minimum(found.score, strength)).where(strength > 0)
@@ -267,6 +283,12 @@ class Matcher:
         """The things that are one of these individuals."""
         found = self.index.things(filter(None, map(person_key, named.values)), "identified")
         return self.index.first_thing[found.photo] + found.slot
+
+    def _by_stand_ins(self, looks: list[Looks], found: Individuals) -> Scores:
+        unseen, alike = self.lacking_attributes()[found.photo], np.zeros(len(found.photo), bool)
+        for look in looks if unseen.any() else ():
+            alike |= self.looks.scores(look.text, look.noun)[found.photo] >= cut_off(look)
+        return (alike & unseen) * np.float32(LIKELY_ATTRIBUTE)
 
     def _of_kinds(self, entity: Entity) -> Individuals:
         if entity.named:

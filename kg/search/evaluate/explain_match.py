@@ -9,7 +9,7 @@ import regex
 from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
 from kg.model.photo_graph import photo_iri
-from kg.search.evaluate.to_sparql import Lines, Patterns, select, short
+from kg.search.evaluate.to_sparql import Lines, Patterns, SpecialCases, select, short
 from kg.search.query import (
     And,
     Condition,
@@ -32,16 +32,20 @@ from kg.search.text import phrase_pattern
 from ontology.functions import LOOKS_LIKE
 from ontology.namespaces import RDF
 
+Look = Callable[[str, str, str], float | None]
+"""Scores an IRI for a text and its noun."""
+
 
 def gather(
     store: Store,
     photo_id: str,
     condition: Condition,
     parts: Iterable[tuple[str, Condition]],
-    look: Callable[[str, str], float | None],
+    look: Look,
+    cases: SpecialCases,
 ) -> Evidence:
-    """`parts` are the labelled conditions to report on one by one. `look` scores an IRI for a text."""
-    witness = _Witness(store, NamedNode(photo_iri(photo_id)), look)
+    """`parts` are the labelled conditions to report on one by one."""
+    witness = _Witness(store, NamedNode(photo_iri(photo_id)), look, cases)
     witness.collect(condition)
     return Evidence(
         witness.meets(condition),
@@ -53,15 +57,15 @@ def gather(
 
 
 class _Witness:
-    def __init__(self, store: Store, graph: NamedNode, look: Callable[[str, str], float | None]) -> None:
+    def __init__(self, store: Store, graph: NamedNode, look: Look, cases: SpecialCases) -> None:
         self._store, self._graph = store, graph
-        self._look = look
+        self._look, self._cases = look, cases
         self.things: set[str] = set()
         self.relations: set[tuple[str, str, str]] = set()
         self.text: set[tuple[str, int, int]] = set()
 
     def meets(self, condition: Condition) -> bool:
-        return any(self._rows("?photo", Patterns().group(condition)))
+        return any(self._rows("?photo", Patterns(self._cases).group(condition)))
 
     def collect(self, condition: Condition) -> None:
         """Also from the parts that hold of a photo that does not match as a whole."""
@@ -80,7 +84,7 @@ class _Witness:
                 for look in looks_in(condition):
                     self.collect(look)
                 if self.meets(condition):
-                    patterns = Patterns()
+                    patterns = Patterns(self._cases)
                     thing = patterns.variable("found")
                     self._follow(entity, {iri for (iri,) in self._rows(thing, patterns.depicted(entity, thing))})
             case Not() | Filter():
@@ -99,7 +103,7 @@ class _Witness:
         for link in entity.links:
             if link.negated:
                 continue
-            patterns, targets = Patterns(), set()
+            patterns, targets = Patterns(self._cases), set()
             thing, other, predicate = map(patterns.variable, ["found", "other", "predicate"])
             pattern = [*patterns.depicted(link.target, other), f"?photo tr:depicts {thing} ."]
             pattern += _joining(entity, link, thing, other, predicate)
@@ -111,8 +115,8 @@ class _Witness:
                         self.relations.add((ends[0], relation[0], ends[1]))
             self._follow(link.target, targets)
 
-    def _looks_like(self, node: Any, text: Any) -> Literal | None:
-        score = self._look(node.value, text.value)
+    def _looks_like(self, node: Any, text: Any, noun: Any = None) -> Literal | None:
+        score = self._look(node.value, text.value, "" if noun is None else noun.value)
         return None if score is None else Literal(score)
 
     def _rows(self, variables: str, pattern: Lines) -> Iterator[list[str]]:

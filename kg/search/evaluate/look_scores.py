@@ -10,11 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kg.model.references import SLOPE, Floats, breadth, even_odds, reference_cosines
 from kg.protocols import TextEncoder, Vector
 from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexReader
-from kg.search.index.references import reference_cosines
-from kg.search.query import Looks, Strictness, Weighed
+from kg.search.query import Attribute, Condition, Entity, Looks, Shows, Strictness, TextContains, Weighed
+from kg.search.weighing import is_sentence
 from ontology.errors import TriptychError
 
 _log = logging.getLogger(__name__)
@@ -27,27 +28,45 @@ _STEP = 1 / 64
 _STRICTNESS: dict[Strictness, float] = {"loose": -1.5, "usual": 0, "strict": 1.5}
 _TRAIT_CUT_OFF = -2.0
 """The graph has found the thing already, which raises the odds."""
-_FACTS_WEIGHT, _WEIGHED_CUT_OFF = 1.0, 1.375
+_NOUN_WEIGHT, _NOUN_CUT_OFF = 0.7, -0.5
+"""How much of a trait's cosine with its plain noun is discounted, and the cut-off that goes with that."""
+_FACTS_WEIGHT, _WEIGHED_CUT_OFF = 1.0, 1.125
 """What all the facts of a description add to its score, and what the sum must reach."""
+_COLOUR_COST = 0.5
+"""The models seldom miss a colour, so a photo that lacks one loses this much more."""
 
-_SLOPE = 75
-_CLASSES_WEIGHT, _CAPTIONS_WEIGHT = 0.3, 0.25
-_EVEN_ODDS = 0.054
-_PLAIN_FROM, _PLAIN_WEIGHT, _PLAIN_WORDS = 0.76, 0.2, 5
+_PLAIN_FROM, _PLAIN_WEIGHT = 0.76, 15
 """A few words that are near everyday captions fit many photos a little, and no photo as a rare name fits its own."""
+_BROAD_FROM, _BROAD_TO, _BROAD_LIFT = 0.4, 0.9, 1.5
+"""A mood or the weather is seldom the subject of a photo, so its cosine is low even where it is true."""
+_RIVAL_FROM, _RIVAL_WEIGHT = 1.5, 0.5
+"""Where some photo fits a whole sentence very well, those that fit it fairly well likely show only a part of it."""
 _REGION_WEIGHT = 0.6
-_PHOTOS_WITH_REGIONS = 1000
+_PHOTOS_WITH_REGIONS = 500
 
 
 def cut_off(look: Looks, of_thing: bool = False) -> float:
-    return _STRICTNESS[look.strictness] + _TRAIT_CUT_OFF * of_thing
+    return _STRICTNESS[look.strictness] + (_NOUN_CUT_OFF if look.noun else _TRAIT_CUT_OFF * of_thing)
 
 
-def weights(weighed: Weighed) -> tuple[float, float]:
-    """What each fact that holds adds to the score of the look, and the cut-off."""
+def weights(weighed: Weighed) -> tuple[list[float], float]:
+    """What each fact adds to the score of the look if it holds, and the cut-off."""
     if not weighed.facts:
-        return 0, cut_off(weighed.look)
-    return round(_FACTS_WEIGHT / len(weighed.facts) / _STEP) * _STEP, cut_off(weighed.look) + _WEIGHED_CUT_OFF
+        return [], cut_off(weighed.look)
+    share = round(_FACTS_WEIGHT / len(weighed.facts) / _STEP) * _STEP
+    costs = [_COLOUR_COST * _is_colour(fact) for fact in weighed.facts]
+    return [share + cost for cost in costs], cut_off(weighed.look) + _WEIGHED_CUT_OFF + sum(costs)
+
+
+def stand_ins(entity: Entity, attribute: Attribute) -> list[Looks]:
+    """The looks that decide a colour or a doing in a photo that the attribute model has not seen yet."""
+    noun = entity.kinds[0].label.lower() if len(entity.kinds) == 1 else ""
+    return [Looks(f"{term.label} {noun}".strip(), TextContains("", ((),)), noun=noun) for term in attribute.terms]
+
+
+def _is_colour(fact: Condition) -> bool:
+    traits = fact.entity.traits if isinstance(fact, Shows) else ()
+    return any(isinstance(trait, Attribute) and trait.terms[0].group == "colour" for trait in traits)
 
 
 def _rounded(scores: Scores) -> Scores:
@@ -64,7 +83,7 @@ class RegionScores:
 
 
 class LookScorer:
-    """Compares texts with the photos of one index, for the length of one request."""
+    """Compares texts with the photos of one index, for the length of one request. A `noun` is that of `Looks`."""
 
     def __init__(self, index: IndexReader, encoder: TextEncoder | None = None) -> None:
         self._index, self._encoder = index, encoder
@@ -73,14 +92,14 @@ class LookScorer:
         self.failed = False
         """A score was asked for and the encoder failed, so whatever was worked out from it must not be kept."""
 
-    def cosines(self, text: str) -> Scores | None:
+    def cosines(self, text: str, noun: str = "") -> Scores | None:
         """None without a working encoder."""
         index, encoder = self._index, self._encoder
         if encoder is None or not index.size:
             return None
         try:
             cosines = index.cached(
-                ("cosines", text), lambda: index.cosines(self._vector(encoder, text), encoder.embedder)
+                ("cosines", text, noun), lambda: index.cosines(self._vector(encoder, text, noun), encoder.embedder)
             )
         except TriptychError as error:
             _log.info("The text encoder failed", exc_info=True)
@@ -90,43 +109,61 @@ class LookScorer:
             self.problem = "Some photos were analysed by another model. Ingest them to search them by their look."
         return cosines
 
-    def scores(self, text: str) -> Scores:
-        index, encoder, cosines = self._index, self._encoder, self.cosines(text)
+    def scores(self, text: str, noun: str = "") -> Scores:
+        index, encoder, cosines = self._index, self._encoder, self.cosines(text, noun)
         if cosines is None or encoder is None:
             self.failed |= self.problem is not None
             return np.full(index.size, LOWEST, np.float32)
-        scores = self._scaled(encoder, text, cosines, index.cached("references", index.reference_cosines))
-        return np.where(index.embedded_by(encoder.embedder), _rounded(scores), np.float32(LOWEST))
 
-    def of_regions(self, text: str) -> RegionScores:
+        def compute() -> Scores:
+            even = index.cached("even odds", lambda: even_odds(index.reference_cosines()))
+            compared, scores = index.embedded_by(encoder.embedder), self._scaled(encoder, text, noun, cosines, even)
+            if is_sentence(text) and not noun:
+                scores -= _RIVAL_WEIGHT * (scores.max(where=compared, initial=_RIVAL_FROM) - _RIVAL_FROM)
+            return np.where(compared, _rounded(scores), np.float32(LOWEST))
+
+        return index.cached(("scores", text, noun), compute)
+
+    def of_regions(self, text: str, noun: str = "") -> RegionScores:
         """For the things that have a region, in the photos that look most like the text. Others have their photo's."""
 
         def compute() -> RegionScores:
-            whole, best = self.scores(text), np.arange(self._index.size)
+            whole, best, encoder = self.scores(text, noun), np.arange(self._index.size), self._encoder
             if len(best) > _PHOTOS_WITH_REGIONS:
                 best = np.argpartition(-whole, _PHOTOS_WITH_REGIONS)[:_PHOTOS_WITH_REGIONS]
             regions = self._index.regions(best[whole[best] > LOWEST])
-            if not regions.iris or self._encoder is None:
+            if not regions.iris or encoder is None:
                 return RegionScores(regions.thing, [], np.empty(0, np.float32))
-            cosines = regions.vectors @ self._vector(self._encoder, text)
-            own = self._scaled(self._encoder, text, cosines, regions.references)
+            cosines = regions.vectors @ self._vector(encoder, text, noun)
+            own = self._scaled(encoder, text, noun, cosines, even_odds(regions.references))
             scores = _rounded(_REGION_WEIGHT * own + (1 - _REGION_WEIGHT) * whole[regions.photo])
             return RegionScores(regions.thing, regions.iris, scores)
 
-        return self._index.cached(("regions", text), compute)
+        return self._index.cached(("regions", text, noun), compute)
 
-    def of_things(self, text: str, photos: Positions, things: Positions) -> Scores:
-        regions = self.of_regions(text)
-        own = np.full(self._index.first_thing[-1], np.nan, np.float32)
-        own[regions.thing] = regions.score
-        return np.where(np.isnan(own[things]), self.scores(text)[photos], own[things])
+    def of_things(self, look: Looks, photos: Positions, things: Positions) -> Scores:
+        regions, scores = self.of_regions(look.text, look.noun), self.scores(look.text, look.noun)[photos]
+        if regions.iris:
+            own = np.full(self._index.first_thing[-1], np.nan, np.float32)
+            own[regions.thing] = regions.score
+            own = own[things]
+            scores = np.where(np.isnan(own), scores, own)
+        return scores
 
-    def _scaled(self, encoder: TextEncoder, text: str, cosines: Scores, references: Scores) -> Scores:
-        margin = cosines - _CLASSES_WEIGHT * references[0] - _CAPTIONS_WEIGHT * references[1]
-        if len(text.split()) <= _PLAIN_WORDS:
-            nearest = self._index.cached(("references", text), lambda: reference_cosines(self._vector(encoder, text)))
-            margin += _PLAIN_WEIGHT * max(nearest[1] - _PLAIN_FROM, 0)
-        return _SLOPE * (margin - _EVEN_ODDS)
+    def _scaled(self, encoder: TextEncoder, text: str, noun: str, cosines: Scores, even: Floats) -> Scores:
+        if noun:
+            return (SLOPE * (cosines - (1 - _NOUN_WEIGHT) * even)).astype(np.float32)
+        lift = self._index.cached(("lift", text), lambda: _lift(text, self._vector(encoder, text)))
+        return (SLOPE * (cosines - even) + lift).astype(np.float32)
 
-    def _vector(self, encoder: TextEncoder, text: str) -> Vector:
-        return self._index.cached(("embedding", text), lambda: encoder.encode(text))
+    def _vector(self, encoder: TextEncoder, text: str, noun: str = "") -> Vector:
+        vector = self._index.cached(("embedding", text), lambda: encoder.encode(text))
+        return vector - _NOUN_WEIGHT * self._vector(encoder, noun) if noun else vector
+
+
+def _lift(text: str, vector: Vector) -> float:
+    """What a few words gain for being plain or broad."""
+    if is_sentence(text):
+        return 0
+    plain = _PLAIN_WEIGHT * max(reference_cosines(vector)[1] - _PLAIN_FROM, 0)
+    return plain + float(np.interp(breadth(vector), (_BROAD_FROM, _BROAD_TO), (0, _BROAD_LIFT)))

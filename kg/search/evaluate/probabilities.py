@@ -83,9 +83,8 @@ class Likelihood:
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
             case Looks():
-                return [
-                    self._look(condition, self._matcher.looks.scores(condition.text) - np.float32(cut_off(condition)))
-                ]
+                scores = self._matcher.looks.scores(condition.text, condition.noun)
+                return [self._look(condition, scores - np.float32(cut_off(condition)))]
             case Weighed(part):
                 return self._leaves(without_looks(part))
             case Filter():
@@ -109,9 +108,10 @@ class Likelihood:
     def _thing_look(self, entity: Entity, look: Looks) -> Leaf:
         """By the likest such thing, or by the photo where the graph has none."""
         looks, found = self._matcher.looks, self._matcher.individuals(entity)
-        best = np.where(self._index.mask(found.photo), np.float32(LOWEST), looks.scores(look.text))
-        np.maximum.at(best, found.photo, looks.of_things(look.text, found.photo, found.thing))
-        return self._look(look, best - np.float32(cut_off(look, of_thing=True)))
+        best = np.where(self._index.mask(found.photo), np.float32(LOWEST), looks.scores(look.text, look.noun))
+        np.maximum.at(best, found.photo, looks.of_things(look, found.photo, found.thing))
+        odds = best - np.float32(cut_off(look, of_thing=True))
+        return self._look(look, odds)
 
     def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
         def compute() -> Scores:

@@ -11,7 +11,7 @@ from kg.search.index.postings import Scores
 
 _LEAF_WEIGHTS = {"count": 2.0, "absence": 2.0, "position": 2.0}
 _END_WEIGHT = 0.25
-_COSINE_WEIGHT = 15.0
+_COSINE_WEIGHT = 12.0
 _COSINE_WEIGHT_FOR_SEVERAL_FACTS = 50.0
 _COSINE_WEIGHT_FOR_LOOK = 75.0
 """Where one look is all that is asked for, the plain cosine orders best."""
@@ -29,7 +29,7 @@ class RankingInputs:
     photos: int
     leaves: list[Leaf]
     cosine: Scores | None
-    """Between the photo and the sentence. None where looks among the leaves stand for it, or there is no encoder."""
+    """Between the photo and the sentence. Its first look stands for the sentence. None where there is no encoder."""
     whole: Scores | None = None
     """Of a description that is weighed as a whole: the score of its look."""
 
@@ -39,6 +39,8 @@ def log_odds(inputs: RankingInputs) -> Scores:
     by_cosine_alone = inputs.cosine is not None and [leaf.kind for leaf in inputs.leaves] == ["look"]
     for leaf in () if by_cosine_alone else inputs.leaves:
         total += _LEAF_WEIGHTS.get(leaf.kind, 1) * np.log(leaf.probability)
+        if inputs.whole is not None:
+            continue
         if leaf.kind in ("relation", "attribute", "look"):
             # These are calibrated, so their odds tell 0.95 from 0.8 better than the embedding does.
             total -= np.log1p(-0.99 * leaf.probability)
@@ -53,7 +55,7 @@ def _cosine_weight(inputs: RankingInputs) -> float:
     kinds = [leaf.kind for leaf in inputs.leaves]
     if kinds == ["look"]:
         return _COSINE_WEIGHT_FOR_LOOK
-    if len(kinds) > 1 and {"relation", "attribute"} & {*kinds}:
+    if len(kinds) > 1 and {"relation", "attribute", "look"} & {*kinds}:
         return _COSINE_WEIGHT_FOR_SEVERAL_FACTS
     return _COSINE_WEIGHT_FOR_LOGIC if {"count", "absence", "position"} & {*kinds} else _COSINE_WEIGHT
 

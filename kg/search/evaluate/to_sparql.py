@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from pyoxigraph import Literal
@@ -13,7 +13,7 @@ from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_iri
 from kg.search.areas import degrees
 from kg.search.evaluate import collections
-from kg.search.evaluate.look_scores import cut_off, weights
+from kg.search.evaluate.look_scores import cut_off, stand_ins, weights
 from kg.search.query import (
     EARLIEST,
     LATEST,
@@ -47,9 +47,20 @@ from ontology.text import fold
 Lines = list[str]
 
 
-def to_sparql(condition: Condition, without_hidden: bool = False) -> str:
+@dataclass(frozen=True)
+class SpecialCases:
+    """What some of a library's photos have, that a query must allow for. Without them it is shorter."""
+
+    rejected_terms: frozenset[str] = frozenset()
+    lacks_attributes: bool = False
+    hides_some: bool = False
+
+
+def to_sparql(condition: Condition, cases: SpecialCases | None = None) -> str:
     """Returns every photo that meets the condition as ?photo. The default graph must be the union of all graphs."""
-    return select("?photo", Patterns().group(condition) + [collections.NOT_HIDDEN] * without_hidden)
+    return select(
+        "?photo", Patterns(cases).group(condition) + [collections.NOT_HIDDEN] * bool(cases and cases.hides_some)
+    )
 
 
 def select(variables: str, pattern: Lines) -> str:
@@ -66,8 +77,8 @@ class Patterns:
     written as subqueries and MINUS.
     """
 
-    def __init__(self) -> None:
-        self._used = Counter(["photo"])
+    def __init__(self, cases: SpecialCases | None = None) -> None:
+        self._cases, self._used = cases or SpecialCases(), Counter(["photo"])
 
     def variable(self, name: str) -> str:
         name = re.sub("[^a-z]", "", name.lower()) or "thing"
@@ -177,7 +188,12 @@ class Patterns:
             written = [*_distinct("?photo", self._part(trait.in_text)), f"?photo tr:depicts {thing} ."]
             return _distinct(thing, _union(alike, written))
         facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
-        lines = facts if len(facts) == 1 else _union(*([fact] for fact in facts))
+        ways = [[fact] for fact in facts]
+        for look in stand_ins(entity, trait) if self._cases.lacks_attributes else ():
+            unseen = ["?photo a tr:Photo .", "MINUS { ?photo tr:attributeModel [] }"]
+            alike = [*unseen, f"FILTER ({_score('?photo', look)} >= {cut_off(look):g})"]
+            ways.append([*_distinct("?photo", alike), f"?photo tr:depicts {thing} ."])
+        lines = ways[0] if len(ways) == 1 else _distinct(thing, _union(*ways))
         return _block("MINUS {", lines) if trait.negated else lines
 
     def _weighed(self, weighed: Weighed) -> Lines:
@@ -186,7 +202,12 @@ class Patterns:
         for fact in weighed.facts:
             held.append(self.variable("fact"))
             lines += _block(f"OPTIONAL {{ SELECT DISTINCT ?photo (1 AS {held[-1]}) WHERE {{", self.group(fact), "} }")
-        facts = f" + {each} * ({' + '.join(f'COALESCE({one}, 0)' for one in held)})" if held else ""
+        for veto in weighed.vetoes:
+            if terms := sorted(veto.terms & self._cases.rejected_terms):
+                term, listed = self.variable("rejected"), ", ".join(str(Literal(name)) for name in terms)
+                rejected = f"?photo tr:rejectedTerm {term} . FILTER ({term} IN ({listed}))"
+                lines += _block("MINUS {", [rejected, *_block("MINUS {", self.group(veto.unless))])
+        facts = "".join(f" + {weight} * COALESCE({one}, 0)" for weight, one in zip(each, held, strict=True))
         lines.append(f"FILTER ({_score('?photo', weighed.look)}{facts} >= {least:g})")
         return _union(lines, self.group(weighed.part)) if weighed.sufficient else _block("{", lines)
 
@@ -251,7 +272,8 @@ def _without_zero(condition: Condition) -> Condition:
 
 
 def _score(variable: str, look: Looks) -> str:
-    return f"tr:looksLike({variable}, {Literal(look.text)})"
+    texts = ", ".join(str(Literal(text)) for text in (look.text, *filter(None, [look.noun])))
+    return f"tr:looksLike({variable}, {texts})"
 
 
 def _union(*patterns: Lines) -> Lines:

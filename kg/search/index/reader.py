@@ -265,7 +265,7 @@ class IndexReader:
         return np.concatenate(parts)
 
     def reference_cosines(self) -> Scores:
-        """One row for the classes and one for the captions: see `kg.search.index.references`."""
+        """One row for the classes and one for the captions: see `kg.model.references`."""
         for block in self._state.blocks.values():
             if block.references is None:
                 query = (

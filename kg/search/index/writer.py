@@ -23,16 +23,16 @@ from kg.model.dates import is_exact, span_of
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
+from kg.model.references import each_reference_cosines
 from kg.search.index import coordinates, schema, signatures
 from kg.search.index.collections import FAVOURITE_IN_FILE
 from kg.search.index.embeddings import directions
-from kg.search.index.references import each_reference_cosines
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 18
+VERSION = 19
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -183,6 +183,7 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for (name, subject), score in verbs.items():
         yield ("hinted-verb", name), ("class", subject), 0, score
 
+    yield from ((("rejected", name), 0, 0, 1) for name in photo.values.get(TR.rejectedTerm.value, ()))
     for place in photo.places:
         yield ("place", place.iri), 0, 0, 1
     yield from coordinates.entries(photo)
@@ -218,7 +219,7 @@ def _name_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, fl
 
 def _attribute_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:
     yield from ((("photo-kind", name), 0, 0, score) for name, score in photo.attributes.items())
-    if any(thing.region or thing.attribute_hints for thing in photo.things):
+    if TR.attributeModel.value in photo.values:
         yield schema.WITH_ATTRIBUTES, 0, 0, 1
     hints: dict[tuple[Term, str], float] = defaultdict(float)
     for slot, thing in enumerate(photo.things):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from kg.model.analysis import Thing
 from kg.model.attributes import Attributes, Garment, ThingAttributes
 from kg.reader import Reader
 from kg.search.searcher import Searcher
@@ -11,12 +12,14 @@ from kg.sparql.errors import QueryError
 from ontology.errors import TriptychError
 from tests.kg.search.album import MALAGA
 from tests.scenes import WordEncoder, make_scene, photo_id, unit_vector, write_library
+from triptych import Library
 
 LONG = "a man in a hat riding a horse along a windy beach"
+BROWN = "a man riding a brown horse along a windy beach"
 TEXTS = ["pug", "rusty car", "hund am strand", LONG, "two dogs chasing a muddy ball on a windy beach", "plain"]
-TEXTS += ["person riding a yak", "yak", "fluffy cat"]
+TEXTS += ["person riding a yak", "yak", "fluffy cat", "car", "red car", "dogs fighting", "dog chasing a dog", BROWN]
 AXES = dict(zip(TEXTS, np.linalg.qr(np.array([unit_vector(text) for text in TEXTS]).T)[0].T, strict=True))
-CLEAR, DOUBTFUL = 0.3, 0.062
+CLEAR, DOUBTFUL, FAINT = 0.3, 0.062, 0.02
 
 
 class Encoder(WordEncoder):
@@ -69,7 +72,7 @@ SCENES = [
         "cats",
         ["Cat", "Cat", "Couch", "Bed"],
         [(0, "on", 2), (1, "on", 3)],
-        like={"fluffy cat": DOUBTFUL},
+        like={"fluffy cat": FAINT},
         attributes=Attributes("test", (cat(0, "fluffy cat"), cat(0.25, "plain"))),
     ),
     scene(
@@ -177,6 +180,74 @@ def test_looks_match_once_a_missing_model_is_there(reader):
     assert results.total == 0 and "not downloaded" in results.notes[0]
     encoder.missing = False
     assert matches(searcher, "a rusty car") == {"rusty"}
+
+
+def test_a_trait_must_look_more_like_its_words_than_like_its_plain_noun(tmp_path):
+    scenes = [
+        scene("only a car", ["Car"], like={"rusty car": 0.1, "car": 0.2}),
+        scene("a car with rust", ["Car"], like={"rusty car": 0.1, "car": 0.1}),
+    ]
+    with Reader(write_library(tmp_path, scenes)) as reader:
+        assert matches(Searcher(reader, Encoder()), "a rusty car") == {"a car with rust"}
+
+
+def test_a_photo_that_fits_a_sentence_far_better_raises_its_cut_off(tmp_path):
+    fair, best = (scene(name, ["Man"], like={LONG: cosine}) for name, cosine in (("fair", 0.11), ("best", CLEAR)))
+    for folder, scenes, expected in (("one", [fair], "fair"), ("two", [fair, best], "best")):
+        with Reader(write_library(tmp_path / folder, scenes)) as reader:
+            assert matches(Searcher(reader, Encoder()), LONG) == {expected}
+
+
+def test_a_look_makes_up_only_for_a_relation_that_is_seldom_found(tmp_path):
+    both = scene("dogs", ["Dog", "Dog"], like={"dogs fighting": CLEAR, "dog chasing a dog": CLEAR})
+    with Reader(write_library(tmp_path, [both, scene("calm", ["Dog", "Dog"])])) as reader:
+        assert matches(Searcher(reader, Encoder()), "dogs fighting") == {"dogs"}
+        assert matches(Searcher(reader, Encoder()), "dog chasing a dog") == set()
+
+
+def assert_matches_everywhere(reader, sentence, expected):
+    searcher = Searcher(reader, Encoder())
+    results = searcher.search(sentence)
+    assert matches(searcher, sentence) == expected
+    assert all(searcher.evidence(hit.id, sentence).match == hit.match for hit in results.results)
+    with reader.view() as view:
+        assert Console(looks=searcher.look_scores).run(view.snapshot, results.sparql).rows == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("correction", "forgiven"),
+    [
+        ({"action": "reject-thing", "thing": "t1"}, False),
+        ({"action": "reject-class", "thing": "t0", "kind": "Man"}, False),
+        ({"action": "reject-relation", "subject": "t0", "predicate": "rides", "object": "t1"}, False),
+        ({"action": "reject-relation", "subject": "t0", "predicate": "on", "object": "t1"}, False),
+        ({"action": "reject-attribute", "thing": "t1", "attribute": "brown"}, False),
+        ({"action": "reject-thing", "thing": "t3"}, True),
+    ],
+)
+def test_a_long_sentence_never_forgives_what_the_user_rejected(tmp_path, correction, forgiven):
+    horses = [ThingAttributes("Horse", (left, 0.25, 0.25, 0.5), {"brown": 0.9}) for left in (0.25, 0.5)]
+    things = [Thing("Person", 0.9, (0, 0.25, 0.25, 0.5), (("Man", 0.8),)), "Horse", "Horse", "Bird"]
+    ride = scene("ride", things, [(0, "rides", 1)], like={BROWN: CLEAR}, attributes=Attributes("test", tuple(horses)))
+    with Library(write_library(tmp_path, [ride])) as library, Reader(tmp_path) as reader:
+        assert_matches_everywhere(reader, BROWN, {"ride"})
+        library.correct(ride.id, **correction)
+        assert_matches_everywhere(reader, BROWN, {"ride"} if forgiven else set())
+
+
+def test_a_colour_goes_by_its_look_in_a_photo_that_has_no_attributes_yet(tmp_path):
+    def car(colour):
+        return Attributes("test", (ThingAttributes("Car", (0, 0.25, 1, 0.5), {colour: 0.9}),))
+
+    scenes = [
+        scene("found red", ["Car"], attributes=car("red")),
+        scene("found blue", ["Car"], like={"red car": CLEAR}, attributes=car("blue")),
+        scene("looks red", ["Car"], like={"red car": CLEAR}),
+        scene("looks otherwise", ["Car"]),
+    ]
+    with Reader(write_library(tmp_path, scenes)) as reader:
+        assert_matches_everywhere(reader, "a red car", {"found red", "looks red"})
+        assert_matches_everywhere(reader, "a car, no red car", {"found blue", "looks otherwise"})
 
 
 def test_a_colour_goes_by_its_look_until_the_library_has_attributes(searcher, tmp_path):

@@ -66,8 +66,7 @@ def test_only_the_visual_part_of_a_sentence_is_encoded(reader):
     searcher = Searcher(reader, encoder)
     searcher.search("photos of a rusty car without dogs in summer 2019")
     searcher.search("in Spain")
-    [asked] = encoder.asked
-    assert "rusty car" in asked and not {"dogs", "summer", "2019"} & set(asked.split())
+    assert encoder.asked == ["rusty car", "car"]
 
 
 def test_search_goes_on_without_the_text_model_and_says_so(reader):

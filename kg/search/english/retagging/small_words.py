@@ -21,6 +21,12 @@ def number_that_counts_nothing(at: Neighbours) -> Phrase | None:
     return None
 
 
+@SMALL_WORD_RULES.rule("one dog and another cat", "dog, cat")
+def one_of_several(at: Neighbours) -> Phrase | None:
+    others = at.role == "number" and at.key == "one" and any(later.key in ("another", "other") for later in at.after)
+    return at.as_role("article") if others else None
+
+
 @SMALL_WORD_RULES.rule("a family of five", "exactly 5 people")
 def people_that_are_counted(at: Neighbours) -> Phrase | None:
     counted = at.following.role == "of" and at.after[1].role == "number"

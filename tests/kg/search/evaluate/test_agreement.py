@@ -17,7 +17,7 @@ from kg.search.english.field_words import has_field
 from kg.search.errors import SearchError
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LookScorer
-from kg.search.evaluate.to_sparql import to_sparql
+from kg.search.evaluate.to_sparql import SpecialCases, to_sparql
 from kg.search.index import schema
 from kg.search.index.reader import IndexLoader
 from kg.search.query import (
@@ -78,7 +78,7 @@ def random_scene(rng, name):
         things,
         [(subject, rng.choice(VERBS), target) for subject, target in pairs],
         hints=[WeakDetection(0.2, "Dog"), WeakDetection(0.1, "Person", "rides", "Horse")],
-        attributes=Attributes("test", described, {"blurry": rng.random()}),
+        attributes=Attributes("test", described, {"blurry": rng.random()}) if rng.random() < 0.8 else None,
         description=rng.choice(TEXTS),
         taken=rng.choice(DATES),
         places=rng.choice([(), SEOUL, PARIS, TEXAS, IZMIR]),
@@ -124,7 +124,8 @@ kinds = terms(
 predicates = terms(builtin_vocabulary().relations, ["on", "relatedTo", "has", "contains", "above", *VERBS], 1)
 rarely = st.sampled_from([False, False, True])
 strictness = st.sampled_from(["loose", "usual", "strict"])
-looks = st.builds(Looks, st.sampled_from(["a", 'b"\\', "service"]), st.just(TextContains("", (("old",),))), strictness)
+texts = st.sampled_from(["a", 'b"\\', "service", "one two three four five six"])
+looks = st.builds(Looks, texts, st.just(TextContains("", (("old",),))), strictness, st.sampled_from(["", "", "dog"]))
 traits = st.lists(st.builds(Attribute, terms(builtin_vocabulary().attributes, TRAITS, 1), rarely) | looks, max_size=1)
 people = st.builds(FieldIn, st.just(""), st.just("person"), st.lists(st.sampled_from(NAMES), max_size=2).map(tuple))
 named = st.one_of(st.none(), st.none(), people)
@@ -179,7 +180,7 @@ def test_any_tree_gives_the_same_photos_both_ways(library, condition):
         index = IndexLoader().open(view.db)
         matches = Matcher(index, LookScorer(index, WordEncoder())).photos(condition)
         by_index = sorted(hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f")))
-    assert by_index == by_sparql(library, to_sparql(condition))
+    assert by_index == by_sparql(library, to_sparql(condition, SpecialCases(lacks_attributes=True)))
 
 
 WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat, the beach, water, something, nobody,
