@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from kg.search.english.cursor import PhraseCursor
 from kg.search.english.lexicon import Lexicon, is_preposition
-from kg.search.english.phrase import EDGE, LINKING, NOUN_PHRASE, Phrase, Role
+from kg.search.english.phrase import LINKING, NOUN_PHRASE, Phrase, Role
 from kg.search.english.retagging import retagged
 from kg.search.english.retagging.neighbours import describes
-from kg.search.english.syntax import Clause, LaterWords, Noun, ParsedSentence, RelationPhrase, Span
+from kg.search.english.syntax import Clause, LaterWords, Noun, ParsedSentence, RelationPhrase
 from kg.search.english.term_groups import in_group, is_animate, is_scene, says_where
 from kg.search.english.word_lists import UNPEOPLED
 from ontology.vocabulary import Term
 
 _JOINTS: tuple[Role, ...] = ("and", "or", "comma", "stop", "with", "of", "no", "without", "who", "filler")
-
-
-def _joins_adjectives(phrase: Phrase) -> bool:
-    return phrase.role == "article" and phrase.key in ("and", "or", "")
 
 
 def _named_people(nouns: list[Noun]) -> int:
@@ -28,13 +25,13 @@ def _joined(words: list[Phrase]) -> Phrase:
     return Phrase("loose", words[0].start, words[-1].end, " ".join(word.key for word in words), inner=tuple(words))
 
 
-class ClauseParser:
+class ClauseParser(PhraseCursor):
     """Reads left to right. A relation goes to the current subjects, or to the latest noun where that suits it."""
 
     def __init__(self, phrases: list[Phrase], lexicon: Lexicon, trace: list[str]) -> None:
-        self._phrases, self._lexicon, self._trace = retagged(phrases, lexicon, trace), lexicon, trace
+        super().__init__(retagged(phrases, lexicon, trace))
+        self._lexicon, self._trace = lexicon, trace
         self._people = (lexicon.person,)
-        self._at = 0
         self._sentence = ParsedSentence()
         self._subjects: list[Noun] = []
         self._latest: Noun | None = None
@@ -82,22 +79,6 @@ class ClauseParser:
                 self._add(Clause(self._subjects[0]), joints)
         return self._sentence
 
-    def _peek(self, ahead: int = 0) -> Phrase:
-        at = self._at + ahead
-        return self._phrases[at] if at < len(self._phrases) else EDGE
-
-    def _take(self) -> Phrase:
-        self._at += 1
-        return self._phrases[self._at - 1]
-
-    def _since(self, start: int) -> Span:
-        return start, self._phrases[self._at - 1].end
-
-    def _skipping(self, roles: tuple[Role, ...], ahead: int = 0) -> int:
-        while self._peek(ahead).role in roles:
-            ahead += 1
-        return ahead
-
     def _leads_to_filter(self) -> bool:
         """The "in" and the "the" of "in the summer"."""
         phrase = self._peek()
@@ -110,9 +91,6 @@ class ClauseParser:
     def _excludes_others(self) -> bool:
         """The "nobody else" of "Ann and nobody else"."""
         return self._peek().key.endswith("else") and self._subjects[-1].name is not None
-
-    def _next_joint_is_or(self) -> bool:
-        return self._peek(self._skipping((*NOUN_PHRASE, "filter"))).role == "or"
 
     def _add(self, clause: Clause, joints: set[Role]) -> None:
         clauses = self._sentence.clauses
@@ -138,23 +116,12 @@ class ClauseParser:
                 self._mention(noun)
         self._before_name = []
 
-    def _owns(self, name: Phrase, ahead: int = 0) -> bool:
-        """The "Ann's" of "Ann's dog"."""
-        return name.text.endswith(("'s", "’s")) and self._peek(ahead).role in NOUN_PHRASE
-
     def _group(self, start: int, joints: set[Role], negated: bool) -> None:
         inner = ClauseParser(list(self._take().inner), self._lexicon, self._trace).parse()
         if inner.clauses:
             self._add(Clause(inner, negated), joints)
         self._sentence.unseen += [self._since(start)] if negated else inner.unseen
         self._subjects, self._latest = [], None
-
-    def _loose_run(self) -> int:
-        """How many loose words follow, with any "and" or "or" between adjectives."""
-        count = 0
-        while self._peek(count).role == "loose" or (count and _joins_adjectives(self._peek(count))):
-            count += 1
-        return count
 
     def _words_apart(self, joints: set[Role]) -> int:
         """How many of the loose words that follow are not said of a noun after them."""
@@ -163,13 +130,6 @@ class ClauseParser:
             return count
         follows_noun = self._latest and joints <= {"filler", "who"}
         return int(bool(follows_noun) and self._peek().key.endswith(("ing", "s")))  # "A dog licking babies".
-
-    def _leads_to_noun(self, ahead: int) -> bool:
-        """The "of" of "a slice of pizza"."""
-        return (
-            self._peek(ahead).role == "of"
-            and self._peek(self._skipping(("article", "loose"), ahead + 1)).role == "noun"
-        )
 
     def _words(self, start: int, count: int, joints: set[Role], negated: bool) -> None:
         """Loose words describe the subject, unless they stand where a thing of their own would."""
@@ -338,7 +298,8 @@ class ClauseParser:
             holders = [self._latest]
         elif pronoun == "each other" and len(holders) > 1:
             holders, target = holders[:1], holders[-1].again()
-        if plain and target and in_group(target.kinds, "body_parts") and holders:  # "With a ball in its mouth".
+        on_body = target and in_group(target.kinds, "body_parts") and not any(word.forced for word in target.words)
+        if plain and target and on_body and holders:  # "With a ball in its mouth".
             where = Phrase("loose", verbs[0].start, target.words[0].end, final=True, inner=(verbs[0], target.words[0]))
             (self._latest or holders[0]).after.append(LaterWords((where,), negated))
         elif target and not holders and term and (says_where(term) or term.name in ("has", "contains")):

@@ -10,6 +10,7 @@ from kg.search.english.amounts import NUMBERS
 from kg.search.english.holidays import HOLIDAYS
 from kg.search.english.individuals import name_wording
 from kg.search.english.labels import amount_label, participle, trait_label
+from kg.search.english.lexicon import is_preposition
 from kg.search.english.names import Names
 from kg.search.english.prefixes import LOOK_PREFIXES
 from kg.search.english.prepositions import link_for
@@ -74,7 +75,11 @@ class EntityWording:
                 verbs = ["related to" if p.name == "relatedTo" else participle(p) for p in self._spoken(subject, link)]
             case _:
                 assert_never(link)
-        return f"{'not ' * link.negated}{' or '.join(verbs)} {self.one(link.target, nested=True)}"
+        # Plainly worded, "in its mouth" would be a look.
+        force = any(in_group(kind, "body_parts") for kind in link.target.kinds) and (
+            isinstance(link, Side) or any(map(is_preposition, link.predicates))
+        )
+        return f"{'not ' * link.negated}{' or '.join(verbs)} {self.one(link.target, force, nested=True)}"
 
     def _named(self, entity: Entity, named: FieldIn, nested: bool) -> str:
         """Its traits follow it: "Ann smiling and riding a horse"."""

@@ -55,6 +55,10 @@ class Phrase:
         """Of a name: whom it means."""
         return self.condition if isinstance(self.condition, FieldIn) and self.condition.field == "person" else None
 
+    @property
+    def is_possessive(self) -> bool:
+        return self.text.lower().endswith(("'s", "’s"))
+
     def is_field(self, *fields: str) -> bool:
         """Whether it is a filter on one of these fields."""
         return isinstance(self.condition, FieldIn) and self.condition.field in fields

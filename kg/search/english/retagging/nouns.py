@@ -70,7 +70,7 @@ def compound_of_things(at: Neighbours) -> Phrase | None:
 
 def _next_noun(at: Neighbours) -> Term | None:
     """The noun right after this one, unless this one owns it."""
-    return at.following.term if at.following.role == "noun" and not at.phrase.text.endswith(("'s", "’s")) else None
+    return at.following.term if at.following.role == "noun" and not at.phrase.is_possessive else None
 
 
 def _modifier(at: Neighbours) -> Phrase | None:
