@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Corners = NDArray[np.float32]
 """Four points of x and y, clockwise."""
+Window = tuple[float, float, float, float]
+"""Left, top, right and bottom, as fractions of a picture."""
 
 
 @dataclass(frozen=True, eq=False)

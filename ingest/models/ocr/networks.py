@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
 
@@ -21,7 +20,7 @@ Pixels = NDArray[np.uint8]
 STRIDE = 32
 _LINE_SHAPE = [3, 48, 128]
 """A line is padded to this width. RapidOCR's own 320 more than doubles the cost of a short word."""
-_LARGE_PIXELS = 600_000
+_LARGE_PIXELS = 300_000
 
 # The detector takes 250 MB for each megapixel. In tiles it would take less, but it misses lines there.
 _large_pictures = threading.Semaphore(max(1, (os.cpu_count() or 1) // 4))
@@ -57,14 +56,21 @@ class OcrNetworks:
             config[part].model_path = str(files("rapidocr") / "models" / file)
             config[part].engine_cfg = config.EngineConfig.onnxruntime
         config.Rec.font_path = None
-        self._detector = TextDetector(config.Det)
+        self._large_detector = TextDetector(config.Det)
         self._classifier = TextClassifier(config.Cls)
         self._recogniser = TextRecognizer(config.Rec)
+        config.Det.engine_cfg.enable_cpu_mem_arena = True  # A tenth faster, but it never gives memory back.
+        self._detector = TextDetector(config.Det)
+        for detector in self._detector, self._large_detector:
+            detector.mean = detector.std = np.float32(0.5)  # Given as lists, they make it work in float64.
 
     def find_lines(self, pixels: Pixels) -> list[Corners]:
         """Each side of the picture must be a multiple of `STRIDE`."""
-        with _large_pictures if pixels.shape[0] * pixels.shape[1] > _LARGE_PIXELS else nullcontext():
+        if pixels.shape[0] * pixels.shape[1] < _LARGE_PIXELS:
             boxes = self._detector(pixels).boxes
+        else:
+            with _large_pictures:
+                boxes = self._large_detector(pixels).boxes
         return [] if boxes is None else list(boxes.astype(np.float32))
 
     def cut_out(self, pixels: Pixels, corners: Corners) -> Pixels:

@@ -5,26 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from ingest.models.ocr import thresholds
 from ingest.models.ocr.layout import in_reading_order
-from ingest.models.ocr.lines import Corners, FoundLine
+from ingest.models.ocr.lines import FoundLine, Window
 from ingest.models.ocr.networks import STRIDE, OcrNetworks, Pixels
+from ingest.models.ocr.small_print import InkPatch, ink_patches
 from kg.model.analysis import Analysis
 from kg.model.picture_text import TextLine
-
-Window = tuple[float, float, float, float]
-"""Left, top, right and bottom, as fractions of the picture."""
 
 _WHOLE: Window = (0, 0, 1, 1)
 _UPRIGHT_RATIO = 1.5
 """A box that is this much taller than wide holds a line that runs down or up."""
 _TALL_LINE = 64
-_GRID = 128
+_MARGIN = 0.02
 
 
 def shows_print(analysis: Analysis) -> bool:
@@ -40,42 +38,55 @@ class TextReader:
     def __init__(
         self, networks: OcrNetworks, picture: Image.Image, full_pixels: int, enlarged: Callable[[], Image.Image]
     ) -> None:
-        self._networks, self._picture, self._enlarged = networks, picture, enlarged
+        self._networks, self._picture, self._enlarged = networks, picture, cache(enlarged)
         self._has_detail = full_pixels >= thresholds.LEAST_ZOOM**2 * thresholds.FIRST_PASS_PIXELS
         self._lines_left, self._length_left = thresholds.MOST_LINES, float(thresholds.MOST_LENGTH)
         self._directions: list[FoundLine] = []
         """Lines that were read surely, one for each direction."""
 
     def lines(self, is_print: bool = False) -> tuple[TextLine, ...]:
+        page = self._second_pass([_WHOLE], [], thresholds.SECOND_PASS_PIXELS) if is_print and self._has_detail else ()
+        if len(page) >= thresholds.MANY_LINES:
+            return page
+        # A few lines on an empty page are found more surely when they are looked at by themselves.
+        return max(page, self._first_pass(), key=lambda lines: sum(len(line.text) for line in lines))
+
+    def _first_pass(self) -> tuple[TextLine, ...]:
         picture = self._picture
-        if is_print and self._has_detail:
-            return self._second_pass([_WHOLE], [], thresholds.SECOND_PASS_PIXELS)
         found = self._find(picture, _WHOLE, thresholds.FIRST_PASS_PIXELS)
-        if not found:
-            return ()
-        groups = _groups(found, picture.size) if self._has_detail else []
-        windows = [window for window, lines in groups if len(lines) >= thresholds.MANY_LINES]
-        read = self._read(picture, _outside(found, windows, picture.size))
-        unread = [line for line in read if not _is_legible(line)]
-        for window, _ in groups:
-            if any(_holds(window, line, picture.size) and self._is_block_of_print(line) for line in unread):
-                windows.append(window)
+        windows = self._small_print(found) if self._has_detail else []
+        read = self._read(picture, [line for line in found if not _is_within(line, windows, picture.size)])
         if not windows:
-            return in_reading_order(list(filter(_is_legible, read)), picture.size)
+            return in_reading_order(read, picture.size)
         share = sum(map(_area, windows))
         pixels = min(thresholds.SECOND_PASS_PIXELS / share, thresholds.MOST_ZOOM**2 * thresholds.FIRST_PASS_PIXELS)
         return self._second_pass(windows, read, pixels)
+
+    def _small_print(self, found: Sequence[FoundLine]) -> list[Window]:
+        """Where lines are many, or the picture has the texture of print. No two windows overlap."""
+        size = self._picture.size
+        inked = [patch.window for patch in ink_patches(self._picture) if self._has_lines(patch)]
+        return [
+            window
+            for window in _merged([*inked, *(_around(line, size) for line in found)])
+            if sum(_is_within(line, [window], size) for line in found) >= thresholds.MANY_LINES
+            or any(_overlap(window, patch) for patch in inked)
+        ]
+
+    def _has_lines(self, patch: InkPatch) -> bool:
+        picture = self._picture
+        reach = thresholds.SAMPLE_SIDE * math.sqrt(math.prod(picture.size)) / 2
+        x, y = patch.middle[0] * picture.width, patch.middle[1] * picture.height
+        part = picture.crop((x - reach, y - reach, x + reach + 1, y + reach + 1))
+        sample = part.resize((math.isqrt(thresholds.SAMPLE_PIXELS),) * 2, Image.Resampling.BICUBIC)
+        return sum(line.length > 3 * line.height for line in self._find(sample, _WHOLE, math.inf)) > 1
 
     def _second_pass(self, windows: Sequence[Window], read: Sequence[FoundLine], pixels: float) -> tuple[TextLine, ...]:
         """`read` is from the first pass. `pixels` is the size of the whole picture at the scale of this pass."""
         large = self._enlarged()
         found = [line for window in windows for line in self._find(large, window, pixels * _area(window))]
-        lines = list(filter(_is_legible, self._read(large, found)))
         scale = large.width / self._picture.width, large.height / self._picture.height
-        earlier = (line.placed(scale) for line in read if _is_legible(line))
-        # Very large letters are found only in the first pass.
-        lines += [line for line in earlier if not any(_overlap(line, later) for later in lines)]
-        return in_reading_order(lines, large.size)
+        return in_reading_order([*self._read(large, found), *(line.placed(scale) for line in read)], large.size)
 
     def _find(self, picture: Image.Image, window: Window, most_pixels: float) -> list[FoundLine]:
         left, top, right, bottom = (side * size for side, size in zip(window, picture.size * 2, strict=True))
@@ -89,17 +100,19 @@ class TextReader:
         return [line.turned(1) if line.height >= _UPRIGHT_RATIO * line.length else line for line in sized]
 
     def _read(self, picture: Image.Image, lines: Sequence[FoundLine]) -> list[FoundLine]:
+        """The legible ones."""
         read = []
         for line in sorted(lines, key=lambda line: -round(math.log2(line.height) * 2)):
-            if line.length < _UPRIGHT_RATIO * line.height and _share(line, picture) > thresholds.BLOCK_SHARE:
-                read.append(line)  # The detector often takes a photo's whole subject for one character.
-            elif self._lines_left > 0 and self._length_left >= line.length / line.height:
+            share = line.length * line.height / math.prod(picture.size)
+            if line.length < _UPRIGHT_RATIO * line.height and share > thresholds.BLOCK_SHARE:
+                continue  # The detector often takes a photo's whole subject for one character.
+            if self._lines_left > 0 and self._length_left >= line.length / line.height:
                 read.append(self._read_line(picture, line))
-        return read
+        return list(filter(_is_legible, read))
 
     def _read_line(self, picture: Image.Image, line: FoundLine) -> FoundLine:
         """Tries the likelier way up, and the other way too where that gives doubtful text and is plausible."""
-        cut = self._cut_out(picture, line.corners, max(1, int(line.height / _TALL_LINE)))
+        cut = self._cut_out(picture, line)
         ways = [(line, cut), (line.turned(2), np.ascontiguousarray(cut[::-1, ::-1]))]
         seen = [self._was_seen(way) for way, _ in ways]
         flipped = seen[1] if seen[0] != seen[1] else self._networks.upside_down(cut) > 0.5
@@ -112,20 +125,11 @@ class TextReader:
         self._lines_left -= 1
         return best
 
-    def _cut_out(self, picture: Image.Image, corners: Corners, reduction: int = 1) -> Pixels:
-        low, high = np.floor(corners.min(0)), np.ceil(corners.max(0)) + 1
+    def _cut_out(self, picture: Image.Image, line: FoundLine) -> Pixels:
+        low, high = np.floor(line.corners.min(0)), np.ceil(line.corners.max(0)) + 1
+        reduction = max(1, int(line.height / _TALL_LINE))
         part = picture.crop((*low, *high)).reduce(reduction)
-        return self._networks.cut_out(_pixels(part), (corners - low) / np.float32(reduction))
-
-    def _is_block_of_print(self, line: FoundLine) -> bool:
-        """Print too small for the first pass is found as one box. Unlike fur, it is sparse ink on an even ground."""
-        if _share(line, self._picture) < thresholds.UNREAD_SHARE:
-            return False
-        middle = self._cut_out(self._picture, (line.corners + line.corners.mean(0)) / 2)
-        levels = middle.mean(2, dtype=np.float32)
-        levels = (levels - levels.mean()) / (levels.std() + 1)
-        unevenness = cv2.resize(levels, (4, 4), interpolation=cv2.INTER_AREA).std()
-        return bool(unevenness < thresholds.PRINT_UNEVENNESS and abs((levels**3).mean()) > thresholds.PRINT_SKEW)
+        return self._networks.cut_out(_pixels(part), (line.corners - low) / np.float32(reduction))
 
     def _was_seen(self, line: FoundLine) -> bool:
         return any(line.direction @ sure.direction > 0.7 for sure in self._directions)
@@ -137,7 +141,7 @@ class TextReader:
 
 
 def _pixels(picture: Image.Image) -> Pixels:
-    return np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
+    return np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(picture.height, picture.width, 3)
 
 
 def _is_legible(line: FoundLine) -> bool:
@@ -146,37 +150,32 @@ def _is_legible(line: FoundLine) -> bool:
     return characters > 1 and line.score >= least
 
 
-def _groups(lines: Sequence[FoundLine], size: tuple[int, int]) -> list[tuple[Window, list[FoundLine]]]:
-    """Lines that lie close together, and a window around them with a margin. No two windows overlap."""
-    mask, count = np.zeros((_GRID, _GRID), np.uint8), len(lines) + 1
-    cells = [line.corners * _GRID / size for line in lines]
-    boxes = [(*(corners.min(0) - 2).astype(int), *(np.ptp(corners, 0) + 5).astype(int)) for corners in cells]
-    while len(boxes) < count:
-        count = len(boxes)
-        for x, y, width, height in boxes:
-            mask[max(y, 0) : y + height, max(x, 0) : x + width] = 1
-        boxes = [tuple(box) for box in np.asarray(cv2.connectedComponentsWithStats(mask)[2])[1:, :4].tolist()]
-    windows = [(x / _GRID, y / _GRID, (x + width) / _GRID, (y + height) / _GRID) for x, y, width, height in boxes]
-    return [(window, [line for line in lines if _holds(window, line, size)]) for window in windows]
+def _around(line: FoundLine, size: tuple[int, int]) -> Window:
+    corners = line.corners / size
+    left, top, right, bottom = np.r_[corners.min(0) - _MARGIN, corners.max(0) + _MARGIN].clip(0, 1).tolist()
+    return left, top, right, bottom
 
 
-def _holds(window: Window, line: FoundLine, size: tuple[int, int]) -> bool:
-    x, y = line.corners.mean(0) / size
-    return bool(window[0] <= x < window[2] and window[1] <= y < window[3])
+def _merged(windows: Sequence[Window]) -> list[Window]:
+    """With one window around any that overlap."""
+    merged: list[Window] = []
+    for window in windows:
+        while other := next((other for other in merged if _overlap(window, other)), None):
+            merged.remove(other)
+            lefts, tops, rights, bottoms = zip(window, other, strict=True)
+            window = min(lefts), min(tops), max(rights), max(bottoms)
+        merged.append(window)
+    return merged
 
 
-def _outside(lines: Sequence[FoundLine], windows: Sequence[Window], size: tuple[int, int]) -> list[FoundLine]:
-    return [line for line in lines if not any(_holds(window, line, size) for window in windows)]
+def _overlap(one: Window, other: Window) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 
-def _share(line: FoundLine, picture: Image.Image) -> float:
-    return line.length * line.height / math.prod(picture.size)
+def _is_within(line: FoundLine, windows: Sequence[Window], size: tuple[int, int]) -> bool:
+    x, y = (line.corners.mean(0) / size).tolist()
+    return any(_overlap(window, (x, y, x, y)) for window in windows)
 
 
 def _area(window: Window) -> float:
     return (window[2] - window[0]) * (window[3] - window[1])
-
-
-def _overlap(one: FoundLine, other: FoundLine) -> bool:
-    shared = cv2.intersectConvexConvex(one.corners, other.corners)[0]
-    return shared > 0.3 * min(line.length * line.height for line in (one, other))

@@ -21,8 +21,11 @@ PRINTED_SCORE = 0.35
 """A photo in which the scene graph has one of those classes with this score gets the second pass all over."""
 MANY_LINES = 8
 """So does a part of a photo that has this many lines close together."""
-UNREAD_SHARE, PRINT_UNEVENNESS, PRINT_SKEW = 0.006, 0.25, 0.4
-"""And a box of this share of the picture that could not be read, if its grey levels are spread as those of print."""
+PALE, GROUND_SPREAD, LEAST_INK = 140, 12, 8
+"""In grey levels: those of a cell with the texture of print."""
+LEAST_CELLS, MOST_PATCHES, SAMPLE_SIDE, SAMPLE_PIXELS = 20, 2, 0.16, 50_000
+"""A patch of such cells gets the second pass too, if an enlarged sample of it has lines."""
+
 BLOCK_SHARE = 0.15
 """A squarish box of this share of the picture is no line."""
 
