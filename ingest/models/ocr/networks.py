@@ -18,7 +18,7 @@ Pixels = NDArray[np.uint8]
 """Rows of blue, green and red."""
 
 STRIDE = 32
-_LINE_SHAPE = [3, 48, 128]
+_LINE_SHAPE = [3, 48, 96]
 """A line is padded to this width. RapidOCR's own 320 more than doubles the cost of a short word."""
 _LARGE_PIXELS = 300_000
 

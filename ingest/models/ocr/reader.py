@@ -79,7 +79,7 @@ class TextReader:
         x, y = patch.middle[0] * picture.width, patch.middle[1] * picture.height
         part = picture.crop((x - reach, y - reach, x + reach + 1, y + reach + 1))
         sample = part.resize((math.isqrt(thresholds.SAMPLE_PIXELS),) * 2, Image.Resampling.BICUBIC)
-        return sum(line.length > 3 * line.height for line in self._find(sample, _WHOLE, math.inf)) > 1
+        return sum(line.length > 4 * line.height for line in self._find(sample, _WHOLE, math.inf)) > 1
 
     def _second_pass(self, windows: Sequence[Window], read: Sequence[FoundLine], pixels: float) -> tuple[TextLine, ...]:
         """`read` is from the first pass. `pixels` is the size of the whole picture at the scale of this pass."""
@@ -93,7 +93,7 @@ class TextReader:
         width, height = right - left, bottom - top
         scale = min(1, math.sqrt(most_pixels / (width * height)))
         across, down = (max(1, round(side * scale / STRIDE)) * STRIDE for side in (width, height))
-        part = picture.resize((across, down), Image.Resampling.BILINEAR, (left, top, right, bottom))
+        part = picture.resize((across, down), Image.Resampling.HAMMING, (left, top, right, bottom))
         found = (FoundLine(corners) for corners in self._networks.find_lines(_pixels(part)))
         placed = (line.placed((width / across, height / down), (left, top)) for line in found)
         sized = (line for line in placed if min(line.length, line.height) >= 2)
@@ -104,8 +104,8 @@ class TextReader:
         read = []
         for line in sorted(lines, key=lambda line: -round(math.log2(line.height) * 2)):
             share = line.length * line.height / math.prod(picture.size)
-            if line.length < _UPRIGHT_RATIO * line.height and share > thresholds.BLOCK_SHARE:
-                continue  # The detector often takes a photo's whole subject for one character.
+            if line.length < line.height * (_UPRIGHT_RATIO if share > thresholds.BLOCK_SHARE else 1.1):
+                continue  # One character at most. The detector often takes a photo's whole subject for one.
             if self._lines_left > 0 and self._length_left >= line.length / line.height:
                 read.append(self._read_line(picture, line))
         return list(filter(_is_legible, read))

@@ -30,7 +30,7 @@ def ink_patches(picture: Image.Image) -> list[InkPatch]:
     """The largest first."""
     scale = min(1, (_PIXELS / picture.width / picture.height) ** 0.5)
     across, down = grid = [max(1, round(side * scale / _CELL)) for side in picture.size]
-    grey = cv2.resize(np.asarray(picture.convert("L")), (across * _CELL, down * _CELL), interpolation=cv2.INTER_AREA)
+    grey = cv2.resize(np.asarray(picture.convert("L")), (across * _CELL, down * _CELL))
     ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE)
     ink, level = (
         cv2.resize(plane, grid, interpolation=cv2.INTER_AREA) for plane in (cv2.subtract(ground, grey), ground)

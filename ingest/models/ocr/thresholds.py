@@ -13,10 +13,7 @@ FULL_SHORT_SIDE = 2400
 LEAST_ZOOM, MOST_ZOOM = 1.3, 4.0
 """Of the second pass, against the first."""
 
-PRINTED_CLASSES = (
-    "Chart", "Document", "Handwriting", "Magazine", "Map", "Menu", "Newspaper", "Paper", "Passport", "Receipt",
-    "Screenshot", "Ticket", "Whiteboard",
-)  # fmt: skip
+PRINTED_CLASSES = ("Chart", "Document", "Map", "Menu", "Paper", "Passport", "Receipt", "Screenshot", "Ticket")
 PRINTED_SCORE = 0.35
 """A photo in which the scene graph has one of those classes with this score gets the second pass all over."""
 MANY_LINES = 8
