@@ -10,7 +10,7 @@ FIRST_PASS_PIXELS, SECOND_PASS_PIXELS = 200_000, 3_000_000
 """The sizes at which lines are looked for: in every photo, and in one with small print."""
 FULL_SHORT_SIDE = 2400
 """Of the picture that small print is read from."""
-LEAST_ZOOM, MOST_ZOOM = 1.3, 4.0
+LEAST_ZOOM, MOST_ZOOM = 1.15, 4.0
 """Of the second pass, against the first."""
 
 PRINTED_CLASSES = ("Chart", "Document", "Map", "Menu", "Paper", "Passport", "Receipt", "Screenshot", "Ticket")

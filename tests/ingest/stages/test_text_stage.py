@@ -60,7 +60,8 @@ from ingest.models.ocr.reader import TextReader
 assert "onnxruntime" not in sys.modules
 before = len(os.listdir("/proc/self/task"))
 picture = Image.open({str(sign(tmp_path / "sign.png", "Quayside"))!r})
-print(TextReader(loaded_networks(), picture, 1, picture.copy).lines()[0].text, len(os.listdir("/proc/self/task")) - before)
+(line,) = TextReader(loaded_networks(), picture, 1, picture.copy).lines()
+print(line.text, len(os.listdir("/proc/self/task")) - before)
 print("torch" in sys.modules)
 """
     environment = {"HOME": str(home), "PYTHONPATH": os.pathsep.join(sys.path)}
