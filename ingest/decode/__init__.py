@@ -7,7 +7,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import BinaryIO, NamedTuple
@@ -16,14 +16,16 @@ import pillow_heif
 from PIL import Image, ImageFile, TiffImagePlugin
 from PIL.ExifTags import IFD, Base, Interop
 
-from ingest.decode import heif
+from ingest.decode import heif, video
 from ingest.decode.colour import ColourCodes, reduced_srgb
 from ingest.decode.embedded import Embedded, embedded_in
 from ingest.decode.formats import HEAD_BYTES, Container, UnreadablePhoto, container
 from ingest.decode.jpeg import TolerantJpeg
 from ingest.decode.jxl import JxlFile
+from ingest.decode.orientation import TO_UPRIGHT, turned, turned_size
 from ingest.decode.psd import PsdFile
 from ingest.decode.raw import RawFile
+from kg.model.video import Footage
 
 ANALYSIS_SHORT_SIDE = 544
 MAX_MEGAPIXELS = 150
@@ -43,15 +45,6 @@ _OWN_READERS: dict[Container, Callable[[BinaryIO], ImageFile.ImageFile | RawFile
     "raw": RawFile,
 }
 _FORMATS = {"tiff": ("TIFF",), "heif": ("AVIF", "HEIF"), "other": ("PNG", "WEBP", "GIF", "BMP")}
-_TO_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 _one_large_image = threading.Lock()
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
@@ -75,20 +68,28 @@ class Decoded:
 
     def turned(self, turn: int) -> Decoded:
         """After the further turn that a sidecar asks for: see `Metadata.turn`."""
-        if turn not in _TO_UPRIGHT:
+        if turn not in TO_UPRIGHT:
             return self
         size = turned_size((self.width, self.height), turn)
-        return Decoded(self.image.transpose(_TO_UPRIGHT[turn]), *size, self.embedded)
+        return Decoded(turned(self.image, turn), *size, self.embedded)
 
 
 def decode(path: str, short_side: int = ANALYSIS_SHORT_SIDE) -> Decoded:
-    """By default, large enough for the networks."""
-    return _decode(path, lambda w, h: min(short_side / min(w, h), math.sqrt(_MOST_DECODED_PIXELS / w / h)))
+    """By default, large enough for the networks. Of a video, the frame at its middle."""
+    return _decode(path, _by_short_side(short_side))
 
 
-def render_jpeg(path: str, longest_side: int, turn: int = 1) -> bytes:
-    """Any photo as a JPEG that every browser shows the same way, with none of the original's metadata."""
-    image = _decode(path, lambda width, height: longest_side / max(width, height)).turned(turn).image
+def decode_frames(
+    path: str, embedded: Embedded, times: Sequence[float], short_side: int = ANALYSIS_SHORT_SIDE
+) -> list[Decoded]:
+    """Of the video that `embedded` was read from, at so many seconds."""
+    images = video.pictures(path, times, _by_short_side(short_side)(*embedded.size))
+    return [Decoded(image, *embedded.size, embedded) for image in images]
+
+
+def render_jpeg(path: str, longest_side: int, turn: int = 1, time: float | None = None) -> bytes:
+    """Any photo or frame as a JPEG that every browser shows the same way, with none of the original's metadata."""
+    image = _decode(path, lambda width, height: longest_side / max(width, height), time).turned(turn).image
     image.thumbnail((longest_side, longest_side), Image.Resampling.BICUBIC, reducing_gap=None)
     output = io.BytesIO()
     image.save(output, "JPEG", quality=88)
@@ -106,23 +107,25 @@ def thumbnail_webp(image: Image.Image) -> bytes:
 def read_embedded(path: str) -> Embedded:
     """The metadata alone. No pixels are decoded, except of a PNG or JPEG XL, which may keep it after them."""
     with _opened(path) as source:
+        if source is None:
+            return video.header(Footage(path))
         if isinstance(source, RawFile):
             return _raw_header(source, source.preview()).embedded
         return _header(source, path).embedded
 
 
-def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
-    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
+def _by_short_side(short_side: int) -> Scale:
+    return lambda w, h: min(short_side / min(w, h), math.sqrt(_MOST_DECODED_PIXELS / w / h))
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[ImageFile.ImageFile | RawFile]:
-    """Whatever goes wrong inside comes out as `UnreadablePhoto`."""
+def _opened(path: str) -> Iterator[ImageFile.ImageFile | RawFile | None]:
+    """None for a video, which another process opens. Whatever goes wrong inside comes out as `UnreadablePhoto`."""
     try:
         with open(path, "rb") as file:
             kind = container(file.read(HEAD_BYTES), os.fstat(file.fileno()).st_size, path)
             file.seek(0)
-            with closing(_open(file, kind)) as source:
+            with nullcontext() if kind == "video" else closing(_open(file, kind)) as source:
                 yield source
     except UnreadablePhoto:
         raise
@@ -183,7 +186,7 @@ def _header(source: ImageFile.ImageFile, path: str) -> _Header:
         stated = turn = heif.exif_orientation(source, embedded)
     elif source.format in ("TIFF", "JXL", "PSD"):  # Their pixels come upright.
         turn = 1
-    stated, turn = (int(number) if number in _TO_UPRIGHT else 1 for number in (stated or 1, turn or 1))
+    stated, turn = (int(number) if number in TO_UPRIGHT else 1 for number in (stated or 1, turn or 1))
     embedded = replace(
         embedded,
         size=turned_size(source.size, turn),
@@ -204,8 +207,10 @@ def _pages(path: str) -> int:
     return max(pages, 1)
 
 
-def _decode(path: str, scale: Scale) -> Decoded:
+def _decode(path: str, scale: Scale, time: float | None = None) -> Decoded:
     with _opened(path) as source:
+        if source is None:
+            return _frame(path, scale, time)
         if isinstance(source, RawFile):
             preview = source.preview()
             header = _raw_header(source, preview)
@@ -213,10 +218,16 @@ def _decode(path: str, scale: Scale) -> Decoded:
         else:
             header = _header(source, path)
             image = _pixels(source, scale, header.colour)
-        if header.turn in _TO_UPRIGHT:
-            image = image.transpose(_TO_UPRIGHT[header.turn])
+        image = turned(image, header.turn)
         image.info.clear()
         return Decoded(image, *header.embedded.size, header.embedded)
+
+
+def _frame(path: str, scale: Scale, time: float | None) -> Decoded:
+    embedded = video.header(Footage(path))
+    assert embedded.video
+    [image] = video.pictures(path, [embedded.video.duration / 2 if time is None else time], scale(*embedded.size))
+    return Decoded(image, *embedded.size, embedded)
 
 
 def _raw_pixels(raw: RawFile, preview: TolerantJpeg | None, scale: Scale) -> Image.Image:

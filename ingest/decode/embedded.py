@@ -17,6 +17,16 @@ _GUID_BYTES = 32
 
 
 @dataclass(frozen=True)
+class VideoHeader:
+    """What a video's container says."""
+
+    duration: float
+    media_type: str
+    """As `Video.media_type`."""
+    tags: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Embedded:
     """All that can be read from one photo file apart from its pixels."""
 
@@ -40,6 +50,7 @@ class Embedded:
     pages: int = 1
     raw: Embedded | None = None
     """That of the RAW file of a pair, where this file has lost the camera's tags."""
+    video: VideoHeader | None = None
 
 
 def embedded_in(image: ImageFile.ImageFile) -> Embedded:

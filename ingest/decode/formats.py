@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Literal
+from typing import Any, Literal
 
+from ingest.decode.containers import demuxer_for
 from kg.model.raw_formats import RAW_EXTENSIONS
 from ontology.errors import TriptychError
 
-Container = Literal["jpeg", "tiff", "raw", "heif", "jxl", "psd", "other"]
+Container = Literal["jpeg", "tiff", "raw", "heif", "jxl", "psd", "other", "video"]
 
-HEAD_BYTES = 64
+HEAD_BYTES = 1024
 MAX_FILE_BYTES = 1 << 30
-VIDEO = "video"
+"""Of a still. A video may be of any size."""
 NOT_A_PHOTO = "not a photo"
 
 
@@ -24,8 +25,9 @@ def _extensions(words: str) -> frozenset[str]:
 CAMERA_EXTENSIONS = _extensions("jpg jpeg jpe heic heif hif")
 """What a camera writes beside a RAW file."""
 _PHOTO_EXTENSIONS = RAW_EXTENSIONS | CAMERA_EXTENSIONS | _extensions("avif bmp gif jfif jxl png psb psd tif tiff webp")
-_VIDEO_EXTENSIONS = _extensions("3g2 3gp asf avi flv lrv m2ts m4v mkv mod mov mp mp4 mpeg mpg mts ogv vob webm wmv")
-_UNSUPPORTED_EXTENSIONS = _extensions("jp2 xcf svg")
+_VIDEO_EXTENSIONS = _extensions("3g2 3gp asf avi flv m2ts m4v mkv mov mp4 mpeg mpg vob webm wmv")
+"""Not .mts, .ts or .mod, which programs' sources have too. Such a file is a video only by its content."""
+_UNSUPPORTED_EXTENSIONS = _extensions("dv jp2 ogv xcf svg")
 
 _SIGNATURES: dict[Container, re.Pattern[bytes]] = {
     "jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -36,7 +38,6 @@ _SIGNATURES: dict[Container, re.Pattern[bytes]] = {
     "psd": re.compile(rb"8BPS\0[\x01\x02]"),
     "other": re.compile(rb"\x89PNG\r\n|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", re.S),
 }
-_VIDEO_SIGNATURE = re.compile(rb".{4}(?:ftyp(?!M4[AB] )|moov|mdat)|RIFF.{4}AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba", re.S)
 
 
 class UnreadablePhoto(TriptychError):
@@ -47,6 +48,9 @@ class UnreadablePhoto(TriptychError):
         self.reason = reason
         self.lasting = lasting
         """False where the same file may work next time, such as after a change of permissions."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.reason,), vars(self)
 
     @classmethod
     def from_system(cls, error: OSError) -> UnreadablePhoto:
@@ -62,7 +66,8 @@ def is_raw(path: str) -> bool:
 
 
 def has_photo_extension(path: str) -> bool:
-    return extension(path) in _PHOTO_EXTENSIONS
+    """That of a still or of a video."""
+    return extension(path) in _PHOTO_EXTENSIONS or extension(path) in _VIDEO_EXTENSIONS
 
 
 def container(head: bytes, size: int, path: str) -> Container:
@@ -74,9 +79,11 @@ def container(head: bytes, size: int, path: str) -> Container:
             if size > MAX_FILE_BYTES:
                 raise UnreadablePhoto(f"too large (over {MAX_FILE_BYTES >> 30} GB)")
             return kind
+    if demuxer_for(head):
+        return "video"
     suffix = extension(path)
-    if _VIDEO_SIGNATURE.match(head) or suffix in _VIDEO_EXTENSIONS:
-        raise UnreadablePhoto(VIDEO)
+    if suffix in _VIDEO_EXTENSIONS:
+        raise UnreadablePhoto("broken (its content is not a video)")
     if suffix in _UNSUPPORTED_EXTENSIONS:
         raise UnreadablePhoto(f"unsupported format ({suffix})")
     raise UnreadablePhoto("broken (its content is not an image)" if suffix in _PHOTO_EXTENSIONS else NOT_A_PHOTO)

@@ -8,8 +8,8 @@ import struct
 from collections.abc import Iterator
 from typing import IO
 
+from ingest.decode.containers import boxes
 from ingest.decode.embedded import Embedded
-from ingest.decode.video.containers import boxes
 from kg.model.video import Footage
 
 _VALUE = rb"""(?:\s*=\s*["']|>)\s*(\d{1,10})"""

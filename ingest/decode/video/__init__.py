@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -73,15 +73,20 @@ class _Decoders:
 _decoders = _Decoders()
 
 
-def _call(function: str, seconds: float, *arguments: Any) -> Any:
+def guarded(function: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
+    """Calls a function in a decoding process. A hang or a crash there comes out as `UnreadablePhoto`."""
     try:
         with _decoders.borrowed() as child:
-            return child.call(_by_name, function, *arguments, seconds=seconds, megabytes=MOST_MEGABYTES)
+            return child.call(function, *arguments, seconds=seconds, megabytes=MOST_MEGABYTES)
     except ChildStopped as stop:
         if stop.reason == "time":  # A slow drive may be to blame.
             raise UnreadablePhoto(f"too slow (decoding it took over {seconds:g} seconds)", lasting=False) from stop
         harm = "ran out of memory" if stop.reason == "memory" else "crashed"
         raise UnreadablePhoto(f"broken (the decoder {harm} on it)") from stop
+
+
+def _call(function: str, seconds: float, *arguments: Any) -> Any:
+    return guarded(_by_name, function, *arguments, seconds=seconds)
 
 
 def _by_name(function: str, *arguments: Any) -> Any:

@@ -8,7 +8,7 @@ from functools import cache
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image, ImageFilter
 
 from ingest.decode.colour import ColourCodes, reduced_srgb
@@ -26,6 +26,8 @@ _BY_MATRIX = {
 }
 """EXIF's number for each display matrix that turns or mirrors."""
 _WIDE_PRIMARIES = (9, 12)
+_SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+"""The quicker rounding darkens by two levels, which tone mapping multiplies."""
 _UNSPECIFIED = 2
 _HIGH_DEFINITION = 720
 _TABLE_SIDE = 52
@@ -48,7 +50,7 @@ class Renderer:
         width, height = (math.ceil(side * min(1, scale)) for side in self._size)
         # A file that names no matrix has the one of its day.
         matrix = "itu709" if frame.colorspace == _UNSPECIFIED and frame.height >= _HIGH_DEFINITION else None
-        scaled = self._scaler.reformat(frame, width, height, "rgb24", matrix, interpolation="AREA", threads=1)
+        scaled = self._scaler.reformat(frame, width, height, "rgb24", matrix, interpolation=_SCALING, threads=1)
         image = Image.fromarray(scaled.to_ndarray())
         if frame.interlaced_frame and 2 * height > frame.height:  # Blends the two fields, whose lines would comb.
             image = image.filter(ImageFilter.BoxBlur((0, 0.5)))

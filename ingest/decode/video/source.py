@@ -13,14 +13,13 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from ingest.decode.formats import HEAD_BYTES, UnreadablePhoto
-from ingest.decode.video.containers import demuxer_for, is_cut_short
+from ingest.decode.containers import demuxer_for, is_cut_short
+from ingest.decode.formats import HEAD_BYTES, NOT_A_PHOTO, UnreadablePhoto
 from kg.byte_range import ByteRange
 from kg.model.video import Footage
 
 MAX_FRAME_MEGAPIXELS = 70
 MAX_HOURS = 100
-NO_PICTURE = "not a photo (it has sound only)"
 UNDECODABLE = "broken (it cannot be decoded)"
 
 _TOLERANCE = 0.002
@@ -159,7 +158,7 @@ def _main_stream(container: InputContainer) -> VideoStream:
     """The first that moves. A song's cover is a video stream too."""
     stream = next((s for s in container.streams.video if not s.disposition & Disposition.attached_pic), None)
     if stream is None:
-        raise UnreadablePhoto(NO_PICTURE if container.streams.audio else UNDECODABLE)
+        raise UnreadablePhoto(NOT_A_PHOTO if container.streams.audio else UNDECODABLE)
     if stream.codec_context is None:
         raise UnreadablePhoto("unsupported format (its codec is unknown)")
     if stream.width * stream.height > MAX_FRAME_MEGAPIXELS * 10**6:
