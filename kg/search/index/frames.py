@@ -1,0 +1,57 @@
+"""Which positions of the index are frames of one video. A photo has one position, and a video a run of them."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.search.index.postings import Mask, Positions
+
+
+class FrameRuns:
+    """Counts and lists each video once. In a library with no video of several frames, it does no work."""
+
+    def __init__(self, frames: NDArray[np.int64]) -> None:
+        """`frames` has each position's number within its video, and -1 for a photo."""
+        self.any_video = bool((frames >= 0).any())
+        self.firsts = np.arange(len(frames)) - frames.clip(0)
+        """For each position, the first of its photo."""
+        self._in_runs = np.flatnonzero((frames > 0) | (np.append(frames[1:], 0) > 0)[: len(frames)])
+        self._starts = np.flatnonzero(frames[self._in_runs] == 0)
+
+    def __bool__(self) -> bool:
+        return bool(len(self._starts))
+
+    def of(self, position: int) -> Positions:
+        """All the positions of the photo that has this one."""
+        first = self.firsts[position]
+        return np.arange(first, self.firsts.searchsorted(first, side="right"))
+
+    def count(self, mask: Mask) -> int:
+        """The photos that have a position in the mask."""
+        total = int(np.count_nonzero(mask))
+        if not self:
+            return total
+        frames = mask.take(self._in_runs)
+        return total - int(np.count_nonzero(frames) - np.count_nonzero(np.logical_or.reduceat(frames, self._starts)))
+
+    def count_sorted(self, positions: Positions) -> int:
+        """The photos that these positions are of. They may repeat."""
+        photos = self.firsts.take(positions) if self else positions
+        return int(np.count_nonzero(photos[1:] != photos[:-1])) + bool(len(photos))
+
+    def once(self, mask: Mask) -> Mask:
+        """Of each photo's positions in the mask, only the first."""
+        if not self:
+            return mask
+        once, frames = mask.copy(), self._in_runs[mask.take(self._in_runs)]
+        once[frames[1:][np.diff(self.firsts[frames]) == 0]] = False
+        return once
+
+    def outranked(self, keys: NDArray[np.int64]) -> Positions:
+        """The frames whose video has another with a higher key."""
+        if not self:
+            return self._in_runs
+        own = keys.take(self._in_runs)
+        best = np.maximum.reduceat(own, self._starts)
+        return self._in_runs[own < best.repeat(np.diff(self._starts, append=len(own)))]
