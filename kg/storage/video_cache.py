@@ -13,13 +13,14 @@ from kg.layout import Layout
 
 MOST_BYTES = 1 << 30
 
+_writing = threading.Lock()
+
 
 class VideoCache:
     """A folder of the library that may be deleted at any time."""
 
     def __init__(self, layout: Layout, most_bytes: int = MOST_BYTES) -> None:
         self._folder, self._most_bytes = layout.converted, most_bytes
-        self._writing = threading.Lock()
 
     def get(self, name: str, convert: Callable[[], bytes], still_wanted: Callable[[], bool]) -> bytes:
         """`still_wanted` is asked once the segment is kept, since a prune may have run during the conversion."""
@@ -31,7 +32,7 @@ class VideoCache:
             if content:  # A power cut can leave an empty one.
                 return content
         content = convert()
-        with self._writing, suppress(OSError):  # A full or read-only disk must not stop the playing.
+        with _writing, suppress(OSError):  # A full or read-only disk must not stop the playing.
             self._keep(path, content)
             if not still_wanted():
                 path.unlink()
