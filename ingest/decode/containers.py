@@ -11,7 +11,7 @@ _MOST_BOXES = 1_000_000
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 
 _SIGNATURES = {
-    "mov": re.compile(rb".{4}(?:ftyp(?!M4[ABP] )|moov|mdat)|\0\0.{2}(?:wide|free|skip|pnot)", re.S),
+    "mov": re.compile(rb".{4}(?:ftyp(?!M4[ABP] )|moov|mdat)|\0.{3}(?:wide|free|skip|pnot)", re.S),
     "avi": re.compile(rb"RIFF.{4}AVI ", re.S),
     "matroska": re.compile(rb"\x1a\x45\xdf\xa3"),
     # Packets of 188 bytes, which AVCHD puts 4 more before. No text has the control characters of their headers.

@@ -37,5 +37,16 @@ def read_media(sentence: str, token: Phrase, lexicon: Lexicon) -> Phrase | None:
 def names_a_thing(key: str, before: Phrase | None, following: str) -> bool:
     """A video game, a video camera and paper clips are no videos."""
     if key == "video":
-        return following in ("game", "games", "camera", "cameras", "call", "screen", "tape", "tapes", "cassette", "store")
+        return following in (
+            "game",
+            "games",
+            "camera",
+            "cameras",
+            "call",
+            "screen",
+            "tape",
+            "tapes",
+            "cassette",
+            "store",
+        )
     return key == "clips" and before is not None and before.key in ("paper", "hair", "binder", "bulldog")
