@@ -1,7 +1,7 @@
 import io
 import json
-import os
 import struct
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -42,7 +42,7 @@ def test_the_shared_videos_come_out_right(library, shared_data):
             assert [hit.id for hit in matches(library, thing)] == [details["id"]]
         assert {key: details[key] for key in expected} == expected
     assert matches(library, "zebra and elephant") == []
-    assert [os.path.basename(hit.path) for hit in matches(library, "live photos")] == ["IMG_4402.JPG"]
+    assert [Path(hit.path).name for hit in matches(library, "live photos")] == ["IMG_4402.JPG"]
 
 
 def test_a_video_is_analysed_once_and_follows_its_file(library, folder, sample_photos, analysed):
@@ -110,7 +110,7 @@ def test_a_motion_photo_holds_its_clip(tmp_path, maker):
         "old Google": f'xmlns:G="urn:g" G:MicroVideo="1" G:MicroVideoOffset="{len(movie)}"',
         "Google": f'xmlns:Item="urn:i" Item:Semantic="MotionPhoto" Item:Length="{len(movie)}"',
     }
-    still = jpeg(xmp=xmp(attributes.get(maker, "")))
+    still = jpeg(xmp=xmp(attributes.get(maker, "")).encode())
     path = write(tmp_path / "a.jpg", still + (samsung_trailer(movie) if maker == "Samsung" else movie))
     found = clip_of(str(path), read_embedded(str(path)), [])
     assert (found.duration, path.read_bytes()[found.offset :][: found.size]) == (2, movie)
