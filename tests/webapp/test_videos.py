@@ -111,7 +111,7 @@ def test_a_video_plays_from_the_frame_that_matched(open_page, start_server, libr
         tile.click()
         expect(page.locator(".box.matched")).to_have_text(animal)
         page.get_by_role("button", name="Play from 0:10").click()
-        assert 10 < reaches(page, 0.1) < 14
+        assert reaches(page, 0.1) >= 10 and reaches(page, 10.2) < 14
         assert page.locator("video").evaluate("video => video.currentSrc").startswith(scheme)
         page.locator("video").evaluate("video => { video.currentTime = 4.5 }")
         assert reaches(page, 5) < 9

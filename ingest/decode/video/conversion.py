@@ -77,7 +77,7 @@ def _picture_packets(
             shown, image = frame, turned(renderer.picture(frame, scale), turn)
             picture = av.VideoFrame.from_ndarray(np.asarray(image))
             picture = scaler.reformat(
-                picture, stream.width, stream.height, "yuv420p", dst_colorspace="itu709", dst_color_range="MPEG"
+                picture, stream.width, stream.height, "yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
             )
         picture.pts, picture.time_base = tick, Fraction(1, rate)
         yield from stream.encode(picture)

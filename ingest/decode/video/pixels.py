@@ -8,7 +8,7 @@ from functools import cache
 
 import av
 import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image, ImageFilter
 
 from ingest.decode.colour import ColourCodes, reduced_srgb
@@ -49,7 +49,7 @@ class Renderer:
         """Never enlarged."""
         width, height = (math.ceil(side * min(1, scale)) for side in self._size)
         # A file that names no matrix has the one of its day.
-        matrix = "itu709" if frame.colorspace == _UNSPECIFIED and frame.height >= _HIGH_DEFINITION else None
+        matrix = Colorspace.ITU709 if frame.colorspace == _UNSPECIFIED and frame.height >= _HIGH_DEFINITION else None
         scaled = self._scaler.reformat(frame, width, height, "rgb24", matrix, interpolation=_SCALING, threads=1)
         image = Image.fromarray(scaled.to_ndarray())
         if frame.interlaced_frame and 2 * height > frame.height:  # Blends the two fields, whose lines would comb.
