@@ -21,6 +21,7 @@ from ingest.workers.job import Outcome
 from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.photo import METADATA, PICTURE, File, PhotoRecord, StageResult
+from kg.model.video import CLIP
 from kg.storage.record_store import SkippedFile
 from kg.writer import Writer
 
@@ -46,6 +47,7 @@ class Recorder:
         self._versions = {stage.name: stage.version for stage in stages}
         self._with_models = {stage.name for stage in stages if stage.uses_models}
         self._skipped_before = {file.path: file for file in skipped}
+        self._skipped: set[str] = set()
         self.trashed: list[Photo] = []
         self._added: set[str] = set()
         self._reanalysed: set[str] = set()
@@ -57,13 +59,20 @@ class Recorder:
         before = self._skipped_before.get(found.path)
         if before is None or before != SkippedFile(found.path, before.reason, *_stamp(found)):
             return False
-        self._summary.skipped[found.path] = before.reason
+        if before.reason == CLIP and not found.still:  # Its still has gone, so it is a video of its own.
+            return False
+        self._note_skipped(found.path, before.reason)
         return True
 
     def skip(self, path: str, reason: str, until_changed: ScannedFile | File | None = None) -> None:
         _log.info("Skipped %s: %s", path, reason)
-        self._summary.skipped[path] = reason
+        self._note_skipped(path, reason)
         self._writer.skip(SkippedFile(path, reason, *_stamp(until_changed)))
+
+    def _note_skipped(self, path: str, reason: str) -> None:
+        self._skipped.add(path)
+        if reason != CLIP:
+            self._summary.skipped[path] = reason
 
     def record(self, photo: Photo, outcome: Outcome, original: Photo | None) -> None:
         """`original` is the photo whose corrections a new one starts with, being an edit of a copy of it."""
@@ -92,7 +101,10 @@ class Recorder:
                 return
             kept = {}
         content = job.readable[0].sha256
-        fresh = {name: StageResult(self._versions[name], value, content) for name, value in values.items()}
+        fresh = {
+            name: StageResult(self._versions[name], value, content, outcome.later_frames.get(name, ()))
+            for name, value in values.items()
+        }
         record = PhotoRecord(photo.id, files, kept | fresh)
         with uninterrupted():
             if outcome.thumbnail:
@@ -121,7 +133,7 @@ class Recorder:
         return {photo_id for photo_id in self._file_map.photos if not self._writer.layout.has_thumbnail(photo_id)}
 
     def finish(self, found: Iterable[Photo], scanned: Callable[[str], object]) -> None:
-        summary, skipped = self._summary, self._summary.skipped
+        summary, skipped = self._summary, self._skipped
         self._writer.forget_skipped(path for path in self._skipped_before if path not in skipped and scanned(path))
         reanalysed = self._reanalysed - self._added
         updated = self._updated - reanalysed - self._added
@@ -145,6 +157,8 @@ class Recorder:
             edit: Edit | None = Edit(Framing.between(*turns))
         else:
             edit = edit_between(before, now, same_file=same_file)
+        if not edit and _frame_times(before) != _frame_times(now):
+            edit = Edit(Framing())
         framing = edit.after(before.picture.framing, now.picture) if edit else before.picture.framing
         values[PICTURE] = replace(now.picture, framing=framing)
         return edit is not None
@@ -163,6 +177,10 @@ class Recorder:
             self._reanalysed.add(photo.id)
         elif _any_new(stored.files, record.files) or _values_of(record.metadata) != _values_of(stored.metadata):
             self._updated.add(photo.id)
+
+
+def _frame_times(likeness: Likeness) -> tuple[float, ...]:
+    return likeness.picture.video.times if likeness.picture.video else ()
 
 
 def _stamp(file: ScannedFile | File | None) -> tuple[int, int, str]:

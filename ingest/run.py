@@ -19,6 +19,7 @@ from ingest.files.lost_photos import LostPhotos
 from ingest.files.order import newest_first
 from ingest.files.partial_map import PartialFileMap
 from ingest.files.photo_files import Photo, PhotoFileMap
+from ingest.files.reading import is_clip
 from ingest.files.scan import ScannedFile, Scanner
 from ingest.files.spelling import known_spelling
 from ingest.pictures.edits import Likeness
@@ -278,7 +279,7 @@ class Run:
     def _remove_unwanted(self, roots: list[str]) -> None:
         scanned, photos = within(roots).match, self._file_map.photos.values()
         unseen = (p for p in photos if p.id not in self._in_scope and all(map(scanned, p.files)))
-        unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found)]
+        unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found), *self._joined_by_stills()]
         self.summary.removed = remove_uncorrected(self._writer, unwanted)
         for photo in self._recorder.trashed:
             self._in_scope.pop(photo.id, None)
@@ -292,6 +293,14 @@ class Run:
                 self._heartbeat()
 
         find_duplicates(self._writer, advance)
+
+    def _joined_by_stills(self) -> Iterator[Photo]:
+        """The videos that prove to be Live Photos' clips, now that their stills have come."""
+        for found in self._found.values():
+            video = self._file_map.owner(found.path)
+            if video and found.still in self._unknown and len(video.files) == 1 and is_clip(found):
+                self._in_scope.pop(video.id, None)
+                yield video
 
     def _apply_changed_rules(self) -> None:
         if self._writer.outdated and not self._writer.problem:
@@ -309,5 +318,5 @@ def _known_files(records: RecordStore, only: Sequence[str] | None) -> tuple[Phot
 
 
 def _looks_like_photo(found: ScannedFile) -> bool:
-    """By its name alone. A RAW and JPEG pair is one photo."""
-    return has_photo_extension(found.path) and not (found.partner and is_raw(found.path))
+    """By its name alone. A RAW and JPEG pair is one photo, and so is a still and its clip."""
+    return has_photo_extension(found.path) and not found.still and not (found.partner and is_raw(found.path))

@@ -29,6 +29,7 @@ class Layout:
         self.index = root / "index.sqlite"
         self.index_log = root / "index.sqlite-wal"
         self.thumbnails = root / "thumbnails"
+        self.converted = root / "converted"
         self.progress = root / "progress.json"
         self.lock = root / "writer.lock"
         self.format1_store = root / "store"

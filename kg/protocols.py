@@ -9,11 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.metadata import Place
+from kg.model.video import Footage, SegmentFormat
 
 Vector = NDArray[np.float32]
 OutlineDetail = Literal["coarse", "medium", "fine"]
-RenderPhoto = Callable[[str, int, int], bytes]
-"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels, after its `Metadata.turn`."""
+RenderPhoto = Callable[[str, int, int, float | None], bytes]
+"""Gives the photo at a path as an upright sRGB JPEG, no longer than so many pixels, after its `Metadata.turn`.
+
+Of a video, it gives the frame at so many seconds.
+"""
+ConvertVideo = Callable[[Footage, int, SegmentFormat, int], bytes]
+"""Gives a video's segment of that number, in a form that browsers play, after its `Metadata.turn`."""
 
 
 class Embedding(NamedTuple):

@@ -7,12 +7,13 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self
 
-from kg.errors import LibraryBusy, RecordDamaged, StorageError
+from kg.errors import LibraryBusy, NotFound, RecordDamaged, StorageError
 from kg.layout import Layout
 from kg.migration.format1_library import format1_leftovers
+from kg.model.video import frame_of
 from kg.protocols import Gazetteer, TextEncoder
 from kg.reasoning.corrected_scene import CorrectedScene
 from kg.reasoning.reasoner import Derivation, Reasoner
@@ -24,7 +25,7 @@ from kg.storage.snapshots import is_graph_damage
 from kg.storage.sqlite_files import is_damage
 from kg.storage.view_pool import View, ViewPool
 from kg.views.corrections import list_corrections
-from kg.views.photo_details import PhotoDetails, details_of
+from kg.views.photo_details import PhotoDetails, details_across
 from kg.views.provenance import Explanation, explain
 from kg.views.status import Status, status_of
 from kg.writer import Writer
@@ -81,16 +82,22 @@ class Reader:
         finally:
             self._pool.end(view, damaged=damaged)
 
-    def photo(self, photo_id: str) -> PhotoDetails:
-        """Everything about one photo, ready for JSON."""
-        with self.view() as view:
-            return details_of(self.derive(view, view.stored(photo_id)), list_corrections(view, photo_id))
-
-    def why(self, photo_id: str, fact: str) -> Explanation:
-        """Where a fact comes from, down to what was observed. `fact` is an id from `photo`."""
+    def photo(self, photo_id: str, frame: int | None = None) -> PhotoDetails:
+        """Everything about one photo, ready for JSON. Of a video, about one frame or else about all of them."""
         with self.view() as view:
             photo = view.stored(photo_id)
-            return explain(self.derive(view, photo), photo.corrections, fact)
+            frames = self.derive_frames(view, photo if frame is None else photo.in_frame(frame))
+            return details_across(frames, list_corrections(view, photo_id))
+
+    def why(self, photo_id: str, fact: str, frame: int | None = None) -> Explanation:
+        """Where a fact comes from, down to what was observed. `fact` is an id from `photo`."""
+        with self.view() as view:
+            photo, frame = view.stored(photo_id), frame_of(fact) if frame is None else frame
+            *earlier, last = photo.frames if frame is None else [photo.in_frame(frame)]
+            for one in earlier:
+                with suppress(NotFound):
+                    return explain(self.derive(view, one), photo.corrections, fact)
+            return explain(self.derive(view, last), photo.corrections, fact)
 
     def stored(self, photo_id: str) -> StoredPhoto:
         """The photo as it was observed, with its corrections beside it."""
@@ -113,8 +120,14 @@ class Reader:
         """A photo as corrected, before any inference."""
         return build_scene(*photo, view.knowledge, recorded_people(view.records))
 
+    def derive_frames(self, view: View, photo: StoredPhoto) -> list[Derivation]:
+        return [self.derive(view, frame) for frame in photo.frames]
+
     def derive(self, view: View, photo: StoredPhoto) -> Derivation:
-        """A photo's graph with the reason for each fact. Reasons are not stored, as this takes milliseconds."""
+        """A photo's graph with the reason for each fact. Reasons are not stored, as this takes milliseconds.
+
+        Of a whole video, that of its first frame.
+        """
         with self._reasoning:
             if self._reasoner is None or self._reasoner.knowledge.config != view.config:
                 if self._reasoner:

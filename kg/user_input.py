@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from kg.errors import InvalidInput
 from kg.model.analysis import Box
+from kg.model.photo import PhotoRecord
 from ontology.english import article
 from ontology.text import readable
 from ontology.vocabulary import AttributeTerm, Term
@@ -88,3 +89,11 @@ def term_from(value: object, terms: Mapping[str, AnyTerm], what: str) -> AnyTerm
     if not matches:
         raise InvalidInput(f"The ontology has no {what} called “{word}”.")
     return min(matches, key=lambda term: term.label.casefold() != wanted)
+
+
+def frame_from(value: object, record: PhotoRecord) -> PhotoRecord:
+    """One of a photo's frames, by its number."""
+    frames = {str(number): frame for number, frame in enumerate(record.frames)}
+    if (frame := frames.get(str(value))) is None:
+        raise InvalidInput(f"This {record.kind} has no frame “{str(value)[:20]}”. Its last is {len(frames) - 1}.")
+    return frame

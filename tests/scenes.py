@@ -1,6 +1,7 @@
 """Made-up scenes, and real libraries that hold them."""
 
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from kg.config.settings import Settings
 from kg.config.user_config import SourceFile, UserConfig
 from kg.model.analysis import EMBEDDING_SIZE, Analysis, Relation, Thing
 from kg.model.metadata import Metadata, Place
-from kg.model.photo import ATTRIBUTES, METADATA, SCENE_GRAPH, TEXT, File, PhotoRecord, StageResult
+from kg.model.photo import ATTRIBUTES, METADATA, PICTURE, SCENE_GRAPH, TEXT, File, PhotoRecord, StageResult
+from kg.model.picture import Picture
 from kg.model.picture_text import PictureText, TextLine
+from kg.model.video import Video
 from kg.reader import Reader
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Reasoner
@@ -84,6 +87,19 @@ def make_scene(
             **({TEXT: StageResult("test", picture_text(says))} if says else {}),
         },
     )
+
+
+def make_video(*frames):
+    """A video with the first scene's id and metadata, and each scene as a frame, ten seconds after the last."""
+    first, later = frames[0], frames[1:]
+    video = Video(10.0 * len(frames), tuple(10.0 * number for number in range(len(frames))))
+    results = {
+        stage: replace(result, later_frames=tuple(frame.results[stage].value for frame in later))
+        for stage, result in first.results.items()
+        if stage != METADATA
+    }
+    picture = StageResult("test", Picture(first.id, 640, 480, video=video))
+    return replace(first, results={**first.results, **results, PICTURE: picture})
 
 
 def picture_text(passages):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+from kg.model.video import clock_reading
 from triptych.terminal import count, say, say_lines, say_table
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from ingest.summary import Summary
     from kg.check import CheckReport
     from kg.exchange.xmp_export import SidecarReport
-    from kg.search.results import Results
+    from kg.search.results import Hit, Results
     from kg.sparql.answers import Answer
 
 _EXAMPLES = 5
@@ -57,7 +58,7 @@ def search_results(results: Results, offset: int) -> None:
         hits = [hit for hit in results.results if hit.match == matches]
         if hits and not matches:
             say("Look-alikes, which are not matches:", bold=True)
-        say_table([(hit.id, f"{hit.score:.2f}", hit.path, hit.caption) for hit in hits])
+        say_table([(hit.id, f"{hit.score:.2f}", _place_of(hit), hit.caption) for hit in hits])
     if (shown := offset + len(results.results)) < results.total:
         say(f"For the next {results.total - shown:,}, add --offset {shown} or a higher --limit.")
 
@@ -83,6 +84,9 @@ def photo(details: Mapping[str, Any]) -> None:
     position = None if details["latitude"] is None else f"{details['latitude']:.5f}, {details['longitude']:.5f}"
     listed = [field.name for field in DETAIL_FIELDS if field.name not in ("caption", "description")]
     values = {"size": f"{details['width']} × {details['height']}"} | {name: details[name] for name in listed}
+    if details["kind"] == "video":
+        values["length"] = clock_reading(details["duration"])
+        values["frames"] = [f"f{number} at {clock_reading(time)}" for number, time in enumerate(details["frames"])]
     values |= {"position": position, "places": details["places"]}
     rows = [("id", details["id"], "")]
     rows += [("file", file["path"], "missing" if file["missing"] else "") for file in details["files"]]
@@ -171,6 +175,10 @@ def pruning_result(plan: Pruning) -> None:
             f"Kept {count(len(plan.unplugged), 'photo')} whose whole folder is absent or empty, as on a drive that is "
             "not plugged in. To remove those too, add --unplugged."
         )
+
+
+def _place_of(hit: Hit) -> str:
+    return hit.path if hit.time is None else f"{hit.path} at {clock_reading(hit.time)}"
 
 
 def _section(title: str, rows: Iterable[tuple[str, ...]]) -> None:

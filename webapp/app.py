@@ -7,7 +7,7 @@ import mimetypes
 from flask import Flask
 
 from ontology.text import readable
-from webapp import errors, images, pages, sparql
+from webapp import errors, images, pages, sparql, videos
 from webapp.access.guard import protect
 from webapp.access.sign_in import AccessPolicy
 from webapp.api import (
@@ -46,6 +46,7 @@ def create_app(services: Services, policy: AccessPolicy) -> Flask:
         pages,
         albums,
         images,
+        videos,
         sparql,
         search,
         downloads,

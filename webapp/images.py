@@ -11,8 +11,10 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from kg.errors import NotFound
 from kg.model.photo import File, PhotoRecord, in_order_shown
+from kg.thumbnails import read_thumbnail
 from ontology.errors import TriptychError
 from ontology.text import readable
+from webapp.api.parameters import frame_number
 from webapp.services import services
 
 PREVIEW_SIDE = 2400
@@ -35,9 +37,10 @@ _decoders = threading.BoundedSemaphore(3)
 def thumbnail(photo_id: str) -> AnyResponse:
     photo = _photo(photo_id)
     try:
-        response = Response(services().reader.layout.thumbnail(photo.id).read_bytes(), mimetype="image/webp")
+        picture = read_thumbnail(services().reader.layout.thumbnail(photo.id), photo.frame or 0)
+        response = Response(picture, mimetype="image/webp")
     except FileNotFoundError:
-        response = Response(_rendered(_file_of(photo), THUMBNAIL_SIDE, photo.metadata.turn), mimetype="image/jpeg")
+        response = Response(_rendered(file_of(photo), THUMBNAIL_SIDE, photo), mimetype="image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=300"
     response.add_etag()
     return response.make_conditional(request)
@@ -46,12 +49,12 @@ def thumbnail(photo_id: str) -> AnyResponse:
 @routes.get("/preview")
 def preview(photo_id: str) -> AnyResponse:
     photo = _photo(photo_id)
-    file, turn = _file_of(photo), photo.metadata.turn
-    version = "-".join(map(str, (*_size_and_time(file), turn)))
+    file, turn = file_of(photo), photo.metadata.turn
+    version = "-".join(map(str, (*_size_and_time(file), turn, photo.time)))
     if version in request.if_none_match:
         response = Response(status=304)
     else:
-        response = Response(_rendered(file, PREVIEW_SIDE, turn), mimetype="image/jpeg")
+        response = Response(_rendered(file, PREVIEW_SIDE, photo), mimetype="image/jpeg")
     response.headers["Cache-Control"] = "private, no-cache"
     response.set_etag(version)
     return response
@@ -59,7 +62,7 @@ def preview(photo_id: str) -> AnyResponse:
 
 @routes.get("/original")
 def original(photo_id: str) -> AnyResponse:
-    file = _file_of(_photo(photo_id))
+    file = file_of(_photo(photo_id))
     if _size_and_time(file) != (file.size, file.modified_ns):
         _rendered(file, THUMBNAIL_SIDE)  # Whatever has taken the ingested file's place must at least be a photo.
     path = Path(file.path)
@@ -82,10 +85,11 @@ def is_present(path: str) -> bool:
 
 
 def _photo(photo_id: str) -> PhotoRecord:
-    return services().reader.stored(photo_id).record
+    """Of a video, the frame that the request names."""
+    return services().reader.stored(photo_id).in_frame(frame_number() or 0).record
 
 
-def _file_of(photo: PhotoRecord) -> File:
+def file_of(photo: PhotoRecord) -> File:
     for file in in_order_shown(photo.files):
         if is_present(file.path):
             return file
@@ -99,9 +103,10 @@ def _size_and_time(file: File) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _rendered(file: File, longest_side: int, turn: int = 1) -> bytes:
+def _rendered(file: File, longest_side: int, photo: PhotoRecord | None = None) -> bytes:
+    turn, time = (photo.metadata.turn, photo.time) if photo else (1, None)
     try:
         with _decoders:
-            return services().render_photo(file.path, longest_side, turn)
+            return services().render_photo(file.path, longest_side, turn, time)
     except TriptychError as error:
         raise NotFound(str(error)) from None

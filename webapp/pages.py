@@ -9,6 +9,7 @@ from flask import Blueprint, render_template, request
 
 from kg.errors import NotFound
 from kg.sparql.console import examples
+from webapp.api.parameters import frame_number
 from webapp.services import services
 
 NEW_RULE = """\
@@ -33,7 +34,7 @@ def search() -> str:
 
 @routes.get("/photos/<photo_id>")
 def photo(photo_id: str) -> str:
-    return render_template("photo.html", scene=services().reader.stored(photo_id).record)
+    return render_template("photo.html", scene=services().reader.stored(photo_id).record, frame=frame_number())
 
 
 @routes.get("/albums")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flask import current_app
 
 from kg.editor import Editor
-from kg.protocols import Atlas, Embedding, RenderPhoto
+from kg.protocols import Atlas, ConvertVideo, Embedding, RenderPhoto
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
@@ -25,6 +25,7 @@ class Services:
     render_photo: RenderPhoto
     embed_picture: Callable[[bytes], Embedding]
     atlas: Atlas
+    convert_video: ConvertVideo
 
 
 def services() -> Services:

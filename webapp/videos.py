@@ -60,7 +60,7 @@ def segment(photo_id: str, number: int, form: SegmentFormat) -> AnyResponse:
     def convert() -> bytes:
         try:
             with _converters:
-                return services().media.segment(footage, number, form, turn)
+                return services().convert_video(footage, number, form, turn)
         except TriptychError as error:
             raise NotFound(str(error)) from None
 

@@ -5,15 +5,20 @@ from __future__ import annotations
 import hashlib
 import os
 from contextlib import suppress
+from typing import BinaryIO
 
 from ingest.decode import read_embedded
 from ingest.decode.formats import HEAD_BYTES, UnreadablePhoto, container
 from ingest.files.scan import ScannedFile
 from ingest.metadata import capture_time, is_trashed
+from ingest.metadata.clips import paired_clip
 from kg.model.photo import File
+from kg.model.video import CLIP
 
 _WINDOWS_RECALL_ON_DATA_ACCESS = 0x400000
 _MACOS_DATALESS = 0x40000000
+_MOST_HASHED = 128 << 20
+_END, _PIECE, _PIECES = 32 << 20, 1 << 18, 128
 
 
 def is_placeholder(status: os.stat_result) -> bool:
@@ -23,20 +28,41 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 
 def content_hash(found: ScannedFile) -> str | UnreadablePhoto:
-    """Of a video, or anything else that is no photo, only the first bytes are read."""
+    """Of anything that is no photo or video, only the first bytes are read."""
     try:
         if is_placeholder(os.stat(found.path)):
             return UnreadablePhoto("only in the cloud (download it, and ingest again)", lasting=False)
         if is_trashed(found.sidecars):
             return UnreadablePhoto("in the trash of Google Photos", lasting=False)
         with open(found.path, "rb") as file:
-            container(file.read(HEAD_BYTES), found.size, found.path)
+            if container(file.read(HEAD_BYTES), found.size, found.path) == "video":
+                if is_clip(found):
+                    return UnreadablePhoto(CLIP)
+                if found.size > _MOST_HASHED:
+                    return _sampled_hash(file, found.size)
             file.seek(0)
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         return UnreadablePhoto.from_system(error)
     except UnreadablePhoto as refusal:
         return refusal.with_traceback(None)
+
+
+def is_clip(found: ScannedFile) -> bool:
+    """Whether a video is the moving half of a Live Photo."""
+    with suppress(UnreadablePhoto, OSError):
+        if found.still and not is_placeholder(os.stat(found.still)):
+            return paired_clip(read_embedded(found.still), found.path) is not None
+    return False
+
+
+def _sampled_hash(file: BinaryIO, size: int) -> str:
+    """Of its size, its two ends, where its tags are, and evenly spaced pieces between. 20 GB take minutes to read."""
+    digest, between = hashlib.sha256(str(size).encode()), range(0, size - _PIECE, size // _PIECES)
+    for start in (*range(0, _END, _PIECE), *between, *range(size - _END, size, _PIECE)):
+        file.seek(start)
+        digest.update(file.read(_PIECE))
+    return digest.hexdigest()
 
 
 def is_unchanged(file: File) -> bool:

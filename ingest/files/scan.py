@@ -29,7 +29,7 @@ _APPLE_PREVIEW = re.compile(
     rf"\.(?:photos|photo|migratedphoto|ap)library{_SEPARATOR}(?!(?:originals|masters)(?:{_SEPARATOR}|$))", re.IGNORECASE
 )
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "picasa.ini")
-_COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".pp3", ".dop", "_original", *_SYSTEM_FILES)
+_COMPANIONS = (*sidecars.EXTENSIONS, ".aae", ".thm", ".lrv", ".lrf", ".pp3", ".dop", "_original", *_SYSTEM_FILES)
 
 
 class ScannedFile(NamedTuple):
@@ -43,6 +43,8 @@ class ScannedFile(NamedTuple):
     """Changes when a sidecar comes, goes or changes, and not when it moves along with its photo."""
     partner: str | None
     """For a RAW file, the JPEG of the same name beside it, and the other way round."""
+    still: str | None = None
+    """For a video, the still of the same name beside it."""
 
 
 class Scanner:
@@ -144,7 +146,8 @@ class Scanner:
             if stat.S_ISREG(status.st_mode):  # Reading a pipe or a device would never end.
                 paths, stamp = _stamped(prefix + sidecar for sidecar in beside.of(name))
                 partner = prefix + partners[name] if name in partners else None
-                yield ScannedFile(prefix + name, status.st_size, status.st_mtime_ns, paths, stamp, partner)
+                still = prefix + found if (found := beside.still_of(name)) else None
+                yield ScannedFile(prefix + name, status.st_size, status.st_mtime_ns, paths, stamp, partner, still)
 
 
 def is_library(folder: str) -> bool:

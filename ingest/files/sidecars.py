@@ -1,4 +1,4 @@
-"""Finds the XMP and JSON files that belong to a photo, by name alone."""
+"""Finds the XMP and JSON files and the Live Photo clip that belong to a photo, by name alone."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+
+from ingest.files.live_photos import pairs_in
 
 EXTENSIONS = (".xmp", ".json")
 
@@ -40,11 +42,21 @@ class Sidecars:
     """The sidecars of one folder. Each look-up costs the same however many there are."""
 
     def __init__(self, names: Iterable[str]) -> None:
+        names = list(names)
+        self._clips = pairs_in(names)
+        self._stills = {clip: still for still, clip in reversed(self._clips.items())}
         self._names = {_key(name): name for name in names if name.lower().endswith(EXTENSIONS)}
         self._any_json = any(key.endswith(".json") for key in self._names)
 
     def of(self, name: str) -> list[str]:
         """The one that counts most comes first."""
+        return [*self._describing(name), *([self._clips[name]] if name in self._clips else [])]
+
+    def still_of(self, name: str) -> str | None:
+        """For a video, the still whose clip it may be."""
+        return self._stills.get(name)
+
+    def _describing(self, name: str) -> list[str]:
         if not self._names:
             return []
         stem, suffix = os.path.splitext(_key(name))

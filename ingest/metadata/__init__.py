@@ -18,6 +18,7 @@ from ingest.metadata.iptc import iptc_claims
 from ingest.metadata.json_sidecars import json_claims
 from ingest.metadata.plain_text import comment_claims, png_claims
 from ingest.metadata.ranking import resolve
+from ingest.metadata.video_tags import video_claims
 from ingest.metadata.xmp import sidecar_claims, xmp_claims
 from kg.model.metadata import Metadata
 from kg.model.sources import Claim, Sidecar, Source, SourceKind
@@ -119,6 +120,8 @@ def _embedded_claims(embedded: Embedded) -> Iterator[Claim]:
     yield from exif_claims(embedded)
     if embedded.raw:
         yield from exif_claims(embedded.raw, SourceKind.RAW_EXIF)
+    if embedded.video:
+        yield from video_claims(embedded.video.tags)
     yield from xmp_claims((packet for packet in embedded.xmp if len(packet) <= MAX_SIDECAR_BYTES), embedded)
     yield from iptc_claims(embedded.iptc)
     yield from png_claims(embedded.png_text)

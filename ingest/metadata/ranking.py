@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ingest.decode import turned_size
 from ingest.metadata import dates, keywords, regions, values
+from ingest.metadata.video_tags import CREATION_TIME
 from ingest.places import OfflineGazetteer, local_clock
 from kg.model.metadata import Metadata
 from kg.model.sources import Claim, Sidecar, Source, SourceKind
@@ -61,6 +62,7 @@ def resolve(picture: Metadata, claims: tuple[Claim, ...], sidecars: tuple[Sideca
         keyword_paths=paths,
         written_place=written_place.value if written_place else (),
         pages=picture.pages,
+        clip=picture.clip,
         turn=turn.value if turn else 1,
         sources={field: choice.source for field, choice in known.items()},
         claims=claims,
@@ -75,6 +77,8 @@ def _rank(claim: Claim) -> tuple[int, int]:
         return len(_RANKS), _RANKS[kind]
     if claim.field == "taken" and tag in _WEAK_TAGS:
         return _RANKS[SourceKind.TAKEOUT], _WEAK_TAGS.index(tag) - len(_WEAK_TAGS)
+    if (kind, tag) == (SourceKind.VIDEO, CREATION_TIME):  # Google Photos converts videos, and remembers their times.
+        return _RANKS[SourceKind.TAKEOUT], 1
     return _RANKS[kind], 0
 
 

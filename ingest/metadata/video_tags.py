@@ -24,6 +24,11 @@ def video_claims(tags: Mapping[str, str]) -> Iterator[Claim]:
     return (Claim(field, value, Source(SourceKind.VIDEO, tag)) for field, value, tag in _values(tags))
 
 
+def video_time(tags: Mapping[str, str]) -> str | None:
+    """The first time that the tags give, whether it is local or in UTC."""
+    return next((dates.without_ending(time) for field, time, _ in _values(tags) if field == "taken" and time), None)
+
+
 def _values(tags: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
     def first(*names: str) -> str:
         return values.text(next(filter(None, map(tags.get, names)), ""))

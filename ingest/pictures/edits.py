@@ -14,10 +14,12 @@ from PIL.ExifTags import Base
 
 from ingest.decode import Decoded
 from ingest.metadata import capture_time
+from ingest.metadata.video_tags import video_time
 from kg.layout import Layout
 from kg.model.framing import Framing
 from kg.model.photo import PICTURE, PhotoRecord
 from kg.model.picture import Picture
+from kg.model.video import Video
 
 if TYPE_CHECKING:
     from ingest.pictures.alignment import Alignment
@@ -81,6 +83,11 @@ class Edit:
 def picture_of(decoded: Decoded) -> Picture:
     digest = hashlib.sha256(f"{decoded.width} {decoded.height} ".encode())
     digest.update(decoded.image.tobytes())
+    if header := decoded.embedded.video:  # Its frames are yet to be chosen.
+        digest.update(f"{header.duration:.1f}".encode())
+        time, video = video_time(header.tags), Video(header.duration, (), header.media_type)
+        shot = time if "T" in (time or "") else None
+        return Picture(digest.hexdigest()[:32], decoded.width, decoded.height, shot, video=video)
     shot, fraction = capture_time(decoded.embedded), str(decoded.embedded.exif.get(Base.SubsecTimeOriginal, ""))
     if shot and "T" not in shot:
         shot = None
@@ -102,6 +109,9 @@ def recognise_edit(earlier: Likeness, now: Likeness, *, same_name: bool) -> Edit
     apart = seconds_apart(earlier.picture.shot, now.picture.shot)
     if apart is not None and 0 < apart < _BURST_SECONDS:
         return None
+    if earlier.picture.video or now.picture.video:  # One frame cannot tell an edit from the next take.
+        both = earlier.picture.video and now.picture.video
+        return Edit(None) if both and same_name and apart == 0 else None
     if not earlier.thumbnail:
         return Edit(None) if same_name and apart == 0 else None
     # One camera's photos all have one size, and searching each pair of them for a crop would slow the ingest down.

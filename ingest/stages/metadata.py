@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ingest.files.live_photos import may_be_clip
 from ingest.metadata import read_metadata
+from ingest.metadata.clips import clip_of
 from ingest.metadata.merge import carried_over
 from ingest.metadata.raw_pairs import completed
 from ingest.models.options import ModelOptions
@@ -19,6 +22,7 @@ class MetadataStage(Stage):
 
     name = METADATA
     required = True
+    per_frame = False
 
     @property
     def version(self) -> str:
@@ -30,6 +34,11 @@ class MetadataStage(Stage):
 
 def _read(photo: StageInput) -> Metadata:
     embedded, stored = completed(photo.embedded(), photo.file.path, photo.files), photo.stored
-    metadata, warnings = read_metadata(embedded, [file.path for file in photo.files], photo.sidecars)
+    sidecars = [path for path in photo.sidecars if not may_be_clip(path)]
+    metadata, warnings = read_metadata(embedded, [file.path for file in photo.files], sidecars)
     photo.warnings += warnings
-    return carried_over(metadata, stored.metadata, stored.files, photo.files) if stored else metadata
+    if stored:
+        metadata = carried_over(metadata, stored.metadata, stored.files, photo.files)
+    if embedded.video:
+        return metadata
+    return replace(metadata, clip=clip_of(photo.file.path, embedded, filter(may_be_clip, photo.sidecars)))

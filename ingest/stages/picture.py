@@ -1,12 +1,13 @@
-"""The picture stage: a photo's thumbnail, and the digest by which its picture is known again."""
+"""The picture stage: a photo's thumbnail, and the digest by which its picture is known again, and a video's frames."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
-from ingest.decode import ANALYSIS_SHORT_SIDE, thumbnail_webp
+from ingest.decode import ANALYSIS_SHORT_SIDE, thumbnail_webp, video
 from ingest.decode.formats import UnreadablePhoto
 from ingest.files.photo_files import best_first
 from ingest.files.reading import is_readable
@@ -16,6 +17,7 @@ from ingest.stages import versions
 from ingest.stages.stage import Stage, StageInput
 from kg.model.photo import PICTURE, PhotoRecord
 from kg.model.picture import Picture
+from kg.model.video import Video
 
 
 class PictureStage(Stage):
@@ -24,21 +26,30 @@ class PictureStage(Stage):
     name = PICTURE
     picture_size = ANALYSIS_SHORT_SIDE
     required = True
+    per_frame = False
 
     @property
     def version(self) -> str:
         return str(versions.DECODER)
 
     def run(self, photos: Sequence[StageInput], models: ModelOptions) -> list[Picture]:
-        for photo in photos:
-            photo.thumbnail = thumbnail_webp(photo.picture().image)
         return [_picture(photo) for photo in photos]
 
 
 def _picture(photo: StageInput) -> Picture:
     """Its digest is of the file alone, so that the file is known again wherever its sidecar is."""
     upright = photo.picture()
-    return replace(picture_of(photo.as_in_file()), width=upright.width, height=upright.height)
+    picture = replace(picture_of(photo.as_in_file()), width=upright.width, height=upright.height)
+    if picture.video:
+        picture = replace(picture, video=replace(picture.video, times=video.chosen_times(photo.file.path)))
+    photo.thumbnail = _thumbnail(photo, picture.video)
+    return picture
+
+
+def _thumbnail(photo: StageInput, chosen: Video | None) -> bytes:
+    """As `kg.thumbnails` reads it."""
+    frames = chain.from_iterable(photo.frames(chosen.times)) if chosen else [photo]
+    return b"".join(thumbnail_webp(frame.picture().image) for frame in frames)
 
 
 def thumbnail_of(record: PhotoRecord) -> bytes | None:
@@ -46,5 +57,5 @@ def thumbnail_of(record: PhotoRecord) -> bytes | None:
     results = {name: result.value for name, result in record.results.items()}
     for file in filter(is_readable, best_first(record.files)):
         with suppress(UnreadablePhoto):
-            return thumbnail_webp(StageInput(file, record.files, (), record, results).picture().image)
+            return _thumbnail(StageInput(file, record.files, (), record, results), record.video)
     return None

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ingest.decode import ANALYSIS_SHORT_SIDE, Decoded, decode, read_embedded
+from ingest.decode import ANALYSIS_SHORT_SIDE, Decoded, decode, decode_frames, read_embedded
 from ingest.decode.embedded import Embedded
 from ingest.models.options import ModelOptions
 from kg.model.photo import METADATA, File, PhotoRecord
 
+_FRAMES_AT_ONCE = 8
+
 
 @dataclass
 class StageInput:
-    """One photo as the stages of one job see it."""
+    """One photo, or one frame of a video, as the stages of one job see it."""
 
     file: File
     """The file to read."""
@@ -33,6 +35,8 @@ class StageInput:
     warnings: list[str] = field(default_factory=list)
     thumbnail: bytes | None = None
     _embedded: Embedded | None = None
+    time: float | None = None
+    """Of a frame, in seconds."""
 
     def picture(self, size: int = ANALYSIS_SHORT_SIDE) -> Decoded:
         """The upright picture, with a short side of at least `size` pixels if the original has that many."""
@@ -42,7 +46,10 @@ class StageInput:
     def as_in_file(self, size: int = ANALYSIS_SHORT_SIDE) -> Decoded:
         """The picture without the turn that a sidecar asks for."""
         if size not in self.decoded:
-            self.decoded[size] = decode(self.file.path, size)
+            if self.time is None:
+                self.decoded[size] = decode(self.file.path, size)
+            else:
+                [self.decoded[size]] = decode_frames(self.file.path, self.embedded(), [self.time], size)
         return self.decoded[size]
 
     def embedded(self) -> Embedded:
@@ -51,6 +58,22 @@ class StageInput:
             decoded = next(iter(self.decoded.values()), None)
             self._embedded = decoded.embedded if decoded else read_embedded(self.file.path)
         return self._embedded
+
+    def frames(self, times: Sequence[float], earlier: Sequence[Mapping[str, Any]] = ()) -> Iterator[list[StageInput]]:
+        """A video's frames, a few at a time to keep memory flat. `earlier` has the results that each one keeps."""
+        path, embedded = self.file.path, self.embedded()
+        for start in range(0, len(times), _FRAMES_AT_ONCE):
+            pictures = decode_frames(path, embedded, times[start : start + _FRAMES_AT_ONCE])
+            yield [
+                replace(
+                    self,
+                    results={**self.results, **(earlier[number] if earlier else {})},
+                    decoded={ANALYSIS_SHORT_SIDE: picture},
+                    shared={},
+                    time=times[number],
+                )
+                for number, picture in enumerate(pictures, start)
+            ]
 
 
 class Concurrency(NamedTuple):
@@ -68,6 +91,8 @@ class Stage(ABC):
     """The stages whose results it reads. When one of them runs again, so does this."""
     picture_size: int | None = None
     """The short side, in pixels, of the picture that it looks at. None if it looks at none."""
+    per_frame = True
+    """Whether it runs on each chosen frame of a video, as on a photo, or once on the whole file."""
     uses_models = False
     required = False
     """Whether a photo is left out of the library if this stage fails on it."""

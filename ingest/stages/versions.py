@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from importlib.metadata import version
 
-METADATA_READER = 3
+METADATA_READER = 4
 """Raise it when a file or sidecar would now give other metadata. Each photo is read again, and no model runs."""
 DECODER = 2
 """Raise it when a file would now give other pixels, or a refused one would be read. Thumbnails are made again."""
 
-_DECODING_PACKAGES = ("pillow", "pillow-heif", "pylibjxl", "rawpy")
+_DECODING_PACKAGES = ("av", "pillow", "pillow-heif", "pylibjxl", "rawpy")
 
 
 def decoders_version() -> str:

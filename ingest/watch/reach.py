@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ingest.files import sidecars
+from ingest.files.live_photos import pairs_in
 from ingest.files.lost_photos import stem
 from ingest.files.scan import Scanner, is_library
 from ingest.files.sidecars import Sidecars
@@ -72,4 +73,7 @@ def _related(folder: str, names: list[str]) -> Iterator[str]:
         return
     changed_sidecars = Sidecars(names)
     stems = {*map(stem, names), *(stem(name) for name in listed if changed_sidecars.of(name))}
+    for pair in pairs_in(listed).items():
+        if not stems.isdisjoint(map(stem, pair)):
+            stems.update(map(stem, pair))
     yield from (name for name in listed if (name.rpartition(".")[0] or name).casefold() in stems)

@@ -12,7 +12,7 @@ from ingest.decode.formats import UnreadablePhoto
 from ingest.models.options import ModelOptions
 from ingest.stages.stage import Stage, StageInput
 from ingest.threads import Heartbeat
-from kg.model.photo import File, PhotoRecord
+from kg.model.photo import PICTURE, File, PhotoRecord
 from ontology.errors import TriptychError
 
 _log = logging.getLogger(__name__)
@@ -39,7 +39,8 @@ class Outcome:
 
     job: Job
     values: dict[str, Any] = field(default_factory=dict)
-    """By stage, for those that succeeded."""
+    """By stage, for those that succeeded. Of a video, a stage that runs on frames has the first one's here."""
+    later_frames: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     thumbnail: bytes | None = None
     failures: dict[str, str] = field(default_factory=dict)
     """By stage, the error that it raised."""
@@ -64,12 +65,43 @@ _Work = tuple[Outcome, StageInput]
 def work_on(jobs: Sequence[Job], stages: Sequence[Stage], models: ModelOptions) -> list[Outcome]:
     outcomes = [Outcome(job._replace(decoded=None)) for job in jobs]
     batch = [(out, photo) for job, out in zip(jobs, outcomes, strict=True) if (photo := _open(job, stages, out))]
+    _run_all([stage for stage in stages if not stage.per_frame], batch, models)
+    per_frame = [stage for stage in stages if stage.per_frame]
+    _run_all(per_frame, [(outcome, photo) for outcome, photo in batch if not photo.embedded().video], models)
+    for outcome, photo in batch:
+        if photo.embedded().video and not outcome.refusal:
+            _run_on_frames([stage for stage in per_frame if stage.name in outcome.job.stages], outcome, photo, models)
+        outcome.thumbnail, outcome.warnings = photo.thumbnail, photo.warnings
+    return outcomes
+
+
+def _run_all(stages: Sequence[Stage], batch: Sequence[_Work], models: ModelOptions) -> None:
     for stage in stages:
         if due := [(outcome, photo) for outcome, photo in batch if _is_due(stage, outcome, photo)]:
             _run(stage, due, models)
-    for outcome, photo in batch:
-        outcome.thumbnail, outcome.warnings = photo.thumbnail, photo.warnings
-    return outcomes
+
+
+def _run_on_frames(stages: Sequence[Stage], outcome: Outcome, photo: StageInput, models: ModelOptions) -> None:
+    """A stage has a result for the video only if it has one for every frame."""
+    if not stages:
+        return
+    job, times, each = outcome.job, photo.results[PICTURE].video.times, list[Outcome]()
+    stored = job.stored.frames if job.stored and job.stored.video and job.stored.video.times == times else ()
+    kept = [{name: r.value for name, r in frame.results.items() if name not in job.stages} for frame in stored]
+    try:
+        for frames in photo.frames(times, kept):
+            batch = [(Outcome(job), frame) for frame in frames]
+            _run_all(stages, batch, models)
+            each += [done for done, _ in batch]
+    except UnreadablePhoto as error:
+        outcome.refusal = Refusal(error.reason, error.lasting)
+        return
+    for done in each:
+        outcome.failures |= done.failures
+        outcome.refusal = outcome.refusal or done.refusal
+    for name in (stage.name for stage in stages if all(stage.name in done.values for done in each)):
+        outcome.values[name], *later = (done.values[name] for done in each)
+        outcome.later_frames[name] = tuple(later)
 
 
 def _open(job: Job, stages: Sequence[Stage], outcome: Outcome) -> StageInput | None:
@@ -116,6 +148,9 @@ def _run(stage: Stage, batch: Sequence[_Work], models: ModelOptions) -> None:
 
 def _fail(stage: Stage, outcome: Outcome, error: Exception) -> None:
     _log.info("The %s stage failed on %s", stage.name, outcome.job.readable[0].path, exc_info=error)
+    if stage.required and isinstance(error, UnreadablePhoto):  # The file is at fault, and not the stage.
+        outcome.refusal = Refusal(error.reason, error.lasting)
+        return
     failure = outcome.failures[stage.name] = f"{type(error).__name__}: {str(error)[:200]}"
     if stage.required:
         culprit = "the models" if stage.uses_models else f"the {stage.name} stage"

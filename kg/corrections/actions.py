@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import get_args
 
+from msgspec.structs import replace
+
 from kg.corrections.attributes import AddAttribute, RejectAttribute
 from kg.corrections.classes import AddClass, RejectClass
 from kg.corrections.fields import SetCaption, SetDate, SetDescription, SetRating, SetTitle
+from kg.corrections.frames import FRAME, is_about_picture
 from kg.corrections.keywords import AddKeyword, RemoveKeyword
 from kg.corrections.names import AddPerson, RejectName, RemovePerson, SetName
 from kg.corrections.place import SetPlace
@@ -17,6 +20,7 @@ from kg.corrections.text import RejectText
 from kg.corrections.things import AddThing, RejectThing
 from kg.corrections.time_shift import ShiftTime
 from kg.errors import InvalidInput
+from kg.model.video import clock_reading
 
 AnyCorrection = (
     RejectThing
@@ -48,7 +52,10 @@ ACTIONS: Mapping[str, type[AnyCorrection]] = {kind.action(): kind for kind in ge
 
 
 def correction_for(request: CorrectionRequest) -> AnyCorrection:
-    return action_of(request.fields).from_request(request)
+    correction, time = action_of(request.fields).from_request(request), request.scene.record.time
+    if time is None or not is_about_picture(request.fields):
+        return correction
+    return replace(correction, moment=time, sentence=f"At {clock_reading(time)}: {correction.sentence}")
 
 
 def action_of(fields: Mapping[str, object]) -> type[AnyCorrection]:
@@ -57,6 +64,6 @@ def action_of(fields: Mapping[str, object]) -> type[AnyCorrection]:
     if not isinstance(action, str) or action not in ACTIONS:
         raise InvalidInput(f"A correction's action is one of {', '.join(ACTIONS)}.")
     kind = ACTIONS[action]
-    if unknown := [key for key in fields if key not in ("action", *kind.FIELDS)]:
+    if unknown := [key for key in fields if key not in ("action", FRAME, *kind.FIELDS)]:
         raise InvalidInput(f"{action} has no field {unknown[0][:40]!r}. Its fields are: {', '.join(kind.FIELDS)}.")
     return kind

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from kg.corrections.actions import AnyCorrection, action_of
+from kg.corrections.actions import AnyCorrection, action_of, correction_for
 from kg.corrections.request import CorrectionRequest, new_id
 from kg.errors import Conflict, InvalidInput, NotFound
 from kg.model.correction import id_in_batch
@@ -26,7 +26,7 @@ class Batch:
 
 
 def batch_for(requests: Iterable[CorrectionRequest]) -> Batch:
-    """`requests` has one for each photo. If any is refused, or none has anything to change, this raises."""
+    """`requests` has one for each photo or frame. If any is refused, or none has anything to change, this raises."""
     batch = Batch()
     for request in requests:
         record = request.scene.record
@@ -36,6 +36,8 @@ def batch_for(requests: Iterable[CorrectionRequest]) -> Batch:
             if not (batch.corrections or batch.unchanged) or not record.shown_file:
                 raise
             raise type(error)(f"{record.shown_file.path}: {error} No photo was changed.") from None
+    for correction in batch.corrections:  # Another of a video's frames may have had nothing to change.
+        batch.unchanged.pop(correction.photo, None)
     if not batch.corrections:
         reason = next(iter(batch.unchanged.values()), "No photo was named, or none matches.")
         raise NotFound(f"None of the photos was changed. {reason}" if len(batch.unchanged) > 1 else reason)
@@ -54,9 +56,7 @@ def _add(batch: Batch, request: CorrectionRequest) -> None:
         for things in _choices(request, classes, only_one=action.VOUCHES_FOR_ONE):
             correction_id = id_in_batch(batch.id, len(batch.corrections) + len(made) + 1)
             try:
-                made.append(
-                    action.from_request(replace(request, fields={**request.fields, **things}, id=correction_id))
-                )
+                made.append(correction_for(replace(request, fields={**request.fields, **things}, id=correction_id)))
             except NotFound as nothing_to_change:
                 if len(classes) < len(keys):  # An id means this very thing, so the request is mistaken.
                     raise InvalidInput(str(nothing_to_change)) from None

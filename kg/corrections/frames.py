@@ -8,6 +8,7 @@ from typing import Any
 from kg.errors import InvalidInput
 from kg.model.photo import PhotoRecord
 from kg.model.video import frame_of
+from kg.user_input import frame_from
 
 FRAME = "frame"
 """A field that every action takes."""
@@ -27,5 +28,5 @@ def frames_meant(record: PhotoRecord, fields: Mapping[str, Any]) -> Sequence[Pho
     if len(named) > 1:
         raise InvalidInput("A relation joins two things of the same frame.")
     if (number := next(iter(named), fields.get(FRAME))) is not None:
-        return [record.in_frame(number)]
+        return [frame_from(number, record)]
     return record.frames if any(fields.get(key) is not None for key in _NAMING) else record.frames[:1]

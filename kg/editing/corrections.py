@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
-from kg.corrections.actions import action_of, correction_for
+from kg.corrections.actions import AnyCorrection, action_of, correction_for
 from kg.corrections.batch import batch_for
+from kg.corrections.frames import frames_meant
 from kg.corrections.request import CorrectionRequest, UnreasonedPhoto
 from kg.editing.base import BaseEditor
+from kg.errors import NotFound
 from kg.reader import View
 from kg.views.corrections import (
     BatchResult,
@@ -32,7 +34,7 @@ class CorrectionEditor(BaseEditor):
     def correct(self, photo_id: str, request: Mapping[str, Any], *, wait: bool = True) -> CorrectionSummary:
         """`request` has an `action` and its fields, as docs/corrections.md lists. `wait` is for searches to show it."""
         with self._reader.view() as view:
-            correction = correction_for(self._request(view, photo_id, request))
+            correction = _first_that_fits(self._requests(view, photo_id, request))
             change = view.records.add_corrections([correction])
         return summary_of(correction, applied=self._publish(change, 1, wait))
 
@@ -40,7 +42,7 @@ class CorrectionEditor(BaseEditor):
         """As one batch, all or nothing. In place of a thing's id, a class stands for the things of that class."""
         action_of(request)
         with self._reader.view() as view:
-            batch = batch_for(self._request(view, photo_id, request, len(photo_ids) > 1) for photo_id in photo_ids)
+            batch = batch_for(one for i in photo_ids for one in self._requests(view, i, request, len(photo_ids) > 1))
             change = view.records.add_corrections(batch.corrections)
         summary = batch_summary(batch.id, batch.corrections)
         return {**summary, "unchanged": batch.unchanged, "applied": self._publish(change, summary["photos"])}
@@ -62,10 +64,24 @@ class CorrectionEditor(BaseEditor):
         with self._reader.view() as view:
             return list_batches(view, limit)
 
-    def _request(self, view: View, photo_id: str, fields: Mapping[str, Any], many: bool = False) -> CorrectionRequest:
+    def _requests(
+        self, view: View, photo_id: str, fields: Mapping[str, Any], many: bool = False
+    ) -> Iterator[CorrectionRequest]:
+        """One for a photo. For a video, one for each frame that may be meant."""
         reader, stored = self._reader, view.stored(photo_id)
-        photo = UnreasonedPhoto(reader.scene(view, stored), cache(partial(reader.derive, view, stored)))
-        return CorrectionRequest(fields, photo, reader.gazetteer, among_many=many)
+        for frame in (stored._replace(record=record) for record in frames_meant(stored.record, fields)):
+            photo = UnreasonedPhoto(reader.scene(view, frame), cache(partial(reader.derive, view, frame)))
+            yield CorrectionRequest(fields, photo, reader.gazetteer, among_many=many)
 
     def _publish(self, change: int, photos: int, wait: bool = True) -> bool:
         return self._background.publish(change, self._patience * (1 + photos // _PHOTOS_A_PATIENCE) if wait else 0)
+
+
+def _first_that_fits(requests: Iterable[CorrectionRequest]) -> AnyCorrection:
+    refusals = []
+    for request in requests:
+        try:
+            return correction_for(request)
+        except NotFound as nothing_to_change:
+            refusals.append(nothing_to_change)
+    raise refusals[0]

@@ -52,12 +52,12 @@ def preview_rule(view: View, rule: SourceFile, seconds: float) -> RulePreview:
     examined = matching = 0
     with Reasoner(view.knowledge) as current:
         for photo, after in _derived_with(view, rule, seconds):
-            before, _ = current.derive_despite_faults(*photo, view.people)
-            adds, removes = _facts_only_in(after, before), _facts_only_in(before, after)
+            before = [current.derive_despite_faults(*frame, view.people)[0] for frame in photo.frames]
+            adds, removes = _across_frames(after, before), _across_frames(before, after)
             if adds or removes:
-                caption = after.scene.caption
+                caption = after[0].scene.caption
                 changes.append({"id": photo.record.id, "caption": caption, "adds": adds, "removes": removes})
-            matching += any(reason[:2] == ("rule", rule.file) for reason in after.facts.reasons.values())
+            matching += any(reason[:2] == ("rule", rule.file) for one in after for reason in one.facts.reasons.values())
             examined += 1
     total = view.records.count()
     return {
@@ -79,15 +79,20 @@ def try_rule(view: View, rule: SourceFile, seconds: float) -> None:
         pass
 
 
-def _derived_with(view: View, rule: SourceFile, seconds: float) -> Iterator[tuple[StoredPhoto, Derivation]]:
+def _derived_with(view: View, rule: SourceFile, seconds: float) -> Iterator[tuple[StoredPhoto, list[Derivation]]]:
     rules = sorted((*view.config.without_rule(rule.file).rules, rule))
     with Reasoner(KnowledgeBase(replace(view.config, rules=tuple(rules)))) as reasoner:
         reasoner.check_rules()
         deadline = time.monotonic() + seconds
         for photo in view.records.photos():
-            yield photo, reasoner.derive(*photo, view.people)
+            yield photo, [reasoner.derive(*frame, view.people) for frame in photo.frames]
             if time.monotonic() > deadline:
                 return
+
+
+def _across_frames(ones: list[Derivation], others: list[Derivation]) -> list[str]:
+    facts = (fact for one, other in zip(ones, others, strict=True) for fact in _facts_only_in(one, other))
+    return list(dict.fromkeys(facts))[:_MOST_FACTS_A_PHOTO]
 
 
 def _facts_only_in(one: Derivation, other: Derivation) -> list[str]:

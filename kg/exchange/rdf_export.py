@@ -17,6 +17,7 @@ from kg.layout import FORMAT, Layout
 from kg.model.photo_graph import photo_iri
 from kg.reader import Reader, View
 from kg.reasoning.to_triples import correction_term, correction_triples
+from kg.reasoning.whole_photo import graph_name, whole_triples
 from kg.storage.collection_graph import collection_triples
 from kg.storage.collection_store import COLLECTIONS_CHANGED
 from kg.storage.dated_copies import written_config
@@ -78,11 +79,11 @@ def _graph(reader: Reader, view: View, unpublished: Sequence[str]) -> Iterator[Q
     yield from (quad for quad in view.store if quad.graph_name not in graphs and quad.subject not in corrections)
     places: set[Quad] = set()
     for photo in filter(None, map(view.records.get, unpublished)):
-        derivation = reader.derive(view, photo)
+        frames = reader.derive_frames(view, photo)
         made = [triple for correction in photo.corrections for triple in correction_triples(correction)]
-        lines = as_lines(derivation.triples, derivation.photo) + as_lines(made, str(TR.corrections))
+        lines = as_lines(whole_triples(frames), graph_name(frames)) + as_lines(made, str(TR.corrections))
         yield from parse(lines, RdfFormat.N_QUADS, lenient=True)
-        chain = place_triples(view.knowledge, derivation.graph.metadata.places)
+        chain = place_triples(view.knowledge, frames[0].graph.metadata.places)
         places.update(parse(as_lines(chain, str(TR.places)), RdfFormat.N_QUADS, lenient=True))
     yield from (quad for quad in places if quad not in view.store)
 

@@ -159,6 +159,7 @@ def _checked(photos: Iterable[StoredPhoto], config: UserConfig) -> Iterator[Stor
     knowledge = knowledge_of(config)
     with Reasoner(knowledge) as reasoner:
         for photo in photos:
-            derivation = reasoner.derive(*photo, without={rule.file for rule in knowledge.own_rules})
-            list(parse(as_lines(derivation.triples), RdfFormat.N_TRIPLES))
+            for frame in photo.frames:
+                derivation = reasoner.derive(*frame, without={rule.file for rule in knowledge.own_rules})
+                list(parse(as_lines(derivation.triples), RdfFormat.N_TRIPLES))
             yield photo

@@ -41,7 +41,14 @@ class ThingReference:
     """How much the nearest other thing of its kind overlapped it. A match must do better than that."""
 
 
-class Correction(msgspec.Struct, frozen=True, tag_field="action"):
+class _AtMoment(msgspec.Struct, frozen=True, kw_only=True):
+    """A base of its own lets this field come after those of each action."""
+
+    moment: float | None = None
+    """For one that is about a video's frame: that frame's time. It outlasts a new choice of frames."""
+
+
+class Correction(_AtMoment, frozen=True, tag_field="action"):
     """Something that the user said of a photo. It is applied each time that the photo's graph is built."""
 
     VOUCHES_FOR_ONE: ClassVar = False
@@ -65,5 +72,5 @@ class Correction(msgspec.Struct, frozen=True, tag_field="action"):
                 return replace(value, added_by=new_ids.get(value.added_by, value.added_by))
             return tuple(map(renamed, value)) if isinstance(value, tuple) else value
 
-        fields = {name: renamed(value) for name, value in msgspec.structs.asdict(self).items()}
-        return type(self)(**fields | {"id": new_ids[self.id], "photo": photo})
+        fields: dict[str, Any] = {name: renamed(value) for name, value in msgspec.structs.asdict(self).items()}
+        return type(self)(**{**fields, "id": new_ids[self.id], "photo": photo})

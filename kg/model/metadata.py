@@ -8,6 +8,7 @@ from typing import Literal
 
 from kg.model.analysis import Box
 from kg.model.sources import Claim, Sidecar, Source
+from kg.model.video import Clip
 
 Hemisphere = Literal["north", "south"]
 KEYWORD_SEPARATOR = "|"
@@ -78,6 +79,7 @@ class Metadata:
     claims: tuple[Claim, ...] = ()
     """All that the file and its names said. The values above are chosen from these and the sidecars'."""
     sidecars: tuple[Sidecar, ...] = ()
+    clip: Clip | None = None
     regions: tuple[FaceRegion, ...] = ()
 
     @property

@@ -12,6 +12,7 @@ from kg.model.framing import Framing
 from kg.model.metadata import Metadata
 from kg.model.picture import Picture
 from kg.model.picture_text import PictureText
+from kg.model.video import Kind, Video
 
 ATTRIBUTES, METADATA, PICTURE, SCENE_GRAPH, TEXT = "attributes", "metadata", "picture", "scene_graph", "text"
 
@@ -50,17 +51,52 @@ class StageResult:
     value: Any
     input: str = ""
     """The SHA-256 of the file that the stage read."""
+    later_frames: tuple[Any, ...] = ()
+    """Of a video whose first frame's result is `value`: those of the others."""
 
 
 @dataclass(frozen=True)
 class PhotoRecord:
-    """A photo as it was observed, before any correction or rule."""
+    """A photo or a video as it was observed, before any correction or rule."""
 
     id: str
     """Sixteen hex digits, minted from the first content hash. It never changes."""
     files: tuple[File, ...]
     results: Mapping[str, StageResult]
     """By the stage's name. Every photo has a metadata result and a scene graph result."""
+    frame: int | None = None
+    """Its number, where this is one of a video's `frames`."""
+
+    @property
+    def video(self) -> Video | None:
+        return self.results[PICTURE].value.video if PICTURE in self.results else None
+
+    @property
+    def kind(self) -> Kind:
+        return "video" if self.video else "photo"
+
+    @property
+    def time(self) -> float | None:
+        """Of a frame: the seconds from its video's start."""
+        return self.video.times[self.frame] if self.video and self.frame is not None else None
+
+    @property
+    def frames(self) -> tuple[PhotoRecord, ...]:
+        """A video's frames, each of which reads as a photo does. A photo is its own only frame."""
+        if self.frame is not None or not (video := self.video):
+            return (self,)
+        return tuple(map(self._frame, range(len(video.times))))
+
+    def stands_for(self, moment: float | None) -> bool:
+        """Whether this frame is the nearest to a moment of its video. Every frame stands for None."""
+        return moment is None or not (video := self.video) or video.nearest(moment) == self.frame
+
+    def _frame(self, number: int) -> PhotoRecord:
+        results = {
+            stage: StageResult(r.version, (r.value, *r.later_frames)[number], r.input) if r.later_frames else r
+            for stage, r in self.results.items()
+        }
+        return PhotoRecord(self.id, self.files, results, number)
 
     @property
     def metadata(self) -> Metadata:

@@ -10,13 +10,14 @@ from kg.model.attributes import Garment, Scores
 from kg.model.fields import Field
 from kg.model.metadata import Metadata
 from kg.model.photo import File
+from kg.model.video import Video
 
 PHOTO_PREFIX = "urn:triptych:photo:"
 
 
-def photo_iri(photo_id: str) -> str:
-    """Also the name of the photo's graph."""
-    return PHOTO_PREFIX + photo_id
+def photo_iri(photo_id: str, frame: int | None = None) -> str:
+    """A photo's is also the name of its graph, which holds a video's frames too."""
+    return PHOTO_PREFIX + photo_id + ("" if frame is None else f":f{frame}")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class GraphPlace:
 
 @dataclass(frozen=True)
 class PhotoGraph:
-    """All that searches and exports see of a photo. Every part of it is as the user has corrected it."""
+    """All that searches and exports see of a photo, or of a frame. Every part of it is as the user has corrected it."""
 
     id: str
     files: tuple[File, ...]
@@ -83,6 +84,9 @@ class PhotoGraph:
     attributes: Scores = field(default_factory=dict)
     """The kinds that the photo is of, by name."""
     attribute_hints: Scores = field(default_factory=dict)
+    video: Video | None = None
+    frame: int | None = None
+    """Of a video: the number of the frame that this is the graph of."""
 
     def value_of(self, field: Field) -> str | int | list[str] | None:
         """A field's value as the details give it: a list where it can have many."""

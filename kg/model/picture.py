@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from kg.model.framing import Framing
+from kg.model.video import Video
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,5 @@ class Picture:
     """The camera's clock, with any fraction of a second. It tells the shots of a burst apart."""
     framing: Framing = field(default_factory=Framing)
     """Where it lies in the photo's first picture, after every edit since."""
+    video: Video | None = None
+    """None for a still."""

@@ -13,6 +13,7 @@ class SourceKind(StrEnum):
     XMP_SIDECAR = "xmp-sidecar"
     EXIF = "exif"
     RAW_EXIF = "raw-exif"
+    VIDEO = "video"
     XMP = "xmp"
     IPTC = "iptc"
     PNG_TEXT = "png-text"
@@ -29,6 +30,7 @@ _KIND_LABELS = {
     SourceKind.XMP_SIDECAR: "XMP sidecar",
     SourceKind.EXIF: "EXIF",
     SourceKind.RAW_EXIF: "EXIF",
+    SourceKind.VIDEO: "video tag",
     SourceKind.XMP: "XMP",
     SourceKind.IPTC: "IPTC",
     SourceKind.PNG_TEXT: "PNG text",

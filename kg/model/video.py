@@ -17,6 +17,9 @@ SEGMENT_TYPES: dict[SegmentFormat, str] = {
 SEGMENT_SECONDS = 4.8
 """A whole number of frames at 25 and 30 a second, and of AAC's and Opus's packets."""
 
+CLIP = "the clip of a Live Photo"
+"""Why such a file is no video of its own. It is kept among the skipped files, and not shown with them."""
+
 _IN_FRAME = re.compile(r"f(\d{1,6})-")
 
 
@@ -67,3 +70,9 @@ def frame_of(text: object) -> int | None:
     """The frame that such an id names, or a fact's id that starts with one."""
     found = _IN_FRAME.match(text) if isinstance(text, str) else None
     return int(found[1]) if found else None
+
+
+def clock_reading(seconds: float) -> str:
+    """As a player shows a time: "0:07" or "1:02:03"."""
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"

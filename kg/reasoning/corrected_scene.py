@@ -11,6 +11,7 @@ from kg.model.attributes import Garment
 from kg.model.people import NO_EDITS, PeopleDirectory, person_key
 from kg.model.photo import PhotoRecord
 from kg.model.photo_graph import photo_iri
+from kg.model.video import id_in_frame
 from kg.reasoning.knowledge_base import KnowledgeBase
 from ontology.contradictions import Clash
 from ontology.forward_chaining import Reason
@@ -95,7 +96,7 @@ class CorrectedScene:
     def __init__(self, record: PhotoRecord, knowledge: KnowledgeBase, directory: PeopleDirectory = NO_EDITS) -> None:
         self.record, self.knowledge, self.directory = record, knowledge, directory
         self.metadata, self.caption, self.hints = record.metadata, record.analysis.caption, record.analysis.hints
-        self.term = f"<{photo_iri(record.id)}>"
+        self.term = f"<{photo_iri(record.id, record.frame)}>"
         self.attributes = SceneAttributes()
         self.text_lines = record.text.lines if record.text else ()
         self.all_things: list[SceneThing] = []
@@ -125,6 +126,7 @@ class CorrectedScene:
 
     def new_thing(self, thing_id: str, kind: str, box: Box | None, reason: Reason) -> SceneThing:
         """A thing that is not part of the scene until it is included."""
+        thing_id = id_in_frame(self.record.frame, thing_id)
         return SceneThing(thing_id, f"<{photo_iri(self.record.id)}:{thing_id}>", kind, box, {kind: reason}, kind)
 
     def include(self, thing: SceneThing) -> SceneThing:
@@ -172,5 +174,8 @@ class SceneEdit(Protocol):
 
     @property
     def id(self) -> str: ...
+
+    @property
+    def moment(self) -> float | None: ...
 
     def apply(self, scene: CorrectedScene, reason: Reason) -> None: ...

@@ -1,4 +1,4 @@
-"""The kinds of photo that need no model: its shape, its file type, and whether it is a screenshot."""
+"""The kinds of photo that need no model: its shape, its file type, whether it moves, and whether it is a screenshot."""
 
 from __future__ import annotations
 
@@ -30,12 +30,14 @@ def add_photo_kinds(scene: CorrectedScene) -> None:
     # This kind of path splits at both separators, and the library may have come from another computer.
     paths = [PureWindowsPath(unicodedata.normalize("NFC", file.path)) for file in scene.record.files]
     kinds = scene.attributes.stated
-    if not scene.metadata.camera and (reason := next(_signs_of_screenshot(scene, paths), None)):
+    if scene.record.video or scene.metadata.clip:
+        kinds["video" if scene.record.video else "livePhoto"] = Reason("file", "content")
+    if not (scene.metadata.camera or scene.record.video) and (reason := next(_signs_of_screenshot(scene, paths), None)):
         kinds["screenshot"] = reason
     width, height, by_size = scene.metadata.width, scene.metadata.height, Reason("file", "width and height")
     long, short = max(width, height), min(width, height)
     kinds["square" if long <= _SQUARE_RATIO * short else "portrait" if height > width else "horizontal"] = by_size
-    if long >= PANORAMA_RATIO * short and "screenshot" not in kinds:
+    if long >= PANORAMA_RATIO * short and not kinds.keys() & {"screenshot", "video"}:
         kinds["panorama"] = by_size
     for path in paths:
         if file_type := _file_types().get(path.suffix[1:].lower()):

@@ -54,7 +54,7 @@ class Derivation:
 
     def id_of(self, term: str) -> str:
         """A thing's id, such as "t0", or a shared term's name."""
-        prefix = self.photo[:-1] + ":"
+        prefix = f"<{photo_iri(self.scene.record.id)}:"
         return term[len(prefix) : -1] if term.startswith(prefix) else name(term)
 
     @cached_property
@@ -93,6 +93,8 @@ class Derivation:
             {p[1:-1]: texts for p, found in own.items() if (texts := tuple(map(text_of, filter(is_literal, found))))},
             attributes[photo],
             _without(scene.attributes.hints, attributes[photo]),
+            video=record.video,
+            frame=record.frame,
         )
 
     @cached_property

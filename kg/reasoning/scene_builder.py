@@ -21,6 +21,8 @@ from ontology.ntriples import Triple
 def build_scene(
     record: PhotoRecord, corrections: Iterable[SceneEdit], knowledge: KnowledgeBase, people: PeopleDirectory = NO_EDITS
 ) -> CorrectedScene:
+    """Of a whole video, that of its first frame."""
+    record = record.frames[0]
     scene = CorrectedScene(record, knowledge, people)
     _add_analysis(scene)
     add_attributes(scene)
@@ -29,7 +31,7 @@ def build_scene(
     _add_taught_classes(scene)
     drop_written_tags(scene)
     add_names(scene)
-    for correction in corrections:
+    for correction in (one for one in corrections if record.stands_for(one.moment)):
         try:
             correction.apply(scene, Reason("user", correction.id))
         except Unapplied as why:

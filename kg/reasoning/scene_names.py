@@ -23,7 +23,7 @@ def add_names(scene: CorrectedScene) -> None:
     for name in map(scene.directory.name_now, metadata.people):
         if key := person_key(name):
             scene.people.setdefault(key, Naming(name, _from_file(scene, "people")))
-    if not metadata.regions:
+    if not metadata.regions or scene.record.video:
         return
     able = [thing for thing in scene.things if thing.box and _is_animate(scene, thing)]
     bodies = [Body(thing.box, scene.is_a(thing, "Animal"), thing.score) for thing in able if thing.box]
@@ -39,7 +39,8 @@ def add_names(scene: CorrectedScene) -> None:
 def settle_names(scene: CorrectedScene) -> None:
     """After the corrections. A name with no region goes to a box only where it is the one name and the one person."""
     scene.metadata = replace(scene.metadata, people=tuple(naming.name for naming in scene.people.values()))
-    if len(scene.people) != 1 or scene.placed & scene.people.keys():
+    # The one person in a frame need not be the one whom the whole video is said to show.
+    if scene.record.video or len(scene.people) != 1 or scene.placed & scene.people.keys():
         return
     (listed,), persons = scene.people.values(), [thing for thing in scene.things if scene.is_a(thing, "Person")]
     faces = sum(not region.pet for region in scene.metadata.regions)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from kg.model.analysis import Box
 from kg.model.picture_text import TextLine, box_around
+from kg.model.video import id_in_frame
 from kg.reasoning.corrected_scene import CorrectedScene
 from ontology.forward_chaining import Reason
 from ontology.namespaces import TR
@@ -66,4 +67,7 @@ def passages_of(scene: CorrectedScene) -> list[Passage]:
     grouped: dict[int, list[TextLine]] = defaultdict(list)
     for line in scene.text_lines:
         grouped[line.passage].append(line)
-    return [Passage(f"w{number}", scene.term, tuple(lines), read.model) for number, lines in grouped.items()]
+    return [
+        Passage(id_in_frame(scene.record.frame, f"w{number}"), scene.term, tuple(lines), read.model)
+        for number, lines in grouped.items()
+    ]

@@ -70,6 +70,8 @@ def _of_photo(scene: CorrectedScene) -> Iterator[tuple[object, str, Reason]]:
     yield DCTERMS.identifier, literal(record.id), content
     yield SCHEMA.width, literal(metadata.width), content
     yield SCHEMA.height, literal(metadata.height), content
+    if record.video:
+        yield TR.duration, decimal(record.video.duration), content
     for file in record.files:
         yield TR.path, literal(file.path), location
         # By the path's own form, not this computer's: the library may have come from another.

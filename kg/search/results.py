@@ -8,6 +8,8 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
+from kg.model.video import Kind
+
 Sort = Literal["relevance", "newest", "oldest"]
 Tree = dict[str, Any]
 
@@ -23,6 +25,8 @@ class Option:
     count: int
     photo: str | None = None
     """Of a suggestion: the id of a photo to show for it."""
+    frame: int | None = None
+    """Which of its frames, if that is a video."""
     name: str | None = None
     """The class, property or place, to pass back to the builder or to open a branch of the places."""
 
@@ -115,6 +119,12 @@ class Hit:
     taken: str | None
     width: int
     height: int
+    kind: Kind = "photo"
+    duration: float | None = None
+    """Of a video, in seconds."""
+    frame: int | None = None
+    time: float | None = None
+    """The number and the time of the video's frame that answers the search best."""
     _: KW_ONLY
     favourite: bool = False
     stack: tuple[str, ...] | None = None
@@ -198,6 +208,8 @@ class Evidence:
     relations: tuple[tuple[str, str, str], ...]
     conditions: tuple[tuple[str, bool], ...]
     """Each chip's label, and whether this photo meets it."""
+    frame: int | None = None
+    """Of a video: the frame that was judged."""
     text: tuple[tuple[str, int, int], ...] = ()
     """Words in the picture that were asked for: their passage's IRI, and where they start and end in its text."""
 

@@ -83,7 +83,7 @@ class Searcher:
                 parsed = _understood(context, parsed.respelling.query)
             index, query, notes = context.index, parsed.query, list(parsed.notes)
             matches = context.matcher.photos(query.matching)
-            total = int(np.count_nonzero(matches))
+            total = index.frames.count(matches)
             odds = _log_odds(context, query)
             notes += filter(None, [context.matcher.looks.problem])
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
@@ -197,28 +197,39 @@ class Searcher:
         with self._context() as context:
             return list(context.cached(("suggestions", limit), lambda: suggest(context, limit)))
 
-    def similar(self, like: str | Embedding, limit: int = 24, within: Asked = "") -> list[Hit]:
+    def similar(
+        self, like: str | Embedding, limit: int = 24, within: Asked = "", frame: int | None = None
+    ) -> list[Hit]:
         """The matches of `within` that look most like a photo, given by its id, or like any picture."""
         with self._context() as context:
             index = context.index
-            position = _position(context, like) if isinstance(like, str) else None
+            position = _position(context, like, frame) if isinstance(like, str) else None
             vector, embedder = index.embedding(position) if position is not None else cast(Embedding, like)
             others = index.embedded_by(embedder) & context.matcher.photos(_certain(context, within).matching)
             if position is not None:
-                others[position] = False
+                others[index.frames.of(position)] = False
             cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
-            page = paging.page(paging.by_score(cosines), 0, max(0, min(limit, MAX_LIMIT, int(others.sum()))))
+            page = paging.page(
+                paging.by_score(index, cosines), 0, max(0, min(limit, MAX_LIMIT, index.frames.count(others)))
+            )
             return list(albums.marked_hits(index, page, np.zeros(index.size, bool), cosines))
 
-    def evidence(self, photo_id: str, asked: Asked) -> Evidence:
+    def evidence(self, photo_id: str, asked: Asked, frame: int | None = None) -> Evidence:
+        """Of a video, in one frame: that which is given, or else the one that a search would show."""
         with self._reader.view() as view, self._context_of(view) as context:
-            position, query = _position(context, photo_id), _understood(context, asked).query
+            query = _understood(context, asked).query
+            if frame is None:
+                position = _best_position(context, photo_id, query)
+            else:
+                position = _position(context, photo_id, frame)
+            frame = context.index.frames.number(position)
             own = partial(settled, context.of_all.index, position)
             parts = [(label_of(part.node), own(part.condition)) for part in parts_of(query)]
-            scores = cache(lambda *text: _look_scores(context, text, {position: photo_id}))
+            scores = cache(lambda *text: _look_scores(context, text, {position: photo_iri(photo_id, frame)}))
             return explain_match.gather(
                 view.store,
                 photo_id,
+                frame,
                 own(query.matching),
                 parts,
                 lambda iri, *text: scores(*text).get(iri),
@@ -228,7 +239,7 @@ class Searcher:
     def look_scores(self, texts: list[LookText]) -> dict[LookText, dict[str, float]]:
         """What `tr:looksLike` gives for each text, by the IRI of a photo or of a thing."""
         with self._context() as context:
-            photos = dict(enumerate(context.index.photo_ids()))
+            photos = dict(enumerate(context.index.picture_iris()))
             return {text: _look_scores(context, text, photos) for text in texts}
 
     def class_counts(self) -> dict[str, int]:
@@ -288,15 +299,18 @@ def _check_sort(sort: Sort) -> None:
 def _special_cases(context: SearchContext) -> SpecialCases:
     matcher = context.matcher
     return SpecialCases(
-        matcher.rejected_terms(), bool(matcher.lacking_attributes().any()), not matcher.index.shown.all()
+        matcher.rejected_terms(),
+        bool(matcher.lacking_attributes().any()),
+        not matcher.index.shown.all(),
+        matcher.index.frames.any_video,
     )
 
 
 def _look_scores(context: SearchContext, text: LookText, photos: dict[int, str]) -> dict[str, float]:
-    """Of these photos, given as ids by position, and of the things that have a score of their own."""
+    """Of these photos, or frames, given as IRIs by position, and of the things that have a score of their own."""
     whole, regions = context.matcher.looks.scores(*text).tolist(), context.matcher.looks.of_regions(*text)
     of_things = dict(zip(regions.iris, regions.score.tolist(), strict=True))
-    return {photo_iri(photo_id): whole[position] for position, photo_id in photos.items()} | of_things
+    return {iri: whole[position] for position, iri in photos.items()} | of_things
 
 
 def _log_odds(context: SearchContext, query: Query) -> Scores | None:
@@ -336,8 +350,19 @@ def _without_typos(parsed: ParsedQuery, outcome: str) -> ParsedQuery:
     return parsed
 
 
-def _position(context: SearchContext, photo_id: str) -> int:
+def _best_position(context: SearchContext, photo_id: str, query: Query) -> int:
+    positions = context.index.frames.of(_position(context, photo_id))
+    if len(positions) == 1:
+        return int(positions[0])
+    context.matcher = context.of_all  # The video may be hidden.
+    keys = paging.order(context.matcher, query, _log_odds(context, query), "relevance")
+    return int(positions[keys[positions].argmax()])
+
+
+def _position(context: SearchContext, photo_id: str, frame: int | None = None) -> int:
     position = context.index.position(photo_id)
     if position is None:
         raise NotFound(f"The library has no photo with the id {photo_id!r}.")
-    return position
+    if not 0 <= (frame or 0) < len(context.index.frames.of(position)):
+        raise NotFound(f"It has no frame {frame}.")
+    return position + (frame or 0)

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO
 from PIL import ExifTags, Image
 
 from kg.model.metadata import Metadata
+from kg.model.photo import File
 from kg.reader import Reader
 from kg.sending.archive import Member, member_of, note_of, zipped
 from kg.sending.copies import Copier, Copy
@@ -37,7 +38,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class _Sample:
-    """A photo, and the file that a loader is to read for it."""
+    """A photo or a frame of a video, and the file that a loader is to read for it."""
 
     photo: PhotoDetails
     copy: Copy
@@ -89,6 +90,9 @@ class CocoWriter:
     def _sample(self, photo: StoredPhoto) -> list[_Sample]:
         if not (file := self._copier.picture_file(photo)):
             return []
+        return [sample for frame in photo.frames for sample in self._of_picture(frame, file)]
+
+    def _of_picture(self, photo: StoredPhoto, file: File) -> list[_Sample]:
         with self._reader.view() as view:
             details = details_of(self._reader.derive(view, photo), [])
         if _loads_upright(file.path, photo.record.metadata):
@@ -114,6 +118,8 @@ class CocoWriter:
         ids = {thing["id"]: next(self._annotation_ids) if thing["box"] else None for thing in things}
         image = {"id": image_id, "file_name": file_name, "width": sample.size[0], "height": sample.size[1]}
         image |= {"photo_id": photo["id"], "caption": readable(photo["caption"]), "date_captured": photo["taken"]}
+        if photo["frame"] is not None:
+            image["seconds"] = photo["frames"][photo["frame"]]
         image["attributes"] = self._attributes(photo["attributes"])
         image["tags"] = [self._label(thing) for thing in things if not thing["box"]]
         lists.add("images", image)

@@ -87,17 +87,20 @@ class Copier:
     def rendered(self, photo: StoredPhoto, file: File, size: int) -> list[Copy]:
         """An upright sRGB JPEG with no metadata, or nothing if the file cannot be decoded."""
         try:
-            return [Copy(file, self._render(file.path, size, photo.record.metadata.turn))]
+            return [Copy(file, self._render(file.path, size, photo.record.metadata.turn, photo.record.time))]
         except TriptychError as error:
             self.left_out.append(LeftOut(file.path, getattr(error, "reason", str(error))))
             return []
 
     def _whole(self, photo: StoredPhoto) -> list[Copy]:
         files, left_out = self._originals.of(photo.record)
-        self.left_out += left_out
-        return [Copy(file) for file in files]
+        clips, lost_clips = self._originals.clip_of(photo.record) if files else ([], [])
+        self.left_out += left_out + lost_clips
+        return [Copy(file) for file in (*files, *clips)]
 
     def _sized(self, photo: StoredPhoto, size: int) -> list[Copy]:
+        if photo.record.video:  # A still of it would be no copy.
+            return self._whole(photo)
         if not (file := self.picture_file(photo)):
             return []
         with self._reader.view() as view:

@@ -45,17 +45,26 @@ class Originals:
     def of(self, photo: PhotoRecord) -> tuple[list[File], list[LeftOut]]:
         return one_of_each_kind(photo.files, lambda file: unreadable(file) or self._changed(photo, file))
 
+    def clip_of(self, photo: PhotoRecord) -> tuple[list[File], list[LeftOut]]:
+        """The file of a Live Photo's clip, if it has one of its own."""
+        if not (clip := photo.metadata.clip) or not clip.path:
+            return [], []
+        if reason := unreadable(File(clip.path, 0, 0, "")):
+            return [], [LeftOut(clip.path, reason)]
+        status = Path(clip.path).stat()
+        return [File(clip.path, status.st_size, status.st_mtime_ns, "")], []
+
     def _changed(self, photo: PhotoRecord, file: File) -> str | None:
         """A file that was only touched or tagged will do. Another picture under its name must not be sent."""
         path = Path(file.path)
         try:
             if ((now := path.stat()).st_size, now.st_mtime_ns) == (file.size, file.modified_ns):
                 return None
-            with path.open("rb") as content:
-                if hashlib.file_digest(content, "sha256").hexdigest() == file.sha256:
+            with path.open("rb") as content:  # A large video's hash is of a part of it, so a frame must tell.
+                if not photo.video and hashlib.file_digest(content, "sha256").hexdigest() == file.sha256:
                     return None
             before = _pixels(self._layout.thumbnail(photo.id).read_bytes())
-            after = _pixels(self._render(file.path, 8 * _COMPARED_SIDE, photo.metadata.turn))
+            after = _pixels(self._render(file.path, 8 * _COMPARED_SIDE, photo.metadata.turn, photo.frames[0].time))
         except (OSError, TriptychError):
             return _CHANGED
         return _CHANGED if np.abs(before - after).mean() > _MOST_DIFFERENCE else None

@@ -11,7 +11,7 @@ from typing import Any
 from kg.model.fields import DETAIL_FIELDS
 from kg.reader import Reader
 from kg.spreadsheets import spreadsheet_csv
-from kg.views.photo_details import PhotoDetails, ThingDetails, details_of
+from kg.views.photo_details import PhotoDetails, ThingDetails, details_across
 from ontology.text import readable
 
 _LONGEST_CELL = 32_000
@@ -35,7 +35,10 @@ _COLUMNS: dict[str, Callable[[PhotoDetails], object]] = {
     "file": lambda photo: Path(photo["path"] or "").name,
     "path": _key("path"),
     **{field.name: _key(field.name) for field in DETAIL_FIELDS},
-    **{name: _key(name) for name in ("places", "country", "latitude", "longitude", "width", "height")},
+    **{
+        name: _key(name)
+        for name in ("places", "country", "latitude", "longitude", "width", "height", "kind", "duration")
+    },
     "things": lambda photo: list(map(_thing, photo["things"])),
     "relations": lambda photo: [f"{one['subject']} {one['predicate']} {one['object']}" for one in photo["relations"]],
     "missing": _key("missing"),
@@ -52,7 +55,7 @@ def _details(reader: Reader, photo_ids: Iterable[str]) -> Iterator[PhotoDetails]
     for photo_id in photo_ids:
         with reader.view() as view:
             photo = view.records.get(photo_id)
-            details = photo and details_of(reader.derive(view, photo), [])
+            details = photo and details_across(reader.derive_frames(view, photo), [])
         if details:
             yield details
 

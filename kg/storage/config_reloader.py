@@ -82,7 +82,14 @@ class ConfigReloader:
             self._adopt(wanted)
             self.next_outdated()  # An empty library needs no fallback.
 
-    def derive(self, photo: StoredPhoto) -> Derivation:
+    def derive_frames(self, photo: StoredPhoto) -> list[Derivation]:
+        """All with one config, even where a later frame is the first to show that the new one is faulty."""
+        while True:
+            frames = [self._derive(frame) for frame in photo.frames]
+            if frames[0].scene.knowledge is frames[-1].scene.knowledge:
+                return frames
+
+    def _derive(self, photo: StoredPhoto) -> Derivation:
         people = self._transaction.individuals.directory
         while True:
             try:

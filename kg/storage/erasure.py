@@ -12,6 +12,7 @@ from kg.layout import Layout
 from kg.storage import dated_copies, snapshots
 from kg.storage.indexer import Indexer
 from kg.storage.record_store import RecordStore
+from kg.storage.video_cache import VideoCache
 from kg.storage.write_session import WriteSession, write_errors
 
 
@@ -20,6 +21,7 @@ def erase_removed(layout: Layout, records: RecordStore, session: WriteSession) -
         return
     with write_errors(layout):
         remove_stray_thumbnails(layout, records)
+        VideoCache(layout).erase()
         dated_copies.remove_photos(layout, removed)
     _forget_unused_folders(records)
     # A long query can hold up the last step. The next writer then need not repeat the slow ones.

@@ -102,4 +102,4 @@ class Indexer:
         return True
 
     def _store(self, photo: StoredPhoto, *, same_record: bool = False) -> bool:
-        return self.transaction.store(self.reloader.derive(photo), photo.corrections, same_record=same_record)
+        return self.transaction.store(self.reloader.derive_frames(photo), photo.corrections, same_record=same_record)

@@ -20,7 +20,7 @@ from kg.model.photo import PICTURE, File, PhotoRecord, in_order_shown
 from kg.storage.change_log import ChangeLog
 from kg.storage.collection_store import CollectionStore
 from kg.storage.record_database import RecordDatabase
-from kg.storage.serialisation import StoredPhoto, dump, load, result_of
+from kg.storage.serialisation import StoredPhoto, dump, dump_values, load, load_result
 from ontology.ntriples import readable
 
 PHOTO_ID = re.compile(r"[0-9a-f]{16}")
@@ -81,9 +81,7 @@ class RecordStore:
             if photo_id not in self:
                 return None
             rows = db.execute("SELECT stage, version, value, input FROM results WHERE photo = ?", (photo_id,))
-            results = {
-                stage: result_of(stage, version, json.loads(text), given) for stage, version, text, given in rows
-            }
+            results = {stage: load_result(stage, version, text, given) for stage, version, text, given in rows}
             return StoredPhoto(PhotoRecord(photo_id, self.files(photo_id), results), self.corrections(photo_id))
 
     def photos(self) -> Iterator[StoredPhoto]:
@@ -99,7 +97,7 @@ class RecordStore:
                 db.execute("INSERT OR IGNORE INTO photos VALUES (?)", (record.id,))
                 self.put_files(record.id, record.files)
                 db.execute("DELETE FROM results WHERE photo = ?", (record.id,))
-                rows = [(record.id, stage, r.version, r.input, dump(r.value)) for stage, r in record.results.items()]
+                rows = [(record.id, stage, r.version, r.input, dump_values(r)) for stage, r in record.results.items()]
                 db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?)", rows)
             return self.log.add(record.id for record in records)
 
@@ -134,7 +132,7 @@ class RecordStore:
         """One stage's result for every photo that has it, by id. Meant for small results."""
         rows = self._rows("SELECT photo, value FROM results WHERE stage = ?", stage)
         with self._decoding():
-            return {photo_id: result_of(stage, "", json.loads(text), "").value for photo_id, text in rows}
+            return {photo_id: load_result(stage, "", text, "").value for photo_id, text in rows}
 
     def without_result(self, stage: str, version: str) -> list[str]:
         query = "SELECT id FROM photos EXCEPT SELECT photo FROM results WHERE stage = ? AND version = ?"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
 
 from kg.corrections.actions import AnyCorrection
 from kg.model.photo import RESULT_TYPES, File, PhotoRecord, StageResult
+from kg.user_input import frame_from
 
 
 class StoredPhoto(NamedTuple):
@@ -17,6 +19,13 @@ class StoredPhoto(NamedTuple):
     record: PhotoRecord
     corrections: tuple[AnyCorrection, ...]
     """Oldest first."""
+
+    @property
+    def frames(self) -> list[StoredPhoto]:
+        return [StoredPhoto(frame, self.corrections) for frame in self.record.frames]
+
+    def in_frame(self, number: object) -> StoredPhoto:
+        return StoredPhoto(frame_from(number, self.record), self.corrections)
 
 
 def dump(value: object) -> str:
@@ -34,8 +43,18 @@ def convert(plain: object, kind: Any) -> Any:
     return msgspec.convert(plain, kind, strict=False)
 
 
-def result_of(stage: str, version: str, plain: object, given: str) -> StageResult:
-    return StageResult(version, convert(plain, RESULT_TYPES.get(stage, Any)), given)
+def dump_values(result: StageResult) -> str:
+    """A line for each frame."""
+    return "\n".join(map(dump, (result.value, *result.later_frames)))
+
+
+def load_result(stage: str, version: str, values: str, given: str) -> StageResult:
+    return _result(stage, version, map(json.loads, values.split("\n")), given)
+
+
+def _result(stage: str, version: str, plain_values: Iterable[object], given: str) -> StageResult:
+    first, *later = (convert(plain, RESULT_TYPES.get(stage, Any)) for plain in plain_values)
+    return StageResult(version, first, given, tuple(later))
 
 
 def dump_photo(photo: StoredPhoto) -> str:
@@ -46,6 +65,9 @@ def dump_photo(photo: StoredPhoto) -> str:
 
 def load_photo(text: str) -> StoredPhoto:
     fields = json.loads(text)
-    results = {name: result_of(name, r["version"], r["value"], r["input"]) for name, r in fields["results"].items()}
+    results = {
+        name: _result(name, r["version"], [r["value"], *r.get("later_frames", ())], r["input"])
+        for name, r in fields["results"].items()
+    }
     record = PhotoRecord(fields["id"], convert(fields["files"], tuple[File, ...]), results)
     return StoredPhoto(record, convert(fields["corrections"], tuple[AnyCorrection, ...]))

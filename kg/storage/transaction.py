@@ -20,6 +20,7 @@ from kg.model.photo_graph import photo_iri
 from kg.reasoning.knowledge_base import KnowledgeBase
 from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import correction_term, correction_triples
+from kg.reasoning.whole_photo import graph_name, whole_triples
 from kg.search.index import writer as index
 from kg.storage import snapshots
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
@@ -106,41 +107,45 @@ class WriteTransaction:
             self._stale_places = knowledge
         self.unpublished += 1
 
-    def store(self, derivation: Derivation, corrections: Sequence[Correction], *, same_record: bool) -> bool:
-        """Brings the graph and the index into line with a photo. Says whether its facts changed."""
-        scene, catalogue, graph = derivation.scene, self.catalogue, derivation.graph
-        knowledge, photo = scene.knowledge, derivation.photo
+    def store(self, frames: Sequence[Derivation], corrections: Sequence[Correction], *, same_record: bool) -> bool:
+        """Brings the graph and the index into line with a photo's frames. Says whether its facts changed."""
+        scenes, graphs = [frame.scene for frame in frames], [frame.graph for frame in frames]
+        scene, catalogue, graph = scenes[0], self.catalogue, graphs[0]
+        knowledge, photo, triples = scene.knowledge, graph_name(frames), whole_triples(frames)
         old = catalogue.photo(graph.id)
         places, new_places = catalogue.number_places(dump(scene.metadata.places))
         row = PhotoRow(
             knowledge.config.digest,
-            _digest_of([triple for triple in derivation.triples if triple[0] == photo]),
-            _digest_of([triple for triple in derivation.triples if triple[0] != photo]),
-            _digest(repr(([t.classes for t in graph.things], graph.relations, graph.places, len(graph.hints)))),
+            _digest_of([triple for triple in triples if triple[0] == photo]),
+            _digest_of([triple for triple in triples if triple[0] != photo]),
+            _digest(repr([([t.classes for t in g.things], g.relations, g.places, len(g.hints)) for g in graphs])),
             json.dumps(dict(scene.record.analysis.models)),
             places,
         )
         rejections = (
             readable(" ".join(map(knowledge.label, (relation.subject.kind, relation.predicate, relation.object.kind))))
-            for relation, _ in scene.contradicted
+            for one in scenes
+            for relation, _ in one.contradicted
         )
         catalogue.put_photo(graph.id, row, rejections)
-        denied = scene.absent.union(*(thing.refused_names for thing in scene.all_things))
-        self.individuals.put(graph.id, scene.metadata.people, denied)
+        denied = scene.absent.union(*(thing.refused_names for one in scenes for thing in one.all_things))
+        people = dict.fromkeys(name for one in scenes for name in one.metadata.people)
+        self.individuals.put(graph.id, tuple(people), denied)
         same_things = old is not None and old.things_digest == row.things_digest
         changed = not (old and same_things and old.photo_digest == row.photo_digest)
         if changed or not (old and same_record and old.index_digest == row.index_digest):
-            index.put(catalogue.db, graph, self._term_ids)
+            for one in graphs:
+                index.put(catalogue.db, one, self._term_ids)
         if self._earlier and (held := self._earlier.digests.pop(graph.id, None)):
             if held != row.photo_digest + row.things_digest:
-                self._graph.replace(photo, derivation.triples, only_of_itself=held.endswith(row.things_digest))
+                self._graph.replace(photo, triples, only_of_itself=held.endswith(row.things_digest))
         elif changed:
-            self._graph.replace(photo, derivation.triples, only_of_itself=same_things)
+            self._graph.replace(photo, triples, only_of_itself=same_things)
         if new_places:
             self._graph.add(_PLACES, place_triples(knowledge, scene.metadata.places))
         if old and old.places != places and catalogue.drop_places_if_unused(old.places):
             self._stale_places = knowledge
-        self._store_corrections(graph.id, corrections, scene.unapplied)
+        self._store_corrections(graph.id, corrections, {i: why for one in scenes for i, why in one.unapplied.items()})
         self.unpublished += 1
         return changed
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TypedDict, cast
+from collections.abc import Sequence
+from typing import Any, TypedDict, cast
 
 from kg.model.attributes import Scores
 from kg.model.fields import DETAIL_FIELDS
@@ -14,6 +15,7 @@ from kg.reasoning.reasoner import Derivation
 from kg.views.corrections import CorrectionSummary
 from kg.views.fact_wording import SINGLE_VALUES, Wording, origin_of
 from kg.views.text_details import TextLineDetails, text_lines_of
+from kg.views.video_details import VideoDetails, video_details
 from ontology.namespaces import TR
 from ontology.ntriples import TYPE, Triple, named
 
@@ -101,7 +103,7 @@ class FileDetails(TypedDict):
     missing: bool
 
 
-class _Structure(TypedDict):
+class _Structure(VideoDetails):
     id: str
     path: str | None
     missing: bool
@@ -150,6 +152,7 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
     sources = {field: source.label for field, source in metadata.sources.items()}
     details: _Structure = {
         "id": graph.id,
+        **video_details(scene.record),
         "path": graph.files[0].path if graph.files else None,
         "missing": all(file.missing for file in graph.files),
         "files": [{"path": file.path, "size": file.size, "missing": file.missing} for file in graph.files],
@@ -182,6 +185,26 @@ def details_of(derivation: Derivation, corrections: list[CorrectionSummary]) -> 
         "corrections": corrections,
     }
     return cast(PhotoDetails, {"id": graph.id, **{f.name: graph.value_of(f) for f in DETAIL_FIELDS}, **details})
+
+
+def details_across(frames: Sequence[Derivation], corrections: list[CorrectionSummary]) -> PhotoDetails:
+    """Those of the first frame, with what the others add to each list."""
+    if len(frames) == 1:
+        return details_of(frames[0], corrections)
+    each = [cast(dict[str, Any], details_of(frame, corrections)) for frame in frames]
+    whole = {**each[0], "frame": None}
+    for key in (key for key, value in each[0].items() if isinstance(value, list)):
+        # A fact of the whole video is in every frame, perhaps with another score.
+        items = {_identity(item): item for details in reversed(each) for item in details[key]}
+        whole[key] = [items[one] for one in dict.fromkeys(_identity(item) for d in each for item in d[key])]
+    whole["text"] = (
+        "\n".join(dict.fromkeys(line for details in each for line in (details["text"] or "").splitlines())) or None
+    )
+    return cast(PhotoDetails, whole)
+
+
+def _identity(item: Any) -> str:
+    return item["fact"] if isinstance(item, dict) and "fact" in item and "box" not in item else repr(item)
 
 
 def _models(record: PhotoRecord) -> dict[str, str]:

@@ -23,6 +23,7 @@ class OpenRelation(TypedDict):
     """A relation that only the models vouch for, with what it takes to draw its photo."""
 
     photo: str
+    frame: int | None
     width: int
     height: int
     subject: ReviewedThing
@@ -55,6 +56,7 @@ def open_relations(derivation: Derivation, matched: Iterable[tuple[str, str, str
             found.append(
                 {
                     "photo": scene.record.id,
+                    "frame": scene.record.frame,
                     "width": scene.metadata.width,
                     "height": scene.metadata.height,
                     "subject": end(things[triple[0]]),

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 
 from kg.config.user_config import read_config
 from kg.layout import FORMAT, Layout
+from kg.model.video import CLIP
 from kg.storage.progress import read_progress
 from kg.storage.view_pool import View
 from ontology.errors import SourceError
@@ -86,7 +87,7 @@ def status_of(layout: Layout, view: View) -> Status:
         "photos": catalogue.count(),
         "files": records.count_files(),
         "missing": records.missing_files(),
-        "skipped": [{"path": file.path, "reason": file.reason} for file in records.skipped()],
+        "skipped": [{"path": file.path, "reason": file.reason} for file in records.skipped() if file.reason != CLIP],
         "rejected_relations": rejections.total(),
         "rejections": [{"relation": r, "count": n} for r, n in rejections.most_common(_COMMONEST_REJECTIONS)],
         "corrections": sum(records.count_corrections().values()),

@@ -28,7 +28,7 @@ def test_bad_files_are_skipped_with_a_reason_and_shift_nothing(library, folder, 
     for _ in range(2):
         summary = library.ingest(folder)
         reasons = sorted(reason.split(" (")[0] for reason in summary.skipped.values())
-        assert (reasons, len(analysed)) == (["broken"] * 3 + ["empty file", "video"], 3)
+        assert (reasons, len(analysed)) == (["broken"] * 4 + ["empty file"], 3)
     assert {file["path"]: file["reason"] for file in library.status()["skipped"]} == summary.skipped
     for number, label in enumerate(("cat", "motorcycle", "cup")):
         assert any(label in thing["classes"] for thing in library.photo(folder / f"{number}b.jpg")["things"])

@@ -121,7 +121,12 @@ def test_a_motion_photo_holds_its_clip(tmp_path, maker):
 @pytest.mark.parametrize(
     ("name", "tags", "takeout", "taken"),
     [
-        ("a.mov", {APPLE + "creationdate": "2023-04-02T07:10:00+0900", "creation_time": UTC}, None, "2023-04-02T07:10:00"),
+        (
+            "a.mov",
+            {APPLE + "creationdate": "2023-04-02T07:10:00+0900", "creation_time": UTC},
+            None,
+            "2023-04-02T07:10:00",
+        ),
         ("a.mov", {"creation_time": UTC, "location": TOKYO}, None, "2023-04-02T07:10:00"),
         ("a.mov", {"creation_time": UTC, "com.samsung.android.utc_offset": "-0330"}, None, "2023-04-01T18:40:00"),
         ("VID_20230402_070950.mov", {"creation_time": UTC}, None, "2023-04-02T07:09:50"),

@@ -27,7 +27,10 @@ def at(record, path):
 def build(folder):
     """Two videos of 20 s, whose second halves show a zebra and a horse, and a motion photo."""
     records = []
-    for name, codec, sound, animal in (("plain.webm", "libvpx", None, "Zebra"), ("old.avi", "mjpeg", "pcm_s16le", "Horse")):
+    for name, codec, sound, animal in (
+        ("plain.webm", "libvpx", None, "Zebra"),
+        ("old.avi", "mjpeg", "pcm_s16le", "Horse"),
+    ):
         path = write_video(folder / name, [slide(0), slide(1)], 10, codec, sound=sound)
         record = make_video(make_scene(name, ["Dog"], width=96, height=64), make_scene(animal, [animal]))
         picture = record.results[PICTURE].value
@@ -59,7 +62,12 @@ def test_each_frame_has_its_pictures(client, picture):
 @pytest.mark.parametrize(("photo", "name"), [(PLAIN, "plain.webm"), (MOTION, "clip.mp4")])
 def test_ranges(client, library, photo, name):
     whole, address = (library.parent / name).read_bytes(), f"/photos/{photo}/video"
-    for asked, status, part in [("", 200, whole), ("10-19", 206, whole[10:20]), ("-5", 206, whole[-5:]), ("9-", 206, whole[9:])]:
+    for asked, status, part in [
+        ("", 200, whole),
+        ("10-19", 206, whole[10:20]),
+        ("-5", 206, whole[-5:]),
+        ("9-", 206, whole[9:]),
+    ]:
         with client.get(address, headers={"Range": f"bytes={asked}"} if asked else {}) as response:
             assert (response.status_code, response.data, response.content_length) == (status, part, len(part))
     assert client.get(address, headers={"Range": f"bytes={len(whole)}-"}).status_code == 416

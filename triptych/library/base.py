@@ -143,10 +143,10 @@ def output_path(given: Pathlike) -> Path:
     return Path(os.path.expanduser(given))  # noqa: PTH111 - pathlib's fails on a name such as "~draft.csv".
 
 
-def render_photo(path: str, longest_side: int, turn: int) -> bytes:
+def render_photo(path: str, longest_side: int, turn: int, time: float | None) -> bytes:
     from ingest.decode import render_jpeg
 
-    return render_jpeg(path, longest_side, turn)
+    return render_jpeg(path, longest_side, turn, time)
 
 
 def _id_of(records: RecordStore, photo: object) -> str:

@@ -37,9 +37,9 @@ class Searching(BaseLibrary):
                 raise
             return self._searcher.similar(self._embed_picture(Path(path)), limit, search)
 
-    def photo(self, photo: Photo) -> PhotoDetails:
-        """Everything that is known of one photo, as /api/photos/ID gives it."""
-        return self._reader.photo(self.photo_id(photo))
+    def photo(self, photo: Photo, *, frame: int | None = None) -> PhotoDetails:
+        """Everything that is known of one photo, as /api/photos/ID gives it. `frame` picks one of a video's."""
+        return self._reader.photo(self.photo_id(photo), frame)
 
     def why(self, photo: Photo, fact: str) -> Explanation:
         """Where a fact comes from. `fact` is one of the "fact" values in `photo()`."""

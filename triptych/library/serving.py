@@ -30,6 +30,7 @@ class Serving(BaseLibrary):
 
     def _services(self) -> Services:
         """What the app uses. A folder with no library gets an empty one, which fills as an ingest runs."""
+        from ingest.decode.video import segment
         from ingest.places.atlas import OfflineAtlas
         from webapp.services import Services
 
@@ -37,5 +38,12 @@ class Serving(BaseLibrary):
             with self._writer():
                 pass
         return Services(
-            self._reader, self._editor, self._searcher, self._console, render_photo, self._embed_picture, OfflineAtlas()
+            self._reader,
+            self._editor,
+            self._searcher,
+            self._console,
+            render_photo,
+            self._embed_picture,
+            OfflineAtlas(),
+            segment,
         )

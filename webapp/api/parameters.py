@@ -17,6 +17,11 @@ def whole_number(name: str, default: int, most: int = 10**9) -> int:
     return int(given)
 
 
+def frame_number() -> int | None:
+    """The frame of a video that the request names, if it names one."""
+    return whole_number("frame", 0) if request.args.get("frame") else None
+
+
 def one_of(name: str, choices: tuple[str, ...]) -> Any:
     """The first choice is the default."""
     given = request.args.get(name) or choices[0]

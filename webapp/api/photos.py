@@ -9,7 +9,7 @@ from werkzeug.exceptions import BadRequest
 
 from kg.views.photo_details import PhotoDetails
 from kg.views.provenance import Explanation
-from webapp.api.parameters import whole_number
+from webapp.api.parameters import frame_number, whole_number
 from webapp.api.search import MOST_RESULTS, asked
 from webapp.images import is_present
 from webapp.services import services
@@ -19,7 +19,7 @@ routes = Blueprint("photos", __name__, url_prefix="/api")
 
 @routes.get("/photos/<photo_id>")
 def details(photo_id: str) -> PhotoDetails:
-    photo = services().reader.photo(photo_id)
+    photo = services().reader.photo(photo_id, frame_number())
     # The library knows what the last ingest found. A drive may have come or gone since.
     files = [file | {"missing": not is_present(file["path"])} for file in photo["files"]]
     path = next((file["path"] for file in files if not file["missing"]), None)
@@ -30,14 +30,15 @@ def details(photo_id: str) -> PhotoDetails:
 def why(photo_id: str) -> Explanation:
     if not (fact := request.args.get("fact")):
         raise BadRequest("Name a fact, such as ?fact=season. The photo's details give each fact's id.")
-    return services().reader.why(photo_id, fact)
+    return services().reader.why(photo_id, fact, frame_number())
 
 
 @routes.route("/photos/<photo_id>/evidence", methods=["GET", "POST"])
 def evidence(photo_id: str) -> dict[str, Any]:
-    found = services().searcher.evidence(photo_id, asked())
+    found = services().searcher.evidence(photo_id, asked(), frame_number())
     return {
         "match": found.match,
+        "frame": found.frame,
         "things": found.things,
         "relations": found.relations,
         "text": found.text,
@@ -47,4 +48,6 @@ def evidence(photo_id: str) -> dict[str, Any]:
 
 @routes.get("/photos/<photo_id>/similar")
 def similar(photo_id: str) -> dict[str, Any]:
-    return {"results": services().searcher.similar(photo_id, whole_number("limit", 24, MOST_RESULTS))}
+    return {
+        "results": services().searcher.similar(photo_id, whole_number("limit", 24, MOST_RESULTS), frame=frame_number())
+    }

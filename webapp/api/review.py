@@ -27,6 +27,7 @@ def photos() -> dict[str, Any]:
 
 @routes.route("/photos/<photo_id>/review", methods=["GET", "POST"])
 def relations(photo_id: str) -> dict[str, list[OpenRelation]]:
-    reader, matched = services().reader, services().searcher.evidence(photo_id, asked()).relations
+    reader, evidence = services().reader, services().searcher.evidence(photo_id, asked())
     with reader.view() as view:
-        return {"relations": open_relations(reader.derive(view, view.stored(photo_id)), matched)}
+        frame = reader.derive(view, view.stored(photo_id).in_frame(evidence.frame or 0))
+        return {"relations": open_relations(frame, evidence.relations)}

@@ -38,7 +38,7 @@ def pictures(path: str, times: Sequence[float], scale: float) -> list[Image.Imag
 
 
 def segment(footage: Footage, number: int, form: SegmentFormat, turn: int) -> bytes:
-    """As `kg.protocols.MediaRenderer.segment`."""
+    """As `kg.protocols.ConvertVideo`."""
     return _call("conversion:segment", SECONDS_TO_SCAN, footage, number, form, turn)
 
 

@@ -65,7 +65,8 @@ def photo_counts(context: SearchContext, kind: str, terms: Iterable[str]) -> dic
     """For each class or each relation, in how many photos it is. Those in none are left out."""
 
     def count_all() -> dict[str, int]:
-        return {name: _distinct(context.index.postings(kind, [name]).photo) for name in context.index.values(kind)}
+        index = context.index
+        return {name: index.frames.count_sorted(index.postings(kind, [name]).photo) for name in index.values(kind)}
 
     counts = context.index.cached(("photo counts", kind), count_all)
     return {name: counts[name] for name in terms if counts.get(name)}
@@ -162,7 +163,7 @@ class _Choices:
         return self._context.matcher.grades(_entity(kind)) > 0
 
     def _count(self, photos: Positions) -> int:
-        return _distinct(photos if self._within is None else photos[self._within[photos]])
+        return self._context.index.frames.count_sorted(photos if self._within is None else photos[self._within[photos]])
 
 
 def _term(by_name: Mapping[str, Term], by_word: Mapping[str, Term], given: str | None, kind: str) -> Term | None:
@@ -179,11 +180,6 @@ def _choice(term: Term | None, label: Callable[[Term], str] = lambda term: term.
 
 def _entity(kind: Term | None) -> Entity:
     return Entity((kind,) if kind else ())
-
-
-def _distinct(photos: Positions) -> int:
-    """How many different photos there are in a sorted list."""
-    return int(np.count_nonzero(photos[1:] != photos[:-1])) + bool(len(photos))
 
 
 def _sorted(options: Iterable[BuilderOption]) -> tuple[BuilderOption, ...]:

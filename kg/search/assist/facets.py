@@ -81,7 +81,7 @@ class _Facets:
 
     def narrowing(self, kind: str, values: list[CommonValue]) -> list[Option]:
         """Leaves out what every match has."""
-        total = np.count_nonzero(self.matches)
+        total = self._context.index.frames.count(self.matches)
         return [one for one in _largest_first(self.option(kind, value) for value in values) if one.count < total]
 
     def places(self, commonest: list[CommonValue], opened: Collection[str]) -> Iterator[Option]:
@@ -96,7 +96,7 @@ class _Facets:
             yield replace(PlaceOption(**vars(self.option("place", value))), name=iri)
 
     def years(self) -> Iterator[Option]:
-        counts = np.bincount(self._context.index.years().compress(self.matches))
+        counts = np.bincount(self._context.index.years().compress(self._context.index.frames.once(self.matches)))
         for year in filter(None, np.flatnonzero(counts).tolist()):
             value = self._context.cached(("year", year), partial(_year, self._context, year))
             yield self.option("year", value, int(counts[year]))

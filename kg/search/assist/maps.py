@@ -68,7 +68,7 @@ class _Points:
 
 
 def extent_of(context: SearchContext, query: Query) -> MapExtent:
-    matches, points = context.matcher.photos(query.matching), _points(context.index)
+    matches, points = _matches(context, query), _points(context.index)
     at = np.flatnonzero(matches[points.photo])
     named = tuple(_bounds(leaf) for leaf in leaves(query.condition) if isinstance(leaf, InArea))
     bounds = _around(points.latitude[at], points.longitude[at]) if len(at) else None
@@ -77,7 +77,7 @@ def extent_of(context: SearchContext, query: Query) -> MapExtent:
 
 def clusters_of(context: SearchContext, query: Query, area: InArea, zoom: int) -> list[MapCluster]:
     """Of the matches in an area, largest first."""
-    points, matches = _points(context.index), context.matcher.photos(query.matching)
+    points, matches = _points(context.index), _matches(context, query)
     at = np.flatnonzero(matches[points.photo] & _within(points, area))
     if not len(at):
         return []
@@ -112,6 +112,10 @@ def with_area(context: SearchContext, parsed: ParsedQuery, area: InArea) -> str:
     if any(isinstance(part, InArea) for part in parts):
         parsed = context.parse(context.describe(Query(all_of(one for one in parts if not isinstance(one, InArea)))))
     return SentenceExtender(parsed).extended(area, area_wording(area))
+
+
+def _matches(context: SearchContext, query: Query) -> Mask:
+    return context.index.frames.once(context.matcher.photos(query.matching))
 
 
 def _points(index: IndexReader) -> _Points:

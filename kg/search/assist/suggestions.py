@@ -34,9 +34,11 @@ def suggest(context: SearchContext, limit: int) -> list[Option]:
         surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(index.size, np.float32))
         cover = np.argmax(2 * matches + surest - covers, keepdims=True)
         covers[cover] = True
-        photo, query = index.hits(cover, matches, surest)[0].id, Query(condition)
+        [hit], query = index.hits(cover, matches, surest), Query(condition)
         sentence = context.describe(query)
-        options[condition] = Option(sentence, kind, sentence, to_json(query), int(np.count_nonzero(matches)), photo)
+        options[condition] = Option(
+            sentence, kind, sentence, to_json(query), index.frames.count(matches), hit.id, hit.frame
+        )
         if len(options) == limit:
             break
     return list(options.values())

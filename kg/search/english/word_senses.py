@@ -14,6 +14,7 @@ from kg.search.english.dates import HOLIDAY, read_date
 from kg.search.english.dictionary import is_english
 from kg.search.english.field_words import FIELD_WORDS, HAVING_WORDS, LACKING_WORDS
 from kg.search.english.labels import of_kind
+from kg.search.english.media_words import names_a_thing, read_media
 from kg.search.english.names import Names, own_time, text_contains
 from kg.search.english.phrase import EDGE, Phrase
 from kg.search.english.place_names import PLACE_OR_NOT, PlaceCase
@@ -135,6 +136,8 @@ def kind_of_photo(run: WordRun) -> Phrase | None:
     worn = any(phrase.term and phrase.term.name == "wears" for phrase in run.before[-1:])
     if kind is None or (run.key in ALSO_OF_THINGS and (worn or (describes and not following.isdigit()))):
         return None
+    if names_a_thing(run.key, run.before[-1] if run.before else None, following):
+        return None
     return replace(
         run.phrase, role="filter", condition=of_kind(kind), readings=other_senses(run.key, "kind", run.names)
     )
@@ -216,6 +219,8 @@ def _figures(token: Phrase, before: list[Phrase], tokens: Tokens) -> Iterator[Ph
     def reaching(end: int) -> Phrase:
         return replace(token, end=end, key=key_of(sentence[token.start : end]))
 
+    if media := read_media(sentence, token, tokens.names.lexicon):
+        yield media
     if rated := read_rating(sentence, token.start):
         yield replace(reaching(rated[0]), role="filter", condition=rated[1])
     dated = read_clock(sentence, token.start) or read_date(sentence, token.start, tokens.names.calendar)

@@ -93,10 +93,15 @@ class Matcher:
         self.index, self.looks = index, looks or LookScorer(index)
 
     def count(self, condition: Condition) -> int:
-        return int(np.bitwise_count(self._bits(condition)).sum())
+        return self._count(self._bits(condition))
 
     def count_both(self, condition: Condition, other: Condition) -> int:
-        return int(np.bitwise_count(self._bits(condition) & self._bits(other)).sum())
+        return self._count(self._bits(condition) & self._bits(other))
+
+    def _count(self, bits: NDArray[np.uint8]) -> int:
+        if self.index.frames:
+            return self.index.frames.count(np.unpackbits(bits, count=self.index.size).view(bool))
+        return int(np.bitwise_count(bits).sum())
 
     def photos(self, condition: Condition) -> Mask:
         return np.unpackbits(self._bits(condition), count=self.index.size).view(bool)

@@ -39,21 +39,33 @@ Look = Callable[[str, str, str], float | None]
 def gather(
     store: Store,
     photo_id: str,
+    frame: int | None,
     condition: Condition,
     parts: Iterable[tuple[str, Condition]],
     look: Look,
     cases: SpecialCases,
 ) -> Evidence:
     """`parts` are the labelled conditions to report on one by one."""
-    witness = _Witness(store, NamedNode(photo_iri(photo_id)), look, cases)
+    graph = NamedNode(photo_iri(photo_id))
+    witness = _Witness(store if frame is None else _frame_alone(store, photo_id, frame), graph, look, cases)
     witness.collect(condition)
     return Evidence(
         witness.meets(condition),
         tuple(sorted(witness.things)),
         tuple(sorted(witness.relations)),
         tuple((label, witness.meets(part)) for label, part in parts),
+        frame,
         tuple(sorted(witness.text)),
     )
+
+
+def _frame_alone(store: Store, photo_id: str, frame: int) -> Store:
+    """A video's graph with nothing but one frame in it."""
+    graph, node, alone = NamedNode(photo_iri(photo_id)), NamedNode(photo_iri(photo_id, frame)), Store()
+    own = tuple(f"<{node.value}{end}" for end in ">:-")
+    quads = store.quads_for_pattern(None, None, None, graph)
+    alone.extend(quad for quad in quads if str(quad.subject).startswith(own))
+    return alone
 
 
 class _Witness:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.collections import members, with_own_order
 from kg.search.index.postings import Mask, Positions, Scores
+from kg.search.index.reader import IndexReader
 from kg.search.query import Dated, Query, conjuncts, is_visual, names_wanted
 from kg.search.results import Sort
 
@@ -41,16 +42,16 @@ def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Ke
     if sort == "relevance" and (collection := with_own_order(query)):
         places, listed = np.zeros(index.size, np.int64), members(index, collection)
         places[listed] = np.arange(len(listed), 0, -1)
-        grades = np.where(matches, places[index.collections.firsts], grades)
-    return without(_untied(tier << 28 | grades), ~index.shown)
+        grades = np.where(matches, places[index.frames.firsts], grades)
+    return without(_listed_once(index, _untied(tier << 28 | grades)), ~index.shown)
 
 
 def without(keys: Keys, photos: Mask) -> Keys:
     return np.where(photos, -1 - np.arange(len(keys)), keys) if photos.any() else keys
 
 
-def by_score(scores: Scores) -> Keys:
-    return _untied(_graded(scores))
+def by_score(index: IndexReader, scores: Scores) -> Keys:
+    return _listed_once(index, _untied(_graded(scores)))
 
 
 def page(keys: Keys, offset: int, limit: int) -> Positions:
@@ -60,6 +61,13 @@ def page(keys: Keys, offset: int, limit: int) -> Positions:
     leading = np.argpartition(-keys, end - 1)[:end]
     found = leading[np.argpartition(-keys[leading], offset)[offset:]]
     return found[np.argsort(-keys[found])]
+
+
+def _listed_once(index: IndexReader, keys: Keys) -> Keys:
+    """A video stands where its best frame does."""
+    outranked = index.frames.outranked(keys)
+    keys[outranked] = -1 - outranked
+    return keys
 
 
 def _graded(scores: Scores) -> NDArray[np.int64]:

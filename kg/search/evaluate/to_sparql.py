@@ -54,13 +54,25 @@ class SpecialCases:
     rejected_terms: frozenset[str] = frozenset()
     lacks_attributes: bool = False
     hides_some: bool = False
+    has_videos: bool = False
 
 
 def to_sparql(condition: Condition, cases: SpecialCases | None = None) -> str:
     """Returns every photo that meets the condition as ?photo. The default graph must be the union of all graphs."""
-    return select(
-        "?photo", Patterns(cases).group(condition) + [collections.NOT_HIDDEN] * bool(cases and cases.hides_some)
-    )
+    cases = cases or SpecialCases()
+    pattern = Patterns(cases).group(condition)
+    lines = _by_frame(pattern) if cases.has_videos else pattern
+    return select("?photo", lines + [collections.NOT_HIDDEN] * cases.hides_some)
+
+
+def _by_frame(pattern: Lines) -> Lines:
+    """The pattern must hold of a photo, or of one frame of a video."""
+    return [
+        *_block("{ SELECT DISTINCT (?photo AS ?_picture) WHERE {", pattern, "} }"),
+        "MINUS { ?_picture tr:hasFrame [] }",
+        "OPTIONAL { ?_video tr:hasFrame ?_picture }",
+        "BIND (COALESCE(?_video, ?_picture) AS ?photo)",
+    ]
 
 
 def select(variables: str, pattern: Lines) -> str:
@@ -79,6 +91,8 @@ class Patterns:
 
     def __init__(self, cases: SpecialCases | None = None) -> None:
         self._cases, self._used = cases or SpecialCases(), Counter(["photo"])
+        with_frames = "{ ?photo a tr:Photo } UNION { ?photo a tr:Frame }"
+        self._every = with_frames if self._cases.has_videos else "?photo a tr:Photo ."
 
     def variable(self, name: str) -> str:
         name = re.sub("[^a-z]", "", name.lower()) or "thing"
@@ -93,7 +107,7 @@ class Patterns:
     def group(self, condition: Condition) -> Lines:
         parts = [_without_zero(part) for part in conjuncts(condition)]
         wanted = [part for part in parts if not isinstance(part, Not)]
-        lines = [] if wanted else ["?photo a tr:Photo ."]
+        lines = [] if wanted else [self._every]
         for part in wanted:
             # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
             apart = len(wanted) > 1 and isinstance(part, Shows | TextContains | Or | Looks | Weighed)
@@ -125,8 +139,9 @@ class Patterns:
             case InArea(_, south, west, north, east):
                 return [self._between("lat", south, north), self._between("long", west, east)]
             case InCollection(search=search):
-                lines = self.group(search) if search else collections.pattern(condition, self.variable)
-                return _distinct("?photo", lines) if search else lines
+                if search:
+                    return _distinct("?photo", self.group(search))
+                return self._with_frames(collections.pattern(condition, self.variable))
             case Dated(_, first, last):
                 return self._dated(first, last)
             case TextContains(_, words, picture_words=said):
@@ -137,7 +152,7 @@ class Patterns:
             case OfKind(_, kind):
                 return [f"?photo tr:photoKind {short(kind.iri)} ."]
             case Looks():
-                test = f"?photo a tr:Photo . FILTER ({_score('?photo', condition)} >= {cut_off(condition):g})"
+                test = f"{self._every} FILTER ({_score('?photo', condition)} >= {cut_off(condition):g})"
                 return _union([test], self._part(condition.in_text))
             case Weighed():
                 return self._weighed(condition)
@@ -176,6 +191,14 @@ class Patterns:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
         return lines
 
+    def _with_frames(self, pattern: Lines) -> Lines:
+        """For what is said of a video alone, and not of each of its frames."""
+        if not self._cases.has_videos:
+            return pattern
+        video = self.variable("video")
+        videos = _block(f"{{ SELECT (?photo AS {video}) WHERE {{", pattern, "} }")
+        return _union(pattern, [*videos, f"{video} tr:hasFrame ?photo ."])
+
     def _trait(self, entity: Entity, trait: Attribute | Looks, thing: str) -> Lines:
         if isinstance(trait, Looks):
             score = f"COALESCE({_score(thing, trait)}, {_score('?photo', trait)})"
@@ -190,7 +213,7 @@ class Patterns:
         facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
         ways = [[fact] for fact in facts]
         for look in stand_ins(entity, trait) if self._cases.lacks_attributes else ():
-            unseen = ["?photo a tr:Photo .", "MINUS { ?photo tr:attributeModel [] }"]
+            unseen = [self._every, "MINUS { ?photo tr:attributeModel [] }"]
             alike = [*unseen, f"FILTER ({_score('?photo', look)} >= {cut_off(look):g})"]
             ways.append([*_distinct("?photo", alike), f"?photo tr:depicts {thing} ."])
         lines = ways[0] if len(ways) == 1 else _distinct(thing, _union(*ways))

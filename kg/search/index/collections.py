@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kg.model.collections import MARKS, Collection, name_key
 from kg.model.stacks import STACKS
 from kg.search.collections import AlbumNames
+from kg.search.index.frames import FrameRuns
 from kg.search.index.postings import Mask, Positions
 
 Ids = NDArray[np.uint64]
@@ -86,9 +87,9 @@ def load_all(
 class Collections:
     """The collections of one state of the index, with their photos as positions."""
 
-    def __init__(self, rows: Mapping[str, IndexedCollection], ids: Ids) -> None:
+    def __init__(self, rows: Mapping[str, IndexedCollection], ids: Ids, frames: FrameRuns) -> None:
         """`ids` are those of all photos, by position. One that has several positions goes by its first."""
-        self.rows, self.ids = rows, ids
+        self.rows, self.ids, self._frames = rows, ids, frames
         self._members: dict[str, tuple[Positions, NDArray[np.uint64]]] = {}
 
     @cached_property
@@ -115,13 +116,7 @@ class Collections:
         """Every position of these photos."""
         mask = np.zeros(len(self.ids), bool)
         mask[photos] = True
-        return mask[self.firsts]
-
-    @cached_property
-    def firsts(self) -> Positions:
-        """For each position, the first of its photo."""
-        starts = np.flatnonzero(np.diff(self.ids, prepend=~self.ids[:1]))
-        return starts.repeat(np.diff(starts, append=len(self.ids)))
+        return mask[self._frames.firsts]
 
     def positions(self, ids: Ids) -> Positions:
         """-1 for a photo that the index lacks."""

@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import EMBEDDING_SIZE
 from kg.model.collections import Mark
+from kg.model.photo_graph import photo_iri
 from kg.protocols import Vector
 from kg.search.index import coordinates, schema
 from kg.search.index.cache import ResultCache, Value
 from kg.search.index.collections import Collections, Ids, as_numbers, digests, load_all
 from kg.search.index.embeddings import Embeddings, directions
+from kg.search.index.frames import FrameRuns
 from kg.search.index.postings import (
     HintPostings,
     Mask,
@@ -44,6 +46,7 @@ class _Block:
     rows: NDArray[np.int64]
     """Each photo's number, count of things, moment, and first and last day."""
     ids: Ids
+    frames: NDArray[np.int64]
     embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
     """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
     references: Scores | None = None
@@ -72,12 +75,15 @@ class _State:
         self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
         rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 5), np.int64)])
         self.numbers, things, self.moments, self.first_days, self.last_days = np.ascontiguousarray(rows.T)
+        self.frames = FrameRuns(np.concatenate([np.empty(0, np.int64), *(b.frames for b in self.blocks.values())]))
         self.first_thing = np.concatenate([[0], np.cumsum(things)])
         self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
         self.open_terms, self.open_postings = open_postings(db)
         ids = np.concatenate([np.empty(0, np.uint64), *(block.ids for block in self.blocks.values())])
-        self.collections = Collections(load_all(db, digests, earlier.collections.rows if earlier else {}), ids)
+        self.collections = Collections(
+            load_all(db, digests, earlier.collections.rows if earlier else {}), ids, self.frames
+        )
         hidden = self.collections.mask(self.collections.photos(Mark.HIDDEN))
         self.of_all = _Scope(np.ones(len(rows), bool), self.positions, ResultCache(len(rows)))
         self.of_shown = self.of_all
@@ -115,6 +121,8 @@ class IndexReader:
         self.collections, self.shown = state.collections, scope.shown
         """The photos that it sees. The others keep their positions and embeddings, but have no postings."""
         self.size = len(state.numbers)
+        """The number of positions: one for each photo, and one for each frame of a video."""
+        self.frames = state.frames
         self.moments, self.first_days, self.last_days = state.moments, state.first_days, state.last_days
         """The days that each photo's date could mean, as `Dated` writes them. All are 0 where there is no date."""
         self.first_thing = state.first_thing
@@ -289,6 +297,11 @@ class IndexReader:
         """In order of position."""
         return [photo_id for (photo_id,) in self._db.execute("SELECT id FROM search_photo ORDER BY number")]
 
+    def picture_iris(self) -> list[str]:
+        """In order of position: each photo's, or frame's."""
+        rows = self._db.execute("SELECT id, nullif(frame, -1) FROM search_photo ORDER BY number")
+        return [photo_iri(*row) for row in rows]
+
     def embedding(self, position: int) -> tuple[Vector, str]:
         """A photo's vector, and its embedder."""
         query = "SELECT vector, embedder FROM search_embedding WHERE number = ?"
@@ -296,7 +309,8 @@ class IndexReader:
         return np.frombuffer(blob, "<f2").astype(np.float32), embedder
 
     def position(self, photo_id: str) -> int | None:
-        query = f"SELECT number FROM search_photo WHERE id {_IN_LIST}"
+        """Of a video, that of its first frame."""
+        query = f"SELECT number FROM search_photo WHERE id {_IN_LIST} ORDER BY number"
         row = self._db.execute(query, (json.dumps([photo_id]),)).fetchone()
         return int(self._state.positions[row[0]]) if row else None
 
@@ -307,7 +321,8 @@ class IndexReader:
 
     def hits(self, photos: Positions, matches: Mask, scores: Scores) -> tuple[Hit, ...]:
         numbers = self._state.numbers[photos].tolist()
-        query = f"""SELECT number, id, path, caption, description, taken, width, height
+        query = f"""SELECT number, id, path, caption, description, taken, width, height,
+            iif(frame < 0, 'photo', 'video'), duration, nullif(frame, -1), time
             FROM search_photo WHERE number {_IN_LIST}"""
         rows = {number: rest for number, *rest in self._db.execute(query, (json.dumps(numbers),))}
         shown = zip(map(rows.__getitem__, numbers), matches[photos].tolist(), scores[photos].tolist(), strict=True)
@@ -331,8 +346,8 @@ def _bounds(block: int) -> tuple[int, int]:
 
 
 def _load_block(db: Connection, block: int) -> _Block:
-    query = """SELECT id, number, things, moment, first_day, last_day FROM search_photo
+    query = """SELECT id, number, things, moment, first_day, last_day, frame FROM search_photo
         WHERE number >= ? AND number < ? ORDER BY number"""
     rows = db.execute(query, _bounds(block)).fetchall()
-    numbers = np.array([row[1:] for row in rows], np.int64).reshape(-1, 5)
-    return _Block(block, numbers, as_numbers(row[0] for row in rows))
+    numbers = np.array([row[1:] for row in rows], np.int64).reshape(-1, 6)
+    return _Block(block, numbers[:, :-1], as_numbers(row[0] for row in rows), numbers[:, -1])

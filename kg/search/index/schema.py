@@ -34,7 +34,8 @@ TABLES = {
     "search_name": "(key TEXT, term INTEGER, PRIMARY KEY (key, term)) WITHOUT ROWID",
     "search_place": """(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT, parent TEXT)
         WITHOUT ROWID""",
-    "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, things INTEGER,
+    "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL,
+        frame INTEGER, time REAL, duration REAL, things INTEGER,
         moment INTEGER, first_day INTEGER, last_day INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT,
         width INTEGER, height INTEGER, facets BLOB)""",
     "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, classes REAL, captions REAL, vector BLOB)",

@@ -1,7 +1,7 @@
 """Writes the search index: derived from the graph, kept in SQLite, and rebuildable at any time.
 
-Each `put` gives the photo a new number, and numbers are grouped in blocks. The open block keeps one row of postings
-a photo, so that writing is cheap. A full block is turned into one row a term, so that reading is.
+Each `put` gives a photo or a frame a new number, and numbers are grouped in blocks. The open block keeps one row
+of postings a photo, so that writing is cheap. A full block is turned into one row a term, so that reading is.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 19
+VERSION = 20
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -67,18 +67,22 @@ def create(db: Connection) -> None:
         db.execute(f"DROP TABLE IF EXISTS {table}")
         db.execute(f"CREATE TABLE {table} {columns}")
     db.execute("CREATE INDEX search_posting_by_block ON search_posting (block)")
+    db.execute("CREATE INDEX search_photo_by_id ON search_photo (id)")
 
 
 def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
     values = photo.values
-    remove(db, photo.id)
+    if not photo.frame:  # A video's frames come in order, and so get a run of numbers.
+        remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
     for at, place in enumerate(photo.places):
         _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
     number = db.execute(
-        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
             photo.id,
+            -1 if photo.frame is None else photo.frame,
+            *((photo.video.times[photo.frame or 0], photo.video.duration) if photo.video else (None, None)),
             len(photo.things),
             *_times(photo.metadata.taken),
             os.fsencode(photo.files[0].path if photo.files else ""),
@@ -96,7 +100,8 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
     _put_vectors(db, number, photo)
-    signatures.put(db, photo.id, photo.embedding)
+    if not photo.video:  # One frame cannot show that a video is a near-duplicate.
+        signatures.put(db, photo.id, photo.embedding)
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
         _seal(db, number // schema.BLOCK)

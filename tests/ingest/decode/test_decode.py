@@ -162,8 +162,8 @@ def test_half_a_file_is_broken(reason, format):
 def test_reasons(reason):
     assert reason(b"") == "empty file"
     assert reason(b"<html>Not found</html>") == "broken (its content is not an image)"
-    assert reason(b"\0\0\0\x18ftypmp42" + bytes(40)) == "video"
-    assert reason(b"G@\0\x10", "clip.MTS") == "video"
+    assert reason(b"\0\0\0\x18ftypmp42" + bytes(40)).startswith("broken")
+    assert reason(b"<html>", "clip.MOV") == "broken (its content is not a video)"
     assert reason(b"BMW service dates", "notes.txt") == "not a photo"
 
 

@@ -168,7 +168,7 @@ def test_a_new_decoder_retries_what_was_refused_and_runs_no_model_on_the_rest(
 
 def test_progress_counts_photos_and_not_files(library, folder):
     write(folder / "a.jpg", jpeg(noise(0)))
-    for name in "a.jpg.xmp", "notes.txt", "list.pdf", "clip.mp4":
+    for name in "a.jpg.xmp", "notes.txt", "list.pdf", "index.mts":
         write(folder / name, "x")
     seen = []
     library.ingest(folder, on_progress=seen.append)

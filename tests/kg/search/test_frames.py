@@ -111,7 +111,9 @@ def test_a_correction_holds_of_its_frame_and_a_date_of_all(library):
     assert library.photo(SAFARI)["people"] == ["Tess"]
     assert all(correction["applied"] for correction in library.photo(SAFARI)["corrections"])
     with pytest.raises(InvalidInput, match="same frame"):
-        library.editor.correct(SAFARI, {"action": "add-relation", "subject": "f0-t1", "predicate": "rides", "object": "f1-t0"})
+        library.editor.correct(
+            SAFARI, {"action": "add-relation", "subject": "f0-t1", "predicate": "rides", "object": "f1-t0"}
+        )
 
 
 def test_a_class_stands_for_its_things_in_every_frame(library):

@@ -45,5 +45,5 @@ export function newestOnly() {
 
 export const searchUrl = (q, sort) => url("/", { q, sort });
 export const photoUrl = (id, context) => url(`/photos/${id}`, context);
-export const thumbnailUrl = (id) => `/photos/${id}/thumbnail`;
-export const previewUrl = (id) => `/photos/${id}/preview`;
+export const thumbnailUrl = (id, frame) => url(`/photos/${id}/thumbnail`, { frame: frame || null });
+export const previewUrl = (id, frame) => url(`/photos/${id}/preview`, { frame: frame || null });

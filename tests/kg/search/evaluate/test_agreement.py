@@ -45,7 +45,7 @@ from kg.writer import Writer
 from ontology.functions import LOOKS_LIKE
 from ontology.vocabulary import builtin_vocabulary
 from tests.kg.search.album import IZMIR, PARIS, TEXAS, TODAY
-from tests.scenes import SEOUL, WordEncoder, make_scene
+from tests.scenes import SEOUL, WordEncoder, make_scene, make_video
 
 KINDS = ["Person", "Person", "Person", "Dog", "Dog", "Horse", "Chair", "Hat", "Beach", "Water"]
 VERBS = ["rides", "sitsOn", "nextTo", "in", "wears", "holds", "chases", "under"]
@@ -89,17 +89,22 @@ def random_scene(rng, name):
     )
 
 
+def random_photo_or_video(rng, name):
+    frames = [random_scene(rng, name + "." * frame) for frame in range(rng.choice([1, 1, 1, 2, 4]))]
+    return make_video(*frames) if len(frames) > 1 or rng.random() < 0.1 else frames[0]
+
+
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     """With small blocks, of which some are whole, some thinned, some gone and one open."""
     rng, root = random.Random(7), tmp_path_factory.mktemp("random")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(schema, "BLOCK", 16)
-        scenes = [random_scene(rng, str(number)) for number in range(90)]
+        scenes = [random_photo_or_video(rng, str(number)) for number in range(90)]
         with Writer(root) as writer:
             writer.put(scenes)
             writer.remove(scene.id for scene in scenes[:29])
-            writer.put(random_scene(rng, str(number)) for number in rng.sample(range(90), 25))
+            writer.put(random_photo_or_video(rng, str(number)) for number in rng.sample(range(90), 25))
         with Reader(root) as reader:
             yield reader, Searcher(reader, WordEncoder(), today=lambda: TODAY)
 
@@ -179,8 +184,8 @@ def test_any_tree_gives_the_same_photos_both_ways(library, condition):
     with reader.view() as view:
         index = IndexLoader().open(view.db)
         matches = Matcher(index, LookScorer(index, WordEncoder())).photos(condition)
-        by_index = sorted(hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f")))
-    assert by_index == by_sparql(library, to_sparql(condition, SpecialCases(lacks_attributes=True)))
+        by_index = sorted({hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f"))})
+    assert by_index == by_sparql(library, to_sparql(condition, SpecialCases(lacks_attributes=True, has_videos=True)))
 
 
 WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat, the beach, water, something, nobody,
@@ -189,7 +194,7 @@ WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat,
     rusty, pug, running, blurry, loosely:old, match:exactly,
     café, Paris, Texas, Turkey, Asia, summer, night, July, 2019, before, between, to, 4 July, last year, 5 stars, the,
     "red car", keyword:dog, word:dog, place:paris, folder:photos, Ann's, ;, -, (, ), ", }, \\, #, SERVICE, photos,
-    Ann, zoe, Bo"""
+    videos, photos only, Ann, zoe, Bo"""
 sentences = st.lists(st.sampled_from([*map(str.strip, WORDS.split(",")), ","]), max_size=9).map(" ".join)
 
 

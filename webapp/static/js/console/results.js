@@ -11,7 +11,9 @@ const PHOTO_IRI = /^urn:triptych:photo:([0-9a-f]{16})(?::|$)/;
 /** The id of the photo that a term is, or is a thing in. */
 const photoOf = (term) => (term?.type === "uri" ? PHOTO_IRI.exec(term.value)?.[1] : undefined);
 
-const picture = (id) => html("img", { loading: "lazy", alt: "", src: thumbnailUrl(id) });
+const frameOf = (term) => /:f(\d+)(?:[-:]|$)/.exec(term.value)?.[1];
+
+const picture = (id, frame) => html("img", { loading: "lazy", alt: "", src: thumbnailUrl(id, frame) });
 
 function shortened(term, prefixes) {
   if (term.type === "bnode") return `_:${term.value}`;
@@ -24,7 +26,9 @@ function shortened(term, prefixes) {
 function cell(term, prefixes) {
   if (!term || term.type === "literal") return html("td", { title: term?.datatype ?? term?.["xml:lang"] }, term?.value);
   const [name, id] = [html("code", {}, shortened(term, prefixes)), photoOf(term)];
-  return html("td", {}, id ? html("a", { href: photoUrl(id) }, term.value.endsWith(id) && picture(id), name) : name);
+  if (!id) return html("td", {}, name);
+  const frame = frameOf(term);
+  return html("td", {}, html("a", { href: photoUrl(id, { frame }) }, term.value.endsWith(frame ? `:f${frame}` : id) && picture(id, frame), name));
 }
 
 function paged(items, parent, draw) {

@@ -64,7 +64,7 @@ async function photosOf(term, signal) {
   const { query: q } = await get("/api/builder", { [term.kind === "class" ? "subject" : "predicate"]: term.name }, signal);
   const { results, total } = await get("/api/search", { q, limit: 21 }, signal);
   const squares = results.filter(({ match }) => match).map((photo, at) =>
-    html("a", { href: photoUrl(photo.id, { q, at }) }, html("img", { src: thumbnailUrl(photo.id), alt: photo.description || photo.caption })));
+    html("a", { href: photoUrl(photo.id, { q, at, frame: photo.frame }) }, html("img", { src: thumbnailUrl(photo.id, photo.frame), alt: photo.description || photo.caption })));
   return [
     html("div", { class: "row" }, html("h2", {}, counted(total, "photo")), html("a", { class: "link push", href: searchUrl(q) }, "Show all")),
     html("div", { class: "squares" }, squares),

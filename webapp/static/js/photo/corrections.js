@@ -15,7 +15,7 @@ export class Corrections {
   }
 
   async save(action, fields) {
-    const correction = await send("POST", `/api/photos/${this.photo.id}/corrections`, { action, ...fields });
+    const correction = await send("POST", `/api/photos/${this.photo.id}/corrections`, { action, frame: this.photo.frame ?? undefined, ...fields });
     await this.onChange();
     const delay = correction.applied ? "" : " It is saved, and will show in a moment.";
     toast(correction.sentence + delay, { label: "Undo", run: () => this.undo(correction) });

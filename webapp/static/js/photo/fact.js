@@ -20,7 +20,7 @@ export function why(photo, fact, subject, beneath = () => null) {
 
   async function load() {
     try {
-      fill(panel, reasoning(await get(`/api/photos/${photo.id}/why`, { fact })), beneath());
+      fill(panel, reasoning(await get(`/api/photos/${photo.id}/why`, { fact, frame: photo.frame })), beneath());
       loaded = true;
     } catch (error) {
       const again = html("button", { type: "button", class: "link", onclick: () => load().then(() => button.focus()) }, "Try again");

@@ -12,6 +12,7 @@ import { nameThings } from "./names.js";
 import { panel, section } from "./panel.js";
 import { drawBoxes, picture } from "./picture.js";
 import { drawText, markText } from "./text.js";
+import { drawFrames, player, togglePlaying } from "./player.js";
 import { branchTo, leave, results, search, stepTo } from "./trail.js";
 
 const SWIPE_PX = 60;
@@ -22,6 +23,7 @@ const freshLocation = newestOnly();
 const similar = html("div", { class: "squares" });
 const similarSection = section("Similar photos", similar);
 let id;
+let frame;
 /** The photo's position in the results, or null if it was not opened from them. */
 let at;
 let wasMatch;
@@ -54,7 +56,7 @@ function showBoxes(all) {
 
 async function fetchNextAhead() {
   const { next } = await neighbours;
-  if (next) html("img", { src: previewUrl(next.id) });
+  if (next) html("img", { src: previewUrl(next.id, next.frame) });
 }
 
 /** Redrawing removes the button that was used, so the keyboard goes on from that button's section. */
@@ -66,9 +68,11 @@ function refocus() {
 
 /** Returns whether it was drawn anew, as it is when the file has come or gone, or the large picture failed. */
 function drawPicture(photo) {
-  const state = JSON.stringify([photo.id, photo.missing, photo.width, photo.height]);
+  const state = JSON.stringify([photo.id, photo.frame, photo.playback, photo.missing, photo.width, photo.height]);
   if (document.querySelector(".picture:not(.failed)")?.dataset.state === state) return false;
   fill(byId("easel"), picture(photo, fetchNextAhead)).firstChild.dataset.state = state;
+  byId("easel").firstChild.append(...(player(photo) ?? []));
+  drawFrames(photo, showFrame);
   return true;
 }
 
@@ -91,8 +95,8 @@ async function refresh() {
   clearTimeout(lookAgain);
   try {
     const answers = await Promise.all([
-      get(`/api/photos/${id}`, {}, signal),
-      search.q ? get(`/api/photos/${id}/evidence`, { q: search.q }, signal) : null,
+      get(`/api/photos/${id}`, { frame }, signal),
+      search.q ? get(`/api/photos/${id}/evidence`, { q: search.q, frame }, signal) : null,
     ]);
     // An ingest changes the library all the time. Redrawing for nothing would close what the user has opened.
     const state = JSON.stringify(answers);
@@ -108,11 +112,11 @@ async function refresh() {
 }
 
 async function findSimilar(of) {
-  const { results: photos } = await get(`/api/photos/${of}/similar`, { limit: 12 }).catch(() => ({ results: [] }));
+  const { results: photos } = await get(`/api/photos/${of}/similar`, { limit: 12, frame }).catch(() => ({ results: [] }));
   if (of !== id) return;
   similarSection.hidden = !photos.length;
   fill(similar, photos.map((photo) =>
-    html("a", { href: photoUrl(photo.id, search), onclick: openSimilar }, html("img", { src: thumbnailUrl(photo.id), loading: "lazy", alt: photo.description || photo.caption }))));
+    html("a", { href: photoUrl(photo.id, { ...search, frame: photo.frame }), onclick: openSimilar }, html("img", { src: thumbnailUrl(photo.id, photo.frame), loading: "lazy", alt: photo.description || photo.caption }))));
 }
 
 function openSimilar(event) {
@@ -131,7 +135,7 @@ async function findNeighbours(signal) {
   wasMatch ||= listed[index]?.match;
   const gone = index < 0 || (wasMatch && !listed[index].match);
   if (!gone) at = offset + index;
-  const others = listed.map((photo, position) => ({ id: photo.id, at: offset + position })).filter((photo) => photo.id !== id);
+  const others = listed.map((photo, position) => ({ id: photo.id, frame: photo.frame, at: offset + position })).filter((photo) => photo.id !== id);
   const around = { previous: others[at - offset - 1], next: others[at - offset] };
   for (const [name, photo] of Object.entries(around)) Object.assign(byId(name), { hidden: false, disabled: !photo });
   const position = at < total ? `${number(at + 1)} of ${number(total)}` : "Look-alike";
@@ -163,10 +167,19 @@ function update() {
 function show() {
   const position = new URLSearchParams(location.search).get("at");
   id = location.pathname.split("/").at(-1);
+  frame = new URLSearchParams(location.search).get("frame") ?? 0;
   at = /^\d+$/.test(position) ? Number(position) : null;
   wasMatch = lastSection = undefined;
   window.scrollTo(0, 0);
   update();
+  findSimilar(id);
+}
+
+function showFrame(chosen) {
+  frame = chosen;
+  stepTo(photoUrl(id, { ...search, at, frame }));
+  delete byId("easel").firstChild.dataset.state; // Choosing the frame that is playing goes back to its picture.
+  refresh();
   findSimilar(id);
 }
 
@@ -175,7 +188,7 @@ async function step(direction) {
   const photo = (await asked)[direction];
   if (asked !== neighbours) return step(direction);
   if (!photo) return;
-  stepTo(photoUrl(photo.id, { ...search, at: photo.at }));
+  stepTo(photoUrl(photo.id, { ...search, at: photo.at, frame: photo.frame }));
   show();
 }
 
@@ -197,7 +210,7 @@ byId("easel").addEventListener("touchend", ({ changedTouches: [end] }) => {
   const zoomed = window.visualViewport.scale > 1;
   if (!zoomed && Math.abs(across) > Math.max(SWIPE_PX, 2 * Math.abs(down))) step(across < 0 ? "next" : "previous");
 });
-shortcuts({ ArrowLeft: () => step("previous"), ArrowRight: () => step("next"), Escape: leave, b: toggleBoxes, B: toggleBoxes });
+shortcuts({ ArrowLeft: () => step("previous"), ArrowRight: () => step("next"), Escape: leave, b: toggleBoxes, B: toggleBoxes, k: togglePlaying, K: togglePlaying });
 document.addEventListener("librarychange", update);
 window.addEventListener("focus", () => document.querySelector(".picture.failed") && refresh());
 window.addEventListener("popstate", show);

@@ -20,10 +20,10 @@ export function picture(photo, onload) {
   };
   const large = !photo.missing && html("img", { alt: "", onload, onerror });
   // Holding an arrow key down must not make the server decode every photo on the way.
-  if (large) setTimeout(() => large.isConnected && (large.src = previewUrl(photo.id)), LINGER_MS);
+  if (large) setTimeout(() => large.isConnected && (large.src = previewUrl(photo.id, photo.frame)), LINGER_MS);
   const style = { "--ratio": photo.width / photo.height, "--widest": `max(480px, ${2 * photo.width}px)` };
   return html("div", { class: "picture", "data-id": photo.id, style },
-    html("img", { src: thumbnailUrl(photo.id), alt: photo.description || photo.caption }), large, html("div", { class: "boxes" }));
+    html("img", { src: thumbnailUrl(photo.id, photo.frame), alt: photo.description || photo.caption }), large, html("div", { class: "boxes" }));
 }
 
 /** Largest first, so that a small box inside a large one can be pointed at. */
@@ -49,5 +49,5 @@ export function crop(photo, box) {
   // Of something tall, such as a person, the top says most.
   const [left, top] = [within(x + (width - side) / 2, photo.width), within(y + Math.min(0, (height - side) / 2), photo.height)];
   const style = boxStyle([-left, -top, photo.width, photo.height].map((length) => length / side));
-  return html("span", { class: "crop" }, html("img", { src: thumbnailUrl(photo.id), alt: "", style }));
+  return html("span", { class: "crop" }, html("img", { src: thumbnailUrl(photo.id, photo.frame), alt: "", style }));
 }

@@ -9,7 +9,7 @@ const SMALLEST = 0.02;
 /** `onBox` gets x, y, width and height as fractions, or null after a mere click. */
 export function sketch(photo, onBox) {
   const frame = html("div", { hidden: true });
-  const element = html("div", { class: "sketch" }, html("img", { src: thumbnailUrl(photo.id), alt: "" }), frame);
+  const element = html("div", { class: "sketch" }, html("img", { src: thumbnailUrl(photo.id, photo.frame), alt: "" }), frame);
   let start;
 
   function pointOf({ clientX, clientY }) {

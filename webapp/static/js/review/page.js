@@ -19,9 +19,9 @@ let queue;
 let current = null;
 let busy = false;
 
-function drawRelation({ photo: id, width, height, subject, predicate, object, score, place }) {
+function drawRelation({ photo: id, frame, width, height, subject, predicate, object, score, place }) {
   const description = `${subject.label} ${predicate} ${object.label}`;
-  if (document.querySelector(".picture")?.dataset.id !== id) fill(byId("easel"), picture({ id, width, height, description }));
+  if (document.querySelector(".picture")?.dataset.id !== id) fill(byId("easel"), picture({ id, frame, width, height, description }));
   const box = ({ label, box: sides }, role) => sides && html("div", { class: `box ${role}`, style: boxStyle(sides) }, html("span", {}, label));
   resizes.disconnect();
   resizes.observe(fill(document.querySelector(".boxes"), box(object, "object"), box(subject, "subject")));

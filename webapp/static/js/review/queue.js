@@ -33,7 +33,7 @@ export class Queue {
     const id = this.photos[at];
     try {
       const { relations } = await send("POST", `/api/photos/${id}/review`, this.tree);
-      if (relations.length) for (const src of [thumbnailUrl(id), previewUrl(id)]) html("img", { src });
+      if (relations.length) for (const src of [thumbnailUrl, previewUrl].map((address) => address(id, relations[0].frame))) html("img", { src });
       return relations;
     } catch (error) {
       if (error.status === 404) return []; // It was pruned meanwhile.

@@ -8,3 +8,4 @@ import "./map-panel.js";
 import "./album.js";
 import "./reordering.js";
 import "./marking.js";
+import "./videos.js";

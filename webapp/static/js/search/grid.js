@@ -183,7 +183,7 @@ export class Grid {
     fill(block.element, block.photos.map((photo, at) => {
       const tile = this.tile(photo, block.start + at);
       const loaded = this.#tiles.get(photo.id)?.querySelector("img");
-      if (loaded) tile.querySelector("img").replaceWith(loaded);
+      if (loaded?.src === tile.querySelector("img").src) tile.querySelector("img").replaceWith(loaded);
       return tile;
     }));
     this.#position(block);

@@ -54,9 +54,9 @@ async function moreLookAlikes() {
   return stillWanted;
 }
 
-function suggestion({ label, query, count, photo }) {
+function suggestion({ label, query, count, photo, frame }) {
   return html("a", { href: link(query) },
-    photo && html("img", { src: thumbnailUrl(photo), alt: "" }),
+    photo && html("img", { src: thumbnailUrl(photo, frame), alt: "" }),
     html("div", {}, html("strong", {}, capitalised(label)), html("small", {}, counted(count, "photo"))));
 }
 
