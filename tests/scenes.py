@@ -96,10 +96,10 @@ def make_video(*frames):
     results = {
         stage: replace(result, later_frames=tuple(frame.results[stage].value for frame in later))
         for stage, result in first.results.items()
-        if stage != METADATA
+        if stage != METADATA and all(stage in frame.results for frame in later)
     }
     picture = StageResult("test", Picture(first.id, 640, 480, video=video))
-    return replace(first, results={**first.results, **results, PICTURE: picture})
+    return replace(first, results={**results, METADATA: first.results[METADATA], PICTURE: picture})
 
 
 def picture_text(passages):
