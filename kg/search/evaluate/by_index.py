@@ -200,7 +200,8 @@ class Matcher:
     def _weighed(self, weighed: Weighed) -> Mask:
         each, least = weights(weighed)
         held = (np.float32(weight) * self.photos(fact) for weight, fact in zip(each, weighed.facts, strict=True))
-        likely = (sum(held, self.looks.scores(weighed.look.text)) >= least) & self.photos(weighed.required)
+        look = self.looks.scores(weighed.look.text, weighed.look.noun)
+        likely = (sum(held, look) >= least) & self.photos(weighed.required)
         for veto in weighed.vetoes:
             if terms := veto.terms & self.rejected_terms():
                 likely &= ~self.index.mask(self.index.postings("rejected", terms).photo) | self.photos(veto.unless)

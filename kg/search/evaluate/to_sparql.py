@@ -185,11 +185,15 @@ class Patterns:
                 case _:
                     assert_never(link)
         for link in relations[1:]:
-            lines += _distinct(thing, self._relation(link, thing))
+            lines += self._things(thing, self._relation(link, thing))
         for link in entity.links:
             if link.negated:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
         return lines
+
+    def _things(self, thing: str, pattern: Lines) -> Lines:
+        """The things that fit a pattern within their own frame. A video depicts those of all its frames."""
+        return _distinct(thing, pattern + ["MINUS { ?photo tr:hasFrame [] }"] * self._cases.has_videos)
 
     def _with_frames(self, pattern: Lines) -> Lines:
         """For what is said of a video alone, and not of each of its frames."""
@@ -209,14 +213,14 @@ class Patterns:
             ]
             # The photos first, or the text is tested once for each thing in them.
             written = [*_distinct("?photo", self._part(trait.in_text)), f"?photo tr:depicts {thing} ."]
-            return _distinct(thing, _union(alike, written))
+            return self._things(thing, _union(alike, written))
         facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
         ways = [[fact] for fact in facts]
         for look in stand_ins(entity, trait) if self._cases.lacks_attributes else ():
             unseen = [self._every, "MINUS { ?photo tr:attributeModel [] }"]
             alike = [*unseen, f"FILTER ({_score('?photo', look)} >= {cut_off(look):g})"]
             ways.append([*_distinct("?photo", alike), f"?photo tr:depicts {thing} ."])
-        lines = ways[0] if len(ways) == 1 else _distinct(thing, _union(*ways))
+        lines = ways[0] if len(ways) == 1 else self._things(thing, _union(*ways))
         return _block("MINUS {", lines) if trait.negated else lines
 
     def _weighed(self, weighed: Weighed) -> Lines:
@@ -239,7 +243,7 @@ class Patterns:
         source, target = (other, thing) if link.inverse else (thing, other)
         edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
         if link.target != link.target.bare:
-            return [*_distinct(other, self.depicted(link.target, other)), edge]
+            return [*self._things(other, self.depicted(link.target, other)), edge]
         kind = self._kind(link.target, other)
         return [*kind, edge] if kind else [edge, f"?photo tr:depicts {other} ."]
 
