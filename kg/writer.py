@@ -20,6 +20,7 @@ from kg.migration.upgrade import prepare_record, remove_format1_files
 from kg.model.correction import batch_of, id_in_batch
 from kg.model.photo import File, PhotoRecord, in_order_shown
 from kg.protocols import TextEncoder
+from kg.storage.compaction import wait_for_merging
 from kg.storage.dated_copies import keep_copy
 from kg.storage.erasure import erase_removed
 from kg.storage.indexer import Indexer
@@ -74,6 +75,8 @@ class Writer:
         self._skipped: list[SkippedFile] = []
         self._ticked = 0.0
         self._has_removed = False
+        self.in_a_hurry: Callable[[], bool] = lambda: False
+        """Whether closing should leave the store's housekeeping to a later writer."""
 
     def __enter__(self) -> Self:
         layout = self.layout
@@ -104,6 +107,7 @@ class Writer:
                 self._keep_copy()
                 if error is None:
                     self._erase_removed()
+                    self._let_store_merge()
 
     def put(self, records: Iterable[PhotoRecord]) -> None:
         """Adds or replaces photos. Each is whole or absent, keeps its corrections, and is safe on disk on return."""
@@ -250,6 +254,19 @@ class Writer:
             if self._has_removed or isinstance(error, RecordDamaged):
                 raise
             _log.warning("Traces of pruned photos are not erased yet: %s", error)
+
+    def _let_store_merge(self) -> None:
+        """All is published by now, and corrections are applied meanwhile."""
+
+        def go_on() -> bool:
+            self._apply_corrections()
+            return not self.in_a_hurry()
+
+        with suppress(StorageError):  # A disk may be too full for it.
+            store = self.session.run(lambda indexer: indexer.transaction.unmerged_store())
+            if store and wait_for_merging(store, go_on):
+                self.session.run(lambda indexer: indexer.transaction.note_merged())
+                self.publish()
 
     def _report_repair(self, progress: Progress) -> None:
         self.report_progress(progress)

@@ -43,7 +43,7 @@ def ingest_batch(
     """`is_wanted` says whether newer changes are waiting for their turn."""
     if not batch.paths:
         return BatchResult(Run(writer, options).register(roots))
-    result = BatchResult(roots)
+    result, writer.in_a_hurry = BatchResult(roots), is_wanted
 
     def postpone(found: ScannedFile) -> bool:
         if later := found.path in batch.open_files or is_arriving(found.path):

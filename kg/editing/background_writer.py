@@ -14,7 +14,7 @@ from kg.views.status import config_state
 from kg.writer import Writer
 from ontology.errors import SourceError
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _RETRY_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
@@ -90,6 +90,7 @@ class BackgroundWriter:
         while not self._closing.is_set():
             try:
                 with Writer(self._reader.layout.root, self._reader.encoder, wait=0) as writer:
+                    writer.in_a_hurry = self._closing.is_set
                     if writer.outdated:
                         writer.reason(stop=self._closing.is_set)
                 return

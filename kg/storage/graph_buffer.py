@@ -17,6 +17,7 @@ from ontology.ntriples import Triple, as_lines
 MOST_WAITING = 2000
 """Photos whose triples are held in memory for one bulk load."""
 _MOST_TRIPLES = 100_000
+_LEAST_BULK_BYTES = 300_000
 
 
 class GraphBuffer:
@@ -35,6 +36,7 @@ class GraphBuffer:
         self._whole: set[str] = set()
         self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
         self._loading: Future[None] | None = None
+        self.graphs_written = 0
 
     def close(self) -> None:
         self._loader.shutdown()
@@ -91,9 +93,12 @@ class GraphBuffer:
         """A bulk load costs a quarter of what a transaction for each photo does, and the next photos need not wait."""
         self._finish_loading()
         lines = b"".join([self._clear_the_way(*change).encode() for change in self._replacements.items()])
+        self.graphs_written += len(self._replacements)
         self._replacements.clear()
         self._whole.clear()
-        if lines:
+        if len(lines) < _LEAST_BULK_BYTES:  # A bulk load adds a file to each of the store's tables, however small.
+            self._store.extend(parse(lines, RdfFormat.N_QUADS, lenient=True))
+        else:
             self._loading = self._loader.submit(self._store.bulk_load, lines, RdfFormat.N_QUADS, lenient=True)
 
     def _finish_loading(self) -> None:

@@ -10,6 +10,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from kg.atomic_files import sync_folder
 from kg.config.user_config import UserConfig
@@ -22,7 +23,7 @@ from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import correction_term, correction_triples
 from kg.reasoning.whole_photo import graph_name, whole_triples
 from kg.search.index import writer as index
-from kg.storage import snapshots
+from kg.storage import compaction, snapshots
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
 from kg.storage.collection_graph import store_collections
@@ -200,6 +201,19 @@ class WriteTransaction:
         sync_folder(self.layout.graph)
         self.catalogue.set_published(checkpoint, snapshots.sizes_in(snapshot))
         return checkpoint
+
+    def unmerged_store(self) -> Path | None:
+        """The folder of the open store, if it should be given time to merge its files."""
+        if (graph := vars(self).get("_graph")) is None:
+            return None
+        new_files = compaction.count_tables(self.catalogue.snapshot_files()) - (self.catalogue.get("merged_files") or 0)
+        is_due = graph.graphs_written >= compaction.MANY_PHOTOS or new_files > compaction.MOST_NEW_FILES
+        return self._scratch if is_due else None
+
+    def note_merged(self) -> None:
+        """The next publish then saves the merged files."""
+        self.catalogue.set("merged_files", compaction.count_tables([path.name for path in self._scratch.glob("*")]))
+        self.unpublished += 1
 
     def compact_index(self) -> bool:
         """Writes the published index anew and empties its log. False if a reader stayed on an older state."""
