@@ -9,11 +9,20 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from triptych.options import Command, json_option, library_option, named_photos, open_library, search_option
+from triptych.options import (
+    INTERRUPTED,
+    Command,
+    json_option,
+    library_option,
+    named_photos,
+    open_library,
+    search_option,
+)
 from triptych.terminal import count, say, say_json, say_table
 
 _FIELD = re.compile(r"([a-z_]+)=(.*)", re.DOTALL)
 _MOST_LINES = 5
+_MANY = 2000
 
 
 class _CorrectCommand(Command):
@@ -43,7 +52,15 @@ def correct(action: str, words: tuple[str, ...], search: str | None, library: st
     from kg.corrections.actions import action_of
 
     fields, photos = _fields_and_photos(words, action, action_of({"action": action}).FIELDS)
-    batch = open_library(library).correct_all(action, named_photos(photos, search), search=search, **fields)
+    named, opened = named_photos(photos, search), open_library(library)
+    photo_ids = opened.photo_ids(named, search=search)
+    if len(photo_ids) > _MANY:
+        say(f"Correcting {count(len(photo_ids), 'photo')}, which takes a while.", err=True)
+    try:
+        batch = opened.correct_all(action, photo_ids, **fields)
+    except KeyboardInterrupt:  # The usual advice, to run the command again, would shift times twice.
+        say("Stopped. The batch is saved whole or not at all: `triptych corrections` shows which.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
     if as_json:
         return say_json(batch)
     say(f"Corrected {count(batch['photos'], 'photo')}.", bold=True)

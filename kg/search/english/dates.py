@@ -48,15 +48,15 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
         return DatePhrase(this_day.end(), Or((_in_any_year(month, day),), f"on {day} {MONTHS[month - 1]}"))
     if found := _age(text, at, calendar.today) or _listed_months(text, at):
         return found
-    if (circa := _CIRCA.match(text, at)) and (near := read_bound(text, circa.end(), calendar)):
-        return DatePhrase(near.end, Dated(f"around {near.label}", *_around(near)))
+    if (circa := _CIRCA.match(text, at)) and (found := _circa(text, circa.end(), calendar)):
+        return found
     lead = _LEAD.match(text, at)
     word = lead["word"].lower().split()[0] if lead else ""
     start = _skip_space(text, lead.end()) if lead else at
     if word in ("", "between", "from") and (found := _range(text, start, calendar, word == "between")):
         return found
     period = read_bound(text, start, calendar) if lead else read_period(text, start, calendar.today)
-    if period is None and word not in ("", "between", "from", "around", "circa"):
+    if period is None and word not in ("", "between", "from", "around"):
         period = _latest(text, start, calendar.today)
     if period is None:
         return None if lead else _recurring(text, at, calendar)
@@ -86,9 +86,10 @@ def read_date(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
 
 _LEAD = date_pattern(
     "(?P<word>between|from|before|after|since|until|till|up (?:to|until|till)|prior to|(?:older|newer) than|pre"
-    r"|around|circa)(?=[\s-])"
+    r"|around)(?=[\s-])"
 )
-_CIRCA = re.compile(r"ca?\b\.?\s*(?=\d{4})", re.IGNORECASE)
+# Not "San Diego CA 2019".
+_CIRCA = re.compile(r"ca?\.\s*|^ca?\s*(?=\d{4})|about\s+(?=\d{4}(?!\s+[a-z]+s\b))|circa[\s-]+", re.IGNORECASE)
 _SYNONYMS = {
     "till": "until",
     "up": "until",
@@ -96,7 +97,6 @@ _SYNONYMS = {
     "older": "before",
     "pre": "before",
     "newer": "after",
-    "circa": "around",
     "<": "before",
     ">": "after",
     "<=": "until",
@@ -150,6 +150,14 @@ def _around(period: Period) -> tuple[int, int]:
     margin = 12 if months >= 12 else 1
     wider = whole_months(0, first - margin, months + 2 * margin)
     return wider.first, wider.last
+
+
+def _circa(text: str, at: int, calendar: Calendar) -> DatePhrase | None:
+    """A range is loose enough as it is."""
+    if found := _range(text, at, calendar, between=False):
+        return found
+    near = read_bound(text, at, calendar)
+    return DatePhrase(near.end, Dated(f"around {near.label}", *_around(near))) if near else None
 
 
 def _skip_space(text: str, at: int) -> int:

@@ -2,7 +2,8 @@ import pytest
 
 from kg.reader import Reader
 from kg.search.searcher import Searcher
-from tests.scenes import make_scene, write_library
+from tests.kg.corrections.test_typed_dates import TYPED
+from tests.scenes import make_scene, photo_id, photos_matching, write_library
 
 OLDEST_FIRST = [
     "before 1900",
@@ -69,3 +70,12 @@ def test_a_date_of_several_years_is_in_no_years_facet_but_in_a_period(reader):
     assert [option.label for option in facets["period"]] == ["before 1900", "1920s", "1920s to 1930s", "since 1940"]
     for option in (*facets["year"], *facets["period"]):
         assert searcher.search(option.query).total == searcher.search(option.tree).total == option.count
+
+
+def test_a_date_is_found_by_its_own_words(tmp_path):
+    dates = [taken for taken in TYPED if "T" not in taken]
+    others = {"c. May 1925": "c. 1925-05", "about 1925": "c. 1925", "c1925": "c. 1925", "1920–35": "1920 to 1935"}
+    with Reader(write_library(tmp_path, [make_scene(taken, taken=taken) for taken in dates])) as reader:
+        searches = {taken: taken for taken in dates} | others
+        assert [text for text, taken in searches.items() if photo_id(taken) not in photos_matching(reader, text)] == []
+        assert "around" not in Searcher(reader).search("San Diego CA 1925").understood

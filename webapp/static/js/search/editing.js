@@ -63,18 +63,18 @@ const CHANGES = {
 const changes = new Map(Object.values(CHANGES).flat().map(([label, action, fields]) => [label, { action, fields }]));
 let lastChosen;
 
-/** The selection stays for the next change, unless photos left the list, where they would be selected unseen. */
-async function redraw() {
+/** The selection stays for the next change, unless photos may leave the list, where they would be selected unseen. */
+async function redraw({ applied }) {
   const { total } = shown;
   await refresh();
-  if (shown.total !== total) selection.clear();
+  if (!applied || shown.total !== total) selection.clear();
 }
 
 async function undo({ id }) {
   try {
-    const { photos } = await send("DELETE", `/api/corrections/${id}`);
-    await redraw();
-    toast(`Undone on ${counted(photos, "photo")}.`);
+    const undone = await send("DELETE", `/api/corrections/${id}`);
+    await redraw(undone);
+    toast(`Undone on ${counted(undone.photos, "photo")}.`);
   } catch (error) {
     toast(error.message);
   }
@@ -124,7 +124,7 @@ function edit({ body, count }) {
     const { action } = changes.get(menu.value);
     try {
       const batch = await send("POST", "/api/corrections", { action, ...(action === "set-place" && { position: "ask" }), ...filledIn(values), ...body });
-      await redraw();
+      await redraw(batch);
       toast(outcome(batch), { label: "Undo", run: () => undo(batch) });
     } catch (error) {
       if (action !== "set-place" || error.status !== 409 || !error.message.includes("has a position")) throw error;
