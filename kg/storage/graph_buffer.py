@@ -34,6 +34,7 @@ class GraphBuffer:
         # As text, which takes a fraction of the memory of tuples, and none of the garbage collector's time.
         self._replacements: dict[str, str] = {}
         self._whole: set[str] = set()
+        self._descriptions: dict[tuple[str, str], str] = {}
         self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
         self._loading: Future[None] | None = None
         self.graphs_written = 0
@@ -74,8 +75,11 @@ class GraphBuffer:
         for name in [name for name in self._store.named_graphs() if not name.value.startswith(prefix)]:
             self.clear(str(name))
 
-    def remove_subject(self, graph: str, subject: str) -> None:
-        self._store.update(f"DELETE WHERE {{ GRAPH {graph} {{ {subject} ?p ?o }} }}")
+    def describe(self, graph: str, subject: str, triples: list[Triple]) -> None:
+        """Replaces all that a shared graph says of one subject."""
+        self._descriptions[graph, subject] = as_lines(triples, graph)
+        if len(self._descriptions) >= _MOST_TRIPLES:
+            self._start_loading()
 
     def save(self, path: Path) -> None:
         self._start_loading()
@@ -94,6 +98,13 @@ class GraphBuffer:
         self._finish_loading()
         lines = b"".join([self._clear_the_way(*change).encode() for change in self._replacements.items()])
         self.graphs_written += len(self._replacements)
+        for graph, subject in self._descriptions:
+            for quad in list(
+                self._store.quads_for_pattern(NamedNode(subject[1:-1]), None, None, NamedNode(graph[1:-1]))
+            ):
+                self._store.remove(quad)
+        lines += "".join(self._descriptions.values()).encode()
+        self._descriptions.clear()
         self._replacements.clear()
         self._whole.clear()
         if len(lines) < _LEAST_BULK_BYTES:  # A bulk load adds a file to each of the store's tables, however small.

@@ -170,9 +170,9 @@ class WriteTransaction:
     ) -> None:
         old, new = self.catalogue.corrections(photo_id), {c.id: unapplied.get(c.id) for c in corrections}
         if old != new:
-            for correction_id in old:
-                self._graph.remove_subject(_CORRECTIONS, correction_term(correction_id))
-            self._graph.add(_CORRECTIONS, [triple for c in corrections for triple in correction_triples(c)])
+            added = {c.id: correction_triples(c) for c in corrections if c.id not in old}
+            for correction_id in old.keys() ^ new.keys():
+                self._graph.describe(_CORRECTIONS, correction_term(correction_id), added.get(correction_id, []))
             self.catalogue.put_corrections(photo_id, new)
 
     def publish(self, config: UserConfig) -> None:

@@ -30,6 +30,8 @@ class ConfigState(TypedDict):
     """How far the library is from showing all that the user has said."""
 
     outdated: int
+    config_changed: bool
+    """The user's rules, ontology or settings have yet to reach some photo."""
     needs_reason: bool
     """Corrections, the user's files or a new release's have yet to reach some photo."""
     problem: Problem | None
@@ -115,6 +117,7 @@ def config_state(layout: Layout, view: View) -> ConfigState:
         edited = written != config.as_written() and not problem
     return {
         "outdated": outdated,
+        "config_changed": edited or outdated > 0,
         "needs_reason": edited or outdated > 0 or view.is_behind,
         "problem": problem,
     }

@@ -88,7 +88,7 @@ def test_import_restores_everything_with_no_model(reader, backup, tmp_path):
         assert restored.layout.thumbnail(RIDE.id).read_bytes() == b"picture"
         assert (root / "rules" / "ride.rq").is_file()
         assert editor.settings()["home_hemisphere"] == "south"
-        assert editor.state() == {"outdated": 0, "needs_reason": False, "problem": None}
+        assert editor.state() == {"outdated": 0, "config_changed": False, "needs_reason": False, "problem": None}
         editor.undo(editor.corrections()[0]["id"])
         assert photos_matching(restored, "cat or lighthouse") == {RIDE.id, COAST.id}
     with pytest.raises(InvalidInput, match="empty library"):

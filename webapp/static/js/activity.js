@@ -23,7 +23,7 @@ function working({ task, done, total, rate }) {
   return [html("strong", {}, TASKS[task] ?? "Updating the library"), bar, html("span", { class: "count" }, count, left && ` · ${left}`)];
 }
 
-function describe({ signedOut, progress, problem, needs_reason: waiting }) {
+function describe({ signedOut, progress, problem, config_changed: waiting }) {
   if (signedOut) return ["This browser is signed out.", html("button", { type: "button", class: "link", onclick: () => signIn().then(poll) }, "Sign in again")];
   if (progress) return working(progress);
   if (problem) return [html("strong", {}, "A file of yours was not applied."), html("span", { class: "soft" }, problem.message)];

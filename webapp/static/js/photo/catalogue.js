@@ -43,6 +43,6 @@ export function catalogueLines(photo, correct) {
   return html("div", {},
     textLine("Title", "title", titleField),
     textLine("Description", "description", descriptionField),
-    factLine(photo, factsOf("rating")[0] ?? {}, { name: "Rating", text: stars(photo.rating, correct) }),
+    factLine(photo, { fact: factsOf("rating")[0]?.fact }, { name: "Rating", text: stars(photo.rating, correct) }),
     factsOf("keywords").map(keywordLine));
 }
