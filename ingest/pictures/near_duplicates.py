@@ -27,8 +27,10 @@ _ZONE_SECONDS = 15 * 60
 # burst's next shot with and without a shared background.
 _COPY, _RETOUCHED_COPY, _OTHER_TIME, _BURST, _PANNED_BURST = 0.78, 0.85, 0.9, 0.85, 0.93
 # The share of the picture's detail that may differ.
-_UNCHANGED, _FILTERED, _RETOUCHED, _MOVED = 0.01, 0.05, 0.25, 0.8
+_UNCHANGED, _FILTERED, _RETOUCHED, _MOVED = 0.005, 0.05, 0.2, 0.8
 _LEAST_DETAILED_BLOCKS = 4
+_PAPER_LEVELS, _PAPER_SHARE = 40, 0.6
+"""A page or a screenshot has this share of its pixels within so many grey levels of its lightest or darkest."""
 _MOSTLY_INSIDE, _SMALLEST_CROP = 0.8, 0.2
 """The share of each picture's area that the two have in common."""
 
@@ -49,6 +51,14 @@ class Candidate:
             return None
 
     @property
+    def is_page_like(self) -> bool:
+        levels = np.asarray(self.grey or np.zeros((1, 1)), np.int16)
+        rows, columns = (side // 5 for side in levels.shape)  # The table that a page lies on is left out.
+        levels = levels[rows : -rows or None, columns : -columns or None]
+        ends = np.quantile(levels, (0.1, 0.9))
+        return any((np.abs(levels - end) <= _PAPER_LEVELS).mean() >= _PAPER_SHARE for end in ends)
+
+    @property
     def quality(self) -> Quality:
         picture = self.likeness.picture
         levels = np.asarray(self.grey or np.zeros((1, 1)), np.float32)
@@ -64,11 +74,14 @@ def are_near_duplicates(one: Candidate, other: Candidate) -> bool:
     if (cosine := _cosine(one.analysis, other.analysis)) < _COPY:
         return False
     apart = seconds_apart(first.shot, second.shot)
-    if apart is not None and apart <= _BURST_SECONDS and sorted(one.likeness.size) == sorted(other.likeness.size):
-        return cosine >= _PANNED_BURST or _agree(one, other, _MOVED if cosine >= _BURST else _FILTERED)
     if apart and apart > _BURST_SECONDS and apart % _ZONE_SECONDS:
         # Most of a camera's similar photos end here, so this case must be cheap.
         return cosine >= _OTHER_TIME and _agree(one, other, _UNCHANGED, cropped=False)
+    if one.is_page_like and other.is_page_like:
+        # At a thumbnail's size, two pages with other words differ no more than a photo and its retouched copy.
+        return _agree(one, other, _UNCHANGED)
+    if apart is not None and apart <= _BURST_SECONDS and sorted(one.likeness.size) == sorted(other.likeness.size):
+        return cosine >= _PANNED_BURST or _agree(one, other, _MOVED if cosine >= _BURST else _FILTERED)
     return _agree(one, other, _RETOUCHED if cosine >= _RETOUCHED_COPY else _FILTERED)
 
 

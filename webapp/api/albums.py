@@ -9,6 +9,7 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
+from kg.errors import NotFound
 from kg.model.collections import Mark
 from webapp.api.parameters import body, flag, text_field
 from webapp.api.selection import selected_photos
@@ -85,9 +86,11 @@ def marks(photo_id: str) -> dict[str, Any]:
     return asdict(services().searcher.marks(photo_id))
 
 
-@routes.post("/marks/<any(favourite, hidden, top, unstacked):name>")
+@routes.post("/marks/<name>")
 def mark(name: str) -> dict[str, Any]:
     """The answer lists the photos, so that the page can undo it once the search no longer finds them."""
+    if name not in _MARKS:
+        raise NotFound(f"There is no mark called “{name[:40]}”. Choose from: {', '.join(_MARKS)}.")
     fields = body()
     photo_ids = selected_photos(fields)
     change = services().editor.mark(_MARKS[name], photo_ids, _truth(fields, "on", True))
