@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ingest.pictures.edits import Likeness, seconds_apart
@@ -30,7 +31,7 @@ _COPY, _RETOUCHED_COPY, _OTHER_TIME, _BURST, _PANNED_BURST = 0.78, 0.85, 0.9, 0.
 _UNCHANGED, _FILTERED, _RETOUCHED, _MOVED = 0.005, 0.05, 0.2, 0.8
 _LEAST_DETAILED_BLOCKS = 4
 _PAPER_LEVELS, _PAPER_SHARE = 40, 0.6
-"""A page or a screenshot has this share of its pixels within so many grey levels of its lightest or darkest."""
+"""A page or a screenshot has this share of its pixels within so many levels of its lightest or darkest grey."""
 _MOSTLY_INSIDE, _SMALLEST_CROP = 0.8, 0.2
 """The share of each picture's area that the two have in common."""
 
@@ -43,25 +44,26 @@ class Candidate:
     analysis: Analysis
 
     @cached_property
-    def grey(self) -> Image.Image | None:
+    def image(self) -> Image.Image | None:
         """None where the thumbnail is lost or damaged."""
         try:
-            return Image.open(io.BytesIO(self.likeness.thumbnail or b"")).convert("L")
+            return Image.open(io.BytesIO(self.likeness.thumbnail or b"")).convert("RGB")
         except OSError:
             return None
 
-    @property
+    @cached_property
     def is_page_like(self) -> bool:
-        levels = np.asarray(self.grey or np.zeros((1, 1)), np.int16)
-        rows, columns = (side // 5 for side in levels.shape)  # The table that a page lies on is left out.
-        levels = levels[rows : -rows or None, columns : -columns or None]
-        ends = np.quantile(levels, (0.1, 0.9))
-        return any((np.abs(levels - end) <= _PAPER_LEVELS).mean() >= _PAPER_SHARE for end in ends)
+        """As a whole, or in its middle, since a page may lie on a table."""
+        if self.image is None:
+            return False
+        pixels = np.asarray(self.image, np.int16)[::2, ::2]
+        rows, columns = (side // 5 for side in pixels.shape[:2])
+        return _is_mostly_paper(pixels) or _is_mostly_paper(pixels[rows : -rows or None, columns : -columns or None])
 
     @property
     def quality(self) -> Quality:
         picture = self.likeness.picture
-        levels = np.asarray(self.grey or np.zeros((1, 1)), np.float32)
+        levels = np.asarray(self.image.convert("L") if self.image else [[0]], np.float32)
         bends = sum(np.abs(np.diff(levels, 2, axis)).sum() for axis in (0, 1))
         sharpness = bends / levels.size / (levels.std() + 1)
         return Quality(picture.width * picture.height, picture.shot is not None, round(float(sharpness), 4))
@@ -85,6 +87,13 @@ def are_near_duplicates(one: Candidate, other: Candidate) -> bool:
     return _agree(one, other, _RETOUCHED if cosine >= _RETOUCHED_COPY else _FILTERED)
 
 
+def _is_mostly_paper(pixels: NDArray[np.int16]) -> bool:
+    levels = pixels.max(axis=2)
+    colourless = levels - pixels.min(axis=2) <= _PAPER_LEVELS
+    ends = np.quantile(levels, (0.1, 0.9))
+    return any((colourless & (np.abs(levels - end) <= _PAPER_LEVELS)).mean() >= _PAPER_SHARE for end in ends)
+
+
 def _cosine(one: Analysis, other: Analysis) -> float:
     first, second = (np.frombuffer(each.embedding, "<f2").astype(np.float32) for each in (one, other))
     return float(first @ second) if one.embedder == other.embedder else 0.0
@@ -93,9 +102,9 @@ def _cosine(one: Analysis, other: Analysis) -> float:
 def _agree(one: Candidate, other: Candidate, changed: float, *, cropped: bool = True) -> bool:
     from ingest.pictures.alignment import alignments  # OpenCV is slow to import, and many runs compare nothing.
 
-    if one.grey is None or other.grey is None:
+    if one.image is None or other.image is None:
         return False
-    found = alignments(one.grey, other.grey, whole_frame_only=not cropped, quickly=True)
+    found = alignments(one.image, other.image, whole_frame_only=not cropped, quickly=True)
     return any(a.changed <= changed and a.detailed_blocks >= _LEAST_DETAILED_BLOCKS and _overlaps(a) for a in found)
 
 
