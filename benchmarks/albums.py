@@ -70,7 +70,9 @@ def comparing(root: Path) -> None:
         writer.records.put_empty_results(COMPARED, VERSION, ids)
         for count in (1, min(_NEW_PHOTOS, len(ids))):
             writer.records.put_empty_results(COMPARED, "", ids[-count:])
-            print(f"Looking for the duplicates of {count} new: {1000 * _seconds(lambda: find_duplicates(writer)):,.0f} ms")
+            print(
+                f"Looking for the duplicates of {count} new: {1000 * _seconds(lambda: find_duplicates(writer)):,.0f} ms"
+            )
 
 
 def main() -> None:

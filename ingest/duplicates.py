@@ -39,9 +39,13 @@ def uncompared(records: RecordStore) -> list[str]:
 
 
 def find_duplicates(
-    writer: Writer, on_progress: Callable[[int, int], None] = lambda done, total: None, *, again: bool = False
+    writer: Writer,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    again: bool = False,
+    stop: Callable[[], bool] = lambda: False,
 ) -> None:
-    """`on_progress` is told how many photos are done, of how many. A run that is cut short keeps most of its work."""
+    """`on_progress` is told how many photos are done, of how many. What is left at a `stop` waits for the next run."""
     if again:
         writer.records.put_empty_results(COMPARED, "", writer.records.ids())
     if not (due := uncompared(writer.records)):
@@ -59,6 +63,8 @@ def find_duplicates(
             if time.monotonic() - saved > _SAVE_SECONDS:
                 _save(writer.records, done, pairs)
                 done, pairs, saved = [], {}, time.monotonic()
+            if stop():
+                break
     _save(writer.records, done, pairs)
     writer.session.run(Indexer.catch_up)
 

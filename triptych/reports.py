@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ingest.summary import Summary
     from kg.check import CheckReport
     from kg.exchange.xmp_export import SidecarReport
-    from kg.search.results import Hit, Results
+    from kg.search.results import Hit, Marks, Results
     from kg.sparql.answers import Answer
 
 _EXAMPLES = 5
@@ -74,7 +74,7 @@ def sparql_answer(answer: Answer) -> None:
     return say_table([names, *rows])
 
 
-def photo(details: Mapping[str, Any]) -> None:
+def photo(details: Mapping[str, Any], marks: Marks) -> None:
     from kg.model.fields import DETAIL_FIELDS  # Loaded late, so that --help starts quickly.
 
     if details["description"]:
@@ -87,7 +87,8 @@ def photo(details: Mapping[str, Any]) -> None:
     if details["kind"] == "video":
         values["length"] = clock_reading(details["duration"])
         values["frames"] = [f"f{number} at {clock_reading(time)}" for number, time in enumerate(details["frames"])]
-    values |= {"position": position, "places": details["places"]}
+    values |= {"position": position, "places": details["places"], "albums": list(marks.albums)}
+    values |= {"marked": ["favourite"] * marks.favourite + ["hidden"] * marks.hidden, "stack": list(marks.stack)}
     rows = [("id", details["id"], "")]
     rows += [("file", file["path"], "missing" if file["missing"] else "") for file in details["files"]]
     for name, value in values.items():

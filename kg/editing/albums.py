@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import secrets
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -171,8 +170,7 @@ def _found(store: CollectionStore, album: str) -> Collection | None:
 def _existing(store: CollectionStore, album: str) -> Collection:
     if found := _found(store, album):
         return found
-    near = difflib.get_close_matches(album, store.names().values(), n=1)
-    raise NotFound(f"There is no album called “{album_name(album)}”." + (f" Did you mean “{near[0]}”?" if near else ""))
+    raise AlbumNames(store.names().values()).missing(album)
 
 
 def _plain(album: Collection) -> Collection:

@@ -64,7 +64,7 @@ def stacks_of(duplicates: Duplicates, marked: Mapping[Mark, Mapping[str, int]]) 
         chosen, favourite = marked[Mark.TOP].get(photo_id, 0), photo_id in marked[Mark.FAVOURITE]
         return chosen, favourite, duplicates.qualities[photo_id], photo_id
 
-    for group in duplicates.groups():
-        stack = [p for p in group if p not in marked[Mark.HIDDEN] and p not in marked[Mark.UNSTACKED]]
+    for group in duplicates.without(marked[Mark.UNSTACKED].keys()).groups():
+        stack = [photo_id for photo_id in group if photo_id not in marked[Mark.HIDDEN]]
         if len(stack) > 1:
             yield sorted(stack, key=merit, reverse=True)

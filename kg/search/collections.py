@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterable
 
-from kg.model.collections import name_key
+from kg.errors import NotFound
+from kg.model.collections import LONGEST_NAME, name_key
 from kg.search.errors import SearchError
 from kg.search.query import And, CollectionKind, Condition, InCollection, Not, Or, Weighed
 from kg.search.text import key_of
@@ -31,6 +33,12 @@ class AlbumNames:
     def find(self, typed: str, loosely: bool = True) -> str | None:
         """The name that was meant. `loosely`, its accents and punctuation may differ, where no name fits better."""
         return self._exact.get(name_key(typed)) or (self._by_words.get(key_of(typed)) if loosely else None)
+
+    def missing(self, typed: str) -> NotFound:
+        """The error for a name that none has."""
+        near = difflib.get_close_matches(name_key(typed[:LONGEST_NAME]), self._exact, n=1)
+        hint = f" Did you mean “{self._exact[near[0]]}”?" if near else ""
+        return NotFound(f"There is no album or saved search called “{typed[:LONGEST_NAME]}”.{hint}")
 
 
 def built_in(kind: CollectionKind) -> InCollection:

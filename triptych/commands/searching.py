@@ -38,4 +38,7 @@ def search(words: tuple[str, ...], library: str | None, as_sparql: bool, as_json
 @json_option
 def show(photo: str, library: str | None, as_json: bool) -> None:
     """Print all that is known of one photo, given its id or path."""
-    (say_json if as_json else reports.photo)(open_library(library).photo(photo))
+    opened = open_library(library)
+    if as_json:
+        return say_json(opened.photo(photo))
+    reports.photo(opened.photo(photo), opened.marks(photo))

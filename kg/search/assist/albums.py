@@ -10,7 +10,6 @@ from operator import itemgetter
 import numpy as np
 import regex
 
-from kg.errors import NotFound
 from kg.model.collections import Mark, name_key
 from kg.search.assist.common_values import CommonValue
 from kg.search.collections import built_in, forcing, in_album
@@ -40,7 +39,7 @@ def album_called(context: SearchContext, name: str) -> Album:
     """By its name or its id."""
     albums = context.index.collections.albums
     if not (row := next((row for row in albums.values() if row.id == name), albums.get(name_key(name)))):
-        raise NotFound(f"There is no album or saved search called “{name[:200]}”.")
+        raise context.names.albums.missing(name)
     return _album(context, row)
 
 
@@ -107,10 +106,17 @@ def album_facets(context: SearchContext, matches: Mask) -> Iterator[CommonValue]
     collections = context.index.collections
     matches = context.index.mask(context.index.frames.firsts[matches])
     counts = {row.name: np.count_nonzero(matches[collections.photos(row.id)]) for row in collections.albums.values()}
-    yield CommonValue("favourites", built_in("favourites"), "favourites")
+    yield _built_in_value(context, "favourites")
     for name in sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:_MOST_FACETS]:
         yield CommonValue(name, in_album(name), forcing(in_album(name)))
-    yield CommonValue("duplicates", built_in("duplicates"), "duplicates")
+    yield _built_in_value(context, "duplicates")
+
+
+def _built_in_value(context: SearchContext, kind: CollectionKind) -> CommonValue:
+    """The plain word would also find the photos whose own text holds it."""
+    collection = built_in(kind)
+    is_plain = context.parse(collection.label).query.matching == collection
+    return CommonValue(collection.label, collection, collection.label if is_plain else forcing(collection))
 
 
 def prefixed_endings(context: SearchContext, text: str) -> Iterator[tuple[str, str, str]] | None:

@@ -48,7 +48,12 @@ _PLAIN: tuple[tuple[regex.Pattern[str], CollectionKind], ...] = (
     (_pattern(r"(?:extra|spare)\ copies\b"), "copies"),
     (_pattern(rf"{_SAID_OF_PHOTOS}in\ (?:an|any)\ album\b"), "albums"),
 )
-_IN_NO_ALBUM = _pattern(r"in\ no\ album\b")
+_NEGATED: tuple[tuple[regex.Pattern[str], CollectionKind], ...] = (
+    (_pattern(r"in\ no\ album\b"), "albums"),
+    (_pattern(r"non[ -]?favou?rites?\b"), "favourites"),
+    (_pattern(r"non[ -]?duplicates?\b"), "duplicates"),
+    (_pattern(r"non[ -]?hidden\b"), "hidden"),
+)
 _SPELT = {"favorite": "favourite", "favorites": "favourite", "favourites": "favourite", "duplicates": "duplicate"}
 
 
@@ -60,8 +65,9 @@ def collection_at(sentence: str, start: int, names: Names) -> Phrase | None:
     """The phrase for a collection that is named from this character on."""
     for end, condition in _named(sentence, start, names):
         return Phrase("filter", start, end, condition=condition, forced=True, final=True, text=sentence[start:end])
-    if found := _IN_NO_ALBUM.match(sentence, start):
-        return Phrase("filter", start, found.end(), condition=Not(built_in("albums")), final=True)
+    for words, kind in _NEGATED:
+        if found := words.match(sentence, start):
+            return Phrase("filter", start, found.end(), condition=Not(built_in(kind)), final=True)
     for words, kind in _PLAIN:
         if found := words.match(sentence, start):
             key, collection = key_of(found[0]), built_in(kind)

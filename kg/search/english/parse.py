@@ -23,7 +23,19 @@ from kg.search.english.tokeniser import phrases_of
 from kg.search.english.tokens import grouped
 from kg.search.english.whole_sentence import look_of, with_long_part_weighed
 from kg.search.errors import SearchError
-from kg.search.query import Condition, Not, Query, TextContains, all_of, conjuncts, is_visual, leaves, looks_in, wanted
+from kg.search.query import (
+    Condition,
+    InCollection,
+    Not,
+    Query,
+    TextContains,
+    all_of,
+    conjuncts,
+    is_visual,
+    leaves,
+    looks_in,
+    wanted,
+)
 from kg.search.results import Respelling
 from kg.search.text import key_of
 from ontology.text import readable
@@ -96,7 +108,9 @@ def parse(text: str, names: Names) -> ParsedQuery:
     condition = with_scattered_words(with_picture_words(condition, names), names)
     look = look_of(sentence, read.unseen) if writer.vague or is_visual(condition) else ""
     used, parts = {phrase.start: phrase for phrase in writer.phrases}, writer.parts
-    verbatim = _verbatim(sentence, parts, condition, names)
+    # An album has just the photos that were put in it, and not one whose description says "album Grand tour".
+    prefixed_album = any(phrase.forced and isinstance(phrase.condition, InCollection) for phrase in phrases)
+    verbatim = None if prefixed_album else _verbatim(sentence, parts, condition, names)
     notes = [*writer.notes, *["Photos whose text holds these very words match too."] * bool(verbatim)]
     notes += [_FOREIGN_NOTE] * bool(foreign and looks_in(condition))
     ambiguities = [found for start in sorted(used) for found in _ambiguities(sentence, used[start], names)]

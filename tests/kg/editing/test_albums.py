@@ -16,7 +16,7 @@ from tests.webapp.library import open_library
 _STARRED = Claim("rating", 5, Source(SourceKind.TAKEOUT, "favorited"))
 SCENES = {
     "rex": make_scene("rex", ["Dog"], taken="2019-05-01", places=SEOUL),
-    "copy": make_scene("copy", ["Dog"]),
+    "copy": make_scene("copy", ["Dog"], description="Not for the album Grand tour"),
     "fido": make_scene("fido", ["Dog", "Person"], taken="2021-05-01", places=SEOUL),
     "tom": make_scene(
         "tom", ["Cat"], taken="2020-05-01", sidecars=(Sidecar(SourceKind.TAKEOUT, "", "", (), (_STARRED,)),)
@@ -83,7 +83,8 @@ def found(library, sentence):
     ("expected", "sentences"),
     [
         ("fido rex tom", ['album:"Grand tour"', "ALBUM: “grand tour”", "album:Grand tour", "in the album Grand tour"]),
-        ("fido rex tom", ["from my Grand tour album", "Grand tour", "photos in an album"]),
+        ("fido rex tom", ["from my Grand tour album", "photos in an album"]),
+        ("copy fido rex tom", ["Grand tour"]),
         ("fido rex", ['dogs in album:"Grand tour"', 'album:"Grand tour" in Seoul', 'saved:"Tour dogs"']),
         ("copy", ['not album:"Grand tour"', 'dogs -album:"Grand tour"', "dogs not in the album Grand tour"]),
         ("copy", ["not in any album", "in no album", "extra copies", 'dogs, not album:"Tour dogs"']),
@@ -95,6 +96,7 @@ def found(library, sentence):
         ),
         ("copy fido rex tom", ["", "favourites or duplicates", "not hidden"]),
         ("fido rex", ["dogs without duplicates", "dogs, no duplicates"]),
+        ("copy rex", ["non-favourites", "dogs except favourites", "dogs that are not favourites"]),
         ("secret", ["hidden", "hidden photos", "hidden photos of zebras in Addo", 'is:hidden album:"Grand tour"']),
         ("", ["zebra", "keyword:surprise", "in Addo", 'album:"Nowhere"', "hidden photos of cats"]),
     ],
@@ -208,9 +210,9 @@ def test_a_saved_search_stays_live_and_cannot_loop(own):
     with pytest.raises(SearchError, match="“One” → “Two” → “One”"):
         own.search("album:One")
 
-    own.save_search("L0", " or ".join(f"keyword:k{n}" for n in range(29)))
+    own.save_search("L0", " or ".join(f"year:{1900 + n}" for n in range(29)))
     with pytest.raises(SearchError, match="over 200 conditions"):
-        own.save_search("L1", " or ".join(f"(album:L0 year:{2000 + n})" for n in range(7)))
+        own.save_search("L1", " or ".join(f"(album:L0 month:{n})" for n in range(1, 8)))
 
 
 @pytest.mark.parametrize(
@@ -235,6 +237,13 @@ def test_a_bad_edit_changes_nothing(library, error, edit):
     with pytest.raises(error):
         edit(library)
     assert library.albums() == before
+
+
+def test_a_mistyped_name_gets_a_hint(library):
+    for ask in (library.album, library.delete_album):
+        with pytest.raises(NotFound, match="Did you mean “Grand tour”"):
+            ask("grand tor")
+    assert library.search("favuorites").total == 2
 
 
 def state_of(library):

@@ -41,5 +41,6 @@ def test_a_stack_is_led_by_the_users_choice_then_a_favourite_then_the_largest():
 
     assert stacks() == ["dcba"]
     assert stacks(TOP="a", FAVOURITE="b") == ["abdc"]
-    assert stacks(HIDDEN="b", UNSTACKED="c") == stacks(chain.bridging({"b", "c"})) == ["da"]
+    assert stacks(HIDDEN="bc") == stacks(chain.bridging({"b", "c"})) == ["da"]
+    assert stacks(UNSTACKED="c") == ["ba"]
     assert stacks(HIDDEN="abc") == []
