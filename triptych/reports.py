@@ -128,7 +128,7 @@ def status(state: Mapping[str, Any], everything: bool) -> None:
     _skipped({file["path"]: file["reason"] for file in state["skipped"]}, limit)
     if state["problem"]:
         say(state["problem"]["message"], fg="yellow")
-    elif state["needs_reason"]:
+    elif state["config_changed"]:
         say("The rules or ontology have changed. Apply them with `triptych reason`.", fg="yellow")
 
 

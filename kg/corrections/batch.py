@@ -11,6 +11,7 @@ from kg.corrections.request import CorrectionRequest, new_id
 from kg.errors import Conflict, InvalidInput, NotFound
 from kg.model.correction import id_in_batch
 from kg.user_input import term_from
+from ontology.ntriples import TYPE, named
 
 _THING_FIELDS = ("thing", "subject", "object")
 
@@ -83,8 +84,7 @@ def _choices(request: CorrectionRequest, classes: dict[str, str], *, only_one: b
     """Each way to put a thing of the photo in place of each class."""
     label, members = request.scene.knowledge.label, []
     for kind in classes.values():
-        of_kind = {thing.id for thing in request.derivation.graph.things if kind in thing.classes}
-        members.append([thing.id for thing in request.scene.things if thing.id in of_kind])
+        members.append([thing.id for thing in request.scene.things if request.holds((thing.term, TYPE, named(kind)))])
         if not members[-1]:
             raise NotFound(f"The photo shows no {label(kind)}.")
         if only_one and len(members[-1]) > 1:

@@ -63,7 +63,7 @@ class SetPlace(Correction, frozen=True, tag="set-place"):
 
     @classmethod
     def _in_own_place(cls, request: CorrectionRequest, place: OwnPlace) -> Self:
-        inside = request.holds((request.derivation.photo, str(TR.takenIn), named(place.name)))
+        inside = request.holds((request.scene.term, str(TR.takenIn), named(place.name)))
         if not _keeps_position(request, place.label, inside):
             return cls._at(request, place.latitude, place.longitude, place.label)
         if not inside:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from pyoxigraph import NamedNode, Store
+
 from kg.corrections.references import reference_to
 from kg.errors import InvalidInput, NotFound
 from kg.model.correction import ThingReference
@@ -28,6 +30,8 @@ class UnreasonedPhoto(NamedTuple):
 
     scene: CorrectedScene
     derive: Callable[[], Derivation]
+    graph: Store | None = None
+    """The published graph, if it is up to date with the photo. Asking it is quicker still."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,11 @@ class CorrectionRequest:
         return reference_to(self.scene, thing)
 
     def name(self, thing: SceneThing) -> str:
-        return self.derivation.names[thing.id]
+        return self.scene.names()[thing.id]
 
     def holds(self, triple: Triple) -> bool:
+        """For a triple of IRIs."""
+        if isinstance(self.photo, UnreasonedPhoto) and self.photo.graph is not None:
+            s, p, o = (NamedNode(term[1:-1]) for term in triple)
+            return any(True for _ in self.photo.graph.quads_for_pattern(s, p, o))
         return triple in self.derivation.facts.reasons

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
+from pyoxigraph import Store
+
 from kg.corrections.actions import AnyCorrection, action_of, correction_for
 from kg.corrections.batch import batch_for
 from kg.corrections.frames import frames_meant
@@ -26,6 +28,7 @@ from kg.views.corrections import (
 
 _PHOTOS_A_PATIENCE = 250
 """The wait for searches to show a batch grows by the editor's patience for each so many photos."""
+_MOST_AWAITED = 5000
 
 
 class CorrectionEditor(BaseEditor):
@@ -42,7 +45,7 @@ class CorrectionEditor(BaseEditor):
         """As one batch, all or nothing. In place of a thing's id, a class stands for the things of that class."""
         action_of(request)
         with self._reader.view() as view:
-            batch = batch_for(one for i in photo_ids for one in self._requests(view, i, request, len(photo_ids) > 1))
+            batch = batch_for(self._batch_requests(view, photo_ids, request))
             change = view.records.add_corrections(batch.corrections)
         summary = batch_summary(batch.id, batch.corrections)
         return {**summary, "unchanged": batch.unchanged, "applied": self._publish(change, summary["photos"])}
@@ -64,17 +67,27 @@ class CorrectionEditor(BaseEditor):
         with self._reader.view() as view:
             return list_batches(view, limit)
 
+    def _batch_requests(
+        self, view: View, photo_ids: Sequence[str], fields: Mapping[str, Any]
+    ) -> Iterator[CorrectionRequest]:
+        changed, _ = view.records.log.since(view.checkpoint.change)
+        stale = set(photo_ids if view.catalogue.next_outdated(view.config.digest) else changed)
+        for photo_id in photo_ids:
+            graph = None if photo_id in stale else view.store
+            yield from self._requests(view, photo_id, fields, graph, many=len(photo_ids) > 1)
+
     def _requests(
-        self, view: View, photo_id: str, fields: Mapping[str, Any], many: bool = False
+        self, view: View, photo_id: str, fields: Mapping[str, Any], graph: Store | None = None, *, many: bool = False
     ) -> Iterator[CorrectionRequest]:
         """One for a photo. For a video, one for each frame that may be meant."""
         reader, stored = self._reader, view.stored(photo_id)
         for frame in (stored._replace(record=record) for record in frames_meant(stored.record, fields)):
-            photo = UnreasonedPhoto(reader.scene(view, frame), cache(partial(reader.derive, view, frame)))
+            photo = UnreasonedPhoto(reader.scene(view, frame), cache(partial(reader.derive, view, frame)), graph)
             yield CorrectionRequest(fields, photo, reader.gazetteer, among_many=many)
 
     def _publish(self, change: int, photos: int, wait: bool = True) -> bool:
-        return self._background.publish(change, self._patience * (1 + photos // _PHOTOS_A_PATIENCE) if wait else 0)
+        patience = self._patience * (1 + min(photos, _MOST_AWAITED) // _PHOTOS_A_PATIENCE)
+        return self._background.publish(change, patience if wait else 0)
 
 
 def _first_that_fits(requests: Iterable[CorrectionRequest]) -> AnyCorrection:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -133,6 +134,18 @@ class CorrectedScene:
         if thing not in self.all_things:
             self.all_things.append(thing)
         return thing
+
+    def names(self, inferred: Mapping[str, str] = {}) -> dict[str, str]:
+        """Each thing's name in a sentence, by its id. Rejected things keep their numbers, so no two ever share one.
+
+        `inferred` has the kinds of the things that rules add.
+        """
+        kinds = {thing.id: thing.kind for thing in self.all_things} | dict(inferred)
+        total, seen, names = Counter(kinds.values()), Counter[str](), {}
+        for thing_id, kind in kinds.items():
+            seen[kind] += 1
+            names[thing_id] = self.knowledge.label(kind) + (f" {seen[kind]}" if total[kind] > 1 else "")
+        return names
 
     def is_a(self, thing: SceneThing, kind: str) -> bool:
         return any(self.knowledge.implies(own, kind) for own in thing.classes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,14 +99,7 @@ class Derivation:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """Each thing's name in a sentence, by its id. Rejected things keep their numbers, so no two ever share one."""
-        kinds = {thing.id: thing.kind for thing in self.scene.all_things}
-        kinds |= {thing.id: thing.kind for thing in self.graph.things}
-        total, seen, names = Counter(kinds.values()), Counter[str](), {}
-        for thing_id, kind in kinds.items():
-            seen[kind] += 1
-            names[thing_id] = self.scene.knowledge.label(kind) + (f" {seen[kind]}" if total[kind] > 1 else "")
-        return names
+        return self.scene.names({thing.id: thing.kind for thing in self.graph.things})
 
     def _things(
         self, ids: dict[str, str], classes: Mapping[str, Scores], attributes: Mapping[str, Scores]

@@ -50,8 +50,9 @@ def correct(action: str, words: tuple[str, ...], search: str | None, library: st
     A field with nothing after its = is cleared.
     """
     from kg.corrections.actions import action_of
+    from kg.corrections.frames import FRAME
 
-    fields, photos = _fields_and_photos(words, action, action_of({"action": action}).FIELDS)
+    fields, photos = _fields_and_photos(words, action, (*action_of({"action": action}).FIELDS, FRAME))
     named, opened = named_photos(photos, search), open_library(library)
     photo_ids = opened.photo_ids(named, search=search)
     if len(photo_ids) > _MANY:

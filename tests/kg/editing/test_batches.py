@@ -56,6 +56,7 @@ def test_a_batch_is_undone_as_a_whole_or_on_one_photo(reader, editor):
     ("request_", "changed", "sentence", "matches"),
     [
         ({"action": "reject-thing", "thing": "animals"}, [WALK, PACK], "dog", []),
+        ({"action": "reject-thing", "thing": "thing"}, IDS, "boat or person", []),
         ({"action": "add-class", "thing": "dog", "kind": "cat"}, [WALK, PACK], "two cats", [PACK]),
         ({"action": "add-thing", "kind": "boat"}, [WALK, PACK], "boat", IDS),
         ({"action": "reject-relation", "predicate": "holds", **ENDS}, [WALK, PACK], "person holding dog", []),
@@ -100,3 +101,8 @@ def test_a_running_ingest_applies_a_batch_and_an_edited_copy_stays_in_it(tmp_pat
         writer.tick()
         assert photos_matching(reader, '"Lisbon"') == {*IDS, copy.id}
         assert editor.undo(batch["id"])["photos"] == 4
+        # The second goes by the first, which searches do not show yet.
+        editor.correct_all(IDS, {"action": "add-class", "thing": "dog", "kind": "cat"})
+        assert editor.correct_all(IDS, {"action": "reject-thing", "thing": "pet"})["photos"] == 2
+        with pytest.raises(NotFound):
+            editor.correct_all(IDS, {"action": "reject-thing", "thing": "dog"})
