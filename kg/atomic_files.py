@@ -15,6 +15,7 @@ from kg.errors import StorageError
 
 _RETRY_SECONDS = (0.01, 0.05, 0.2)
 _ABANDONED_SECONDS = 600
+_DESCRIPTORS = Path("/proc/self/fd")
 
 
 def replacing(path: Path, *, sync: bool = True) -> AbstractContextManager[BinaryIO]:
@@ -22,25 +23,51 @@ def replacing(path: Path, *, sync: bool = True) -> AbstractContextManager[Binary
     return _writing(path, _replace, sync, 0o600)
 
 
-def creating(path: Path, *, mode: int = 0o600) -> AbstractContextManager[BinaryIO]:
+@contextmanager
+def creating(path: Path, *, mode: int = 0o600) -> Iterator[BinaryIO]:
     """A new file, which gets the name `path` when the block ends, unless another file has that name by then."""
-    return _writing(path, _name_anew, True, mode)
+    if (descriptor := _nameless_file(path.parent, mode)) is None:
+        with _writing(path, _name_anew, True, mode) as file:
+            yield file
+        return
+    with _failing_plainly(path), os.fdopen(descriptor, "wb") as nameless:
+        yield nameless
+        nameless.flush()
+        os.fsync(descriptor)
+        # Python follows the link in /proc only if it is given a descriptor, which a whole path then overrides.
+        os.link(f"{_DESCRIPTORS}/{descriptor}", path, src_dir_fd=descriptor)
+    sync_folder(path.parent)
+
+
+def _nameless_file(folder: Path, mode: int) -> int | None:
+    """Most of Linux's disks can hold a file that has no name yet, of which even a killed process leaves nothing."""
+    with suppress(OSError):
+        if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+    return None
+
+
+@contextmanager
+def _failing_plainly(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
 @contextmanager
 def _writing(path: Path, finish: Callable[[Path, Path], None], sync: bool, mode: int) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            yield file
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
-        finish(partial, path)
+        with _failing_plainly(path):
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                yield file
+                if sync:
+                    file.flush()
+                    os.fsync(file.fileno())
+            finish(partial, path)
         if sync:
             sync_folder(path.parent)
-    except OSError as error:
-        raise StorageError(f"Could not write {path}: {error.strerror or error}.") from error
     finally:
         if partial.exists():
             partial.unlink()

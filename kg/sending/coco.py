@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 
 from PIL import ExifTags, Image
 
+from kg.model.dates import is_exact
 from kg.model.metadata import Metadata
 from kg.model.photo import File
 from kg.reader import Reader
@@ -53,7 +54,7 @@ class CocoWriter:
         with reader.view() as view:
             self._classes, self._predicates = view.vocabulary.classes, view.vocabulary.relations
         self._class_ids, self._predicate_ids = _numbered(self._classes), _numbered(self._predicates)
-        self._annotation_ids, self._relation_ids = count(1), count(1)
+        self._image_ids, self._annotation_ids, self._relation_ids = count(1), count(1), count(1)
         self.photos = 0
 
     def write(self, file: BinaryIO, copies: Path) -> None:
@@ -85,12 +86,13 @@ class CocoWriter:
         return zipped(members())
 
     def _samples(self) -> Iterator[_Sample]:
-        return (sample for samples in self._copier.each(self._photo_ids, self._sample) for sample in samples)
+        for samples in self._copier.each(self._photo_ids, self._sample):
+            self.photos += bool(samples)
+            yield from samples
 
     def _sample(self, photo: StoredPhoto) -> list[_Sample]:
-        if not (file := self._copier.picture_file(photo)):
-            return []
-        return [sample for frame in photo.frames for sample in self._of_picture(frame, file)]
+        files = self._copier.files(photo, "pixels")
+        return [sample for file in files for frame in photo.frames for sample in self._of_picture(frame, file)]
 
     def _of_picture(self, photo: StoredPhoto, file: File) -> list[_Sample]:
         with self._reader.view() as view:
@@ -112,12 +114,13 @@ class CocoWriter:
         }
 
     def _add(self, lists: _SpooledLists, sample: _Sample, file_name: str) -> None:
-        self.photos += 1
-        photo, image_id = sample.photo, self.photos
+        photo, image_id = sample.photo, next(self._image_ids)
         things = [one for one in photo["things"] if one["score"] >= self._min_score and one["kind"] in self._class_ids]
         ids = {thing["id"]: next(self._annotation_ids) if thing["box"] else None for thing in things}
         image = {"id": image_id, "file_name": file_name, "width": sample.size[0], "height": sample.size[1]}
-        image |= {"photo_id": photo["id"], "caption": readable(photo["caption"]), "date_captured": photo["taken"]}
+        image |= {"photo_id": photo["id"], "caption": readable(photo["caption"])}
+        if (taken := photo["taken"]) and is_exact(taken):
+            image["date_captured"] = taken.replace("T", " ")
         if photo["frame"] is not None:
             image["seconds"] = photo["frames"][photo["frame"]]
         image["attributes"] = self._attributes(photo["attributes"])
@@ -141,6 +144,7 @@ class CocoWriter:
         return {
             "category_id": self._class_ids[thing["kind"]],
             "thing": thing["id"],
+            "name": thing["name"],
             "score": thing["score"],
             "origin": thing["origin"],
             "attributes": self._attributes(thing["attributes"]),

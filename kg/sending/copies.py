@@ -15,11 +15,11 @@ from typing import BinaryIO, TypeVar
 
 from PIL import ExifTags, Image
 
-from kg.errors import InvalidInput, NotFound
+from kg.errors import InvalidInput, NotFound, StorageError
 from kg.model.photo import File
 from kg.protocols import RenderPhoto
 from kg.reader import Reader
-from kg.sending.originals import LeftOut, Originals, one_of_each_kind, unreadable
+from kg.sending.originals import LeftOut, Originals, Purpose
 from kg.storage.serialisation import StoredPhoto
 from ontology.errors import TriptychError
 
@@ -42,7 +42,10 @@ class Copy:
         return Path(self.original.path).suffix if self.rendered is None else ".jpg"
 
     def open(self) -> BinaryIO:
-        return Path(self.original.path).open("rb") if self.rendered is None else io.BytesIO(self.rendered)
+        try:
+            return Path(self.original.path).open("rb") if self.rendered is None else io.BytesIO(self.rendered)
+        except OSError as error:
+            raise StorageError(f"Could not read {self.original.path}: {error.strerror}.") from error
 
 
 class Copier:
@@ -78,11 +81,20 @@ class Copier:
             while ahead:
                 yield ahead.popleft().result()
 
-    def picture_file(self, photo: StoredPhoto) -> File | None:
-        """The one file to take a photo's pixels from."""
-        files, left_out = self._originals.of(photo.record)
-        self.left_out += [] if files else left_out[:1]
-        return next(iter(files), None)
+    def files(self, photo: StoredPhoto, purpose: Purpose) -> list[File]:
+        files, left_out = self._originals.of(photo.record, purpose)
+        self.left_out += left_out
+        return files
+
+    def foreseen(self, photo_ids: Iterable[str], purpose: Purpose) -> tuple[int, list[LeftOut]]:
+        """How many of the photos have a file to send, and what will be left out, as far as is known with none read."""
+        photos, losses = 0, []
+        with self._reader.view() as view:
+            for photo_id in photo_ids:
+                files, left_out = self._originals.of(view.stored(photo_id).record, purpose, verify=False)
+                photos += bool(files)
+                losses += left_out
+        return photos, losses
 
     def rendered(self, photo: StoredPhoto, file: File, size: int) -> list[Copy]:
         """An upright sRGB JPEG with no metadata, or nothing if the file cannot be decoded."""
@@ -93,30 +105,13 @@ class Copier:
             return []
 
     def _whole(self, photo: StoredPhoto) -> list[Copy]:
-        files, left_out = self._originals.of(photo.record)
-        clips, lost_clips = self._originals.clip_of(photo.record) if files else ([], [])
-        self.left_out += left_out + lost_clips
-        return [Copy(file) for file in (*files, *clips)]
+        return [Copy(file) for file in self.files(photo, "whole")]
 
     def _sized(self, photo: StoredPhoto, size: int) -> list[Copy]:
-        if photo.record.video:  # A still of it would be no copy.
-            return self._whole(photo)
-        if not (file := self.picture_file(photo)):
-            return []
+        copies = [copy for file in self.files(photo, "sized") for copy in self.rendered(photo, file, size)]
         with self._reader.view() as view:
             taken = self._reader.derive(view, photo).graph.metadata.taken
-        return [Copy(file, _dated(copy.rendered or b"", taken)) for copy in self.rendered(photo, file, size)]
-
-
-def foreseen_losses(reader: Reader, photo_ids: Iterable[str], pixels_only: bool) -> tuple[int, list[LeftOut]]:
-    """How many of the photos have a file to send, and the files that are gone. It reads none of them."""
-    photos, losses = 0, []
-    with reader.view() as view:
-        for photo_id in photo_ids:
-            files, left_out = one_of_each_kind(view.records.files(photo_id), unreadable)
-            photos += bool(files)
-            losses += left_out if not pixels_only else [] if files else left_out[:1]
-    return photos, losses
+        return [Copy(copy.original, _dated(copy.rendered or b"", taken)) for copy in copies]
 
 
 def check_size(size: object) -> None:

@@ -63,8 +63,9 @@ class PhotoExport:
         return len(self.photo_ids)
 
     def _check(self, *suffixes: str) -> None:
-        if self.path.suffix and self.path.suffix.lower() not in suffixes:
-            raise InvalidInput(f"End the file's name in {' or '.join(suffixes)}: {self.path.name}")
+        """A file of another kind may be a photo that the library does not know."""
+        if self.path.is_file() and self.path.suffix.lower() not in ("", *suffixes):
+            raise InvalidInput(f"{self.path} exists, and is no {' or '.join(suffixes)} file. Choose another name.")
         check_target(self.reader, self.path, self.overwrite)
 
     def _counted(self) -> Iterator[str]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from PIL import Image
@@ -21,7 +22,11 @@ from kg.protocols import RenderPhoto
 from ontology.errors import TriptychError
 from ontology.text import readable
 
-MISSING = "missing"
+Purpose = Literal["whole", "sized", "pixels"]
+"""To send all of a photo's files, to make a copy with no position, or to read its picture or frames."""
+
+_NO_SIZED_VIDEO = "a video, which is sent only as an original"
+_MISSING = "missing"
 _CHANGED = "changed since the last ingest"
 _COMPARED_SIDE = 32
 _MOST_DIFFERENCE = 4
@@ -42,17 +47,22 @@ class Originals:
     def __init__(self, layout: Layout, render: RenderPhoto) -> None:
         self._layout, self._render = layout, render
 
-    def of(self, photo: PhotoRecord) -> tuple[list[File], list[LeftOut]]:
-        return one_of_each_kind(photo.files, lambda file: unreadable(file) or self._changed(photo, file))
-
-    def clip_of(self, photo: PhotoRecord) -> tuple[list[File], list[LeftOut]]:
-        """The file of a Live Photo's clip, if it has one of its own."""
-        if not (clip := photo.metadata.clip) or not clip.path:
-            return [], []
-        if reason := unreadable(File(clip.path, 0, 0, "")):
-            return [], [LeftOut(clip.path, reason)]
-        status = Path(clip.path).stat()
-        return [File(clip.path, status.st_size, status.st_mtime_ns, "")], []
+    def of(self, photo: PhotoRecord, purpose: Purpose, verify: bool = True) -> tuple[list[File], list[LeftOut]]:
+        """The files to use, and those that cannot be had. Without `verify`, no file is read."""
+        if photo.video and purpose == "sized":
+            # It may hold a position in a track or between its frames, and a still of it would be no copy.
+            return [], [LeftOut(file.path, _NO_SIZED_VIDEO) for file in in_order_shown(photo.files)[:1]]
+        files, left_out = _one_of_each_kind(
+            photo.files, lambda file: _unreadable(file.path) or (self._changed(photo, file) if verify else None)
+        )
+        if purpose != "whole":
+            return files[:1], [] if files else left_out[:1]
+        if files and (clip := photo.metadata.clip) and clip.path:  # A Live Photo's. A motion photo's is inside it.
+            if reason := _unreadable(clip.path):
+                return files, [*left_out, LeftOut(clip.path, reason)]
+            status = Path(clip.path).stat()
+            files.append(File(clip.path, status.st_size, status.st_mtime_ns, ""))
+        return files, left_out
 
     def _changed(self, photo: PhotoRecord, file: File) -> str | None:
         """A file that was only touched or tagged will do. Another picture under its name must not be sent."""
@@ -70,7 +80,7 @@ class Originals:
         return _CHANGED if np.abs(before - after).mean() > _MOST_DIFFERENCE else None
 
 
-def one_of_each_kind(files: Iterable[File], fault: Callable[[File], str | None]) -> tuple[list[File], list[LeftOut]]:
+def _one_of_each_kind(files: Iterable[File], fault: Callable[[File], str | None]) -> tuple[list[File], list[LeftOut]]:
     """Of a photo's duplicates the first with no fault, and likewise of its RAW files, which come second."""
     by_kind: dict[bool, list[File]] = defaultdict(list)
     for file in in_order_shown(files):
@@ -88,14 +98,14 @@ def one_of_each_kind(files: Iterable[File], fault: Callable[[File], str | None])
     return found, left_out
 
 
-def unreadable(file: File) -> str | None:
-    path = Path(file.path)
+def _unreadable(name: str) -> str | None:
+    path = Path(name)
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would wait for ever.
-            return MISSING
+            return _MISSING
         path.open("rb").close()
     except (FileNotFoundError, NotADirectoryError):
-        return MISSING
+        return _MISSING
     except OSError as error:
         return f"cannot be read ({error.strerror})"
     return None

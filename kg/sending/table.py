@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from pyoxigraph import NamedNode
+
 from kg.model.fields import DETAIL_FIELDS
+from kg.model.photo_graph import photo_iri
 from kg.reader import Reader
 from kg.spreadsheets import spreadsheet_csv
-from kg.views.photo_details import PhotoDetails, ThingDetails, details_across
+from kg.views.photo_details import ThingDetails, details_across
+from ontology.namespaces import RDFS, TR
 from ontology.text import readable
 
 _LONGEST_CELL = 32_000
@@ -21,43 +25,43 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _SPLIT_FORMULA = re.compile(r"(?<=[;\t\r\n])[ \"]*+(?=[=+\-@＝＋－＠])")
 
 
-def _key(name: str) -> Callable[[Any], object]:
-    return lambda photo: photo[name]
+_COLUMNS = (
+    *("id", "file", "path", "kind"),
+    *(field.name for field in DETAIL_FIELDS),
+    *("places", "country", "latitude", "longitude", "width", "height", "duration"),
+    *("things", "relations", "text", "albums", "marks", "missing"),
+)
+
+
+def table_of(reader: Reader, photo_ids: Iterable[str]) -> Iterator[bytes]:
+    """CSV, with every value as the user has corrected it."""
+    rows = filter(None, (_row(reader, photo_id) for photo_id in photo_ids))
+    return spreadsheet_csv(chain([_COLUMNS], ([_cell(row[name]) for name in _COLUMNS] for row in rows)))
+
+
+def _row(reader: Reader, photo_id: str) -> dict[str, object] | None:
+    """None for a photo that has been pruned meanwhile."""
+    with reader.view() as view:
+        if not (stored := view.records.get(photo_id)):
+            return None
+        photo, node = details_across(reader.derive_frames(view, stored), []), NamedNode(photo_iri(photo_id))
+
+        def said(subject: Any, predicate: NamedNode) -> list[Any]:
+            return [quad.object for quad in view.store.quads_for_pattern(subject, predicate, None, TR.collections)]
+
+        return {
+            **photo,
+            "file": Path(photo["path"] or "").name,
+            "things": list(map(_thing, photo["things"])),
+            "relations": [f"{one['subject']} {one['predicate']} {one['object']}" for one in photo["relations"]],
+            "albums": sorted(label.value for album in said(node, TR.inAlbum) for label in said(album, RDFS.label)),
+            "marks": sorted(mark.value for mark in said(node, TR.marked)),
+        }
 
 
 def _thing(thing: ThingDetails) -> str:
     about = ", ".join(filter(None, [thing["name"], *(attribute["label"] for attribute in thing["attributes"])]))
     return f"{thing['label']} ({about})" if about else thing["label"]
-
-
-_COLUMNS: dict[str, Callable[[PhotoDetails], object]] = {
-    "id": _key("id"),
-    "file": lambda photo: Path(photo["path"] or "").name,
-    "path": _key("path"),
-    **{field.name: _key(field.name) for field in DETAIL_FIELDS},
-    **{
-        name: _key(name)
-        for name in ("places", "country", "latitude", "longitude", "width", "height", "kind", "duration")
-    },
-    "things": lambda photo: list(map(_thing, photo["things"])),
-    "relations": lambda photo: [f"{one['subject']} {one['predicate']} {one['object']}" for one in photo["relations"]],
-    "missing": _key("missing"),
-}
-
-
-def table_of(reader: Reader, photo_ids: Iterable[str]) -> Iterator[bytes]:
-    """CSV, with every value as the user has corrected it."""
-    rows = ([_cell(value(photo)) for value in _COLUMNS.values()] for photo in _details(reader, photo_ids))
-    return spreadsheet_csv(chain([list(_COLUMNS)], rows))
-
-
-def _details(reader: Reader, photo_ids: Iterable[str]) -> Iterator[PhotoDetails]:
-    for photo_id in photo_ids:
-        with reader.view() as view:
-            photo = view.records.get(photo_id)
-            details = photo and details_across(reader.derive_frames(view, photo), [])
-        if details:
-            yield details
 
 
 def _cell(value: object) -> str:

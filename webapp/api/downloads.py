@@ -17,8 +17,8 @@ from werkzeug.exceptions import BadRequest
 from kg.errors import NotFound
 from kg.sending.coco import CocoWriter
 from kg.sending.collect import Collector
-from kg.sending.copies import Copier, check_size, foreseen_losses
-from kg.sending.originals import nothing_to_send
+from kg.sending.copies import Copier, check_size
+from kg.sending.originals import Purpose, nothing_to_send
 from kg.sending.table import table_of
 from kg.user_input import number_from
 from ontology.text import readable
@@ -74,10 +74,9 @@ def prepare() -> tuple[dict[str, Any], int]:
     least = number_from(fields.get("min_score", 0), "least score", 0, 1)
     if not (photo_ids := selected_photos(fields)):
         raise BadRequest("There is no photo to download.")
-    pixels_only = bool(size) or chosen == "coco"
-    photos, left_out = (
-        (len(photo_ids), []) if chosen == "csv" else foreseen_losses(services().reader, photo_ids, pixels_only)
-    )
+    purpose: Purpose = "pixels" if chosen == "coco" else "sized" if size else "whole"
+    copier = Copier(services().reader, services().render_photo)
+    photos, left_out = (len(photo_ids), []) if chosen == "csv" else copier.foreseen(photo_ids, purpose)
     if not photos:
         raise nothing_to_send(left_out)
     download, key = _Download(photo_ids, chosen, size, least), secrets.token_urlsafe(12)

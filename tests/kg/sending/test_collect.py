@@ -17,10 +17,12 @@ from pathvalidate import is_valid_filename
 from PIL import ExifTags, Image
 
 from kg.model.photo import File
+from kg.model.video import Clip
 from kg.sending.archive import Member, zipped
 from kg.sending.copies import Copy
 from kg.sending.file_names import FileNames, name_key
 from tests.kg.sending.files import picture, scene_of
+from tests.scenes import make_video
 from triptych import TriptychError
 from triptych.cli import main
 
@@ -72,6 +74,7 @@ def test_a_file_that_appears_meanwhile_is_not_overwritten(holding, tmp_path, mon
     library, rival = holding(*map(scene_of, photos)), tmp_path / "sent/b.jpg"
     if not has_links:
         monkeypatch.setattr(os, "link", no_links)
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     with pytest.raises(TriptychError, match="exists"):
         library.collect(rival.parent, photos, on_progress=lambda at: at.done == 1 and rival.write_bytes(b"theirs"))
     assert contents(rival.parent) == {"a.jpg": photos[0].read_bytes(), "b.jpg": b"theirs"}
@@ -93,6 +96,29 @@ def test_an_interrupted_run_leaves_no_half_file(holding, tmp_path, monkeypatch, 
     with pytest.raises(KeyboardInterrupt):
         library.collect(tmp_path / name, photos)
     assert list(contents(tmp_path / "sent")) == left
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files with no name")
+def test_even_a_kill_would_leave_nothing_of_a_zip(holding, tmp_path):
+    photo, seen = picture(tmp_path / "a.jpg"), []
+    holding(scene_of(photo)).collect(
+        tmp_path / "sent/all.zip", photo, on_progress=lambda _: seen.extend((tmp_path / "sent").iterdir())
+    )
+    assert (seen, list(contents(tmp_path / "sent/all.zip"))) == ([], ["a.jpg"])
+
+
+def test_videos_and_clips_go_with_originals_and_never_with_sized_copies(holding, tmp_path):
+    still, clip, film = (
+        picture(tmp_path / "live.jpg"),
+        tmp_path / "live.MOV",
+        picture(tmp_path / "film.mp4", format="PNG"),
+    )
+    clip.write_bytes(b"ISO6709 +48.8+002.3/")
+    library = holding(scene_of(still, clip=Clip(3, path=str(clip))), make_video(scene_of(film)))
+    assert library.collect(tmp_path / "whole", [still, film]).written == ["live.jpg", "live.MOV", "film.mp4"]
+    report = library.collect(tmp_path / "sized", [still, film], size=100)
+    assert list(contents(tmp_path / "sized")) == ["live.jpg"]
+    assert [(file.path, "video" in file.reason) for file in report.left_out] == [(str(film), True)]
 
 
 def test_missing_and_replaced_files_are_reported_and_a_tagged_one_is_sent(holding, tmp_path):

@@ -75,6 +75,17 @@ def test_a_spreadsheet_finds_the_accents_and_no_formula(catalogue, tmp_path):
     assert {cell.get("Row") for cell in cells} == {"0", "1", "2"}
 
 
+def test_albums_marks_and_hidden_photos_are_in_the_table_and_the_graph(catalogue, tmp_path):
+    catalogue.add_to_album("Grand tour", search="")
+    catalogue.hide(ride := tmp_path / "ride.jpg")
+    catalogue.export(tmp_path / "all.csv")
+    rows = [(row["albums"], row["marks"]) for row in rows_of(tmp_path / "all.csv")]
+    assert rows == [("Grand tour", ""), ("Grand tour", "hidden")]
+    graph = catalogue.graph(search="cat")
+    assert graph.query('ASK { ?photo tr:inAlbum/rdfs:label "Grand tour" }')
+    assert catalogue.photo_id(ride) not in graph.serialize()
+
+
 def test_some_photos_graph_is_exported_but_is_no_backup(catalogue, tmp_path):
     catalogue.export(tmp_path / "horses.ttl", search="horse")
     assert set(rdflib.Graph().parse(tmp_path / "horses.ttl")) == set(catalogue.graph(search="horse"))

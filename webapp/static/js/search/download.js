@@ -10,7 +10,7 @@ import { addAction } from "./selection-bar.js";
 const SIZES = [1280, 2048, 4096];
 const CHOICES = [
   ["originals", "Originals", "The files as they are, with any position that they hold."],
-  ["sized", "Smaller copies", "JPEGs that open anywhere, and hold no position."],
+  ["sized", "Smaller copies", "JPEGs that open anywhere, and hold no position. No videos."],
   ["csv", "Table", "A row for each photo, as CSV for a spreadsheet."],
   ["coco", "Training set", "Originals, boxes and relations, in COCO’s format."],
 ];
