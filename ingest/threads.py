@@ -17,6 +17,13 @@ Heartbeat = Callable[[], None]
 
 _HEARTBEAT_SECONDS = 0.25
 
+_this_thread = threading.local()
+
+
+def is_abandoned() -> bool:
+    """Whether nobody waits any more for what this thread of `in_threads` is doing, as after Ctrl-C."""
+    return hasattr(_this_thread, "ended") and _this_thread.ended.is_set()
+
 
 def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, heartbeat: Heartbeat, ahead: int = 2
@@ -32,7 +39,8 @@ def in_threads(
             heartbeat()
         return item, future.result()
 
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="ingest")
+    ended = threading.Event()
+    pool = ThreadPoolExecutor(threads, "ingest", initializer=lambda: setattr(_this_thread, "ended", ended))
     try:
         for item in items:
             pending.append((item, pool.submit(function, item)))
@@ -41,6 +49,7 @@ def in_threads(
         while pending:
             yield oldest()
     finally:
+        ended.set()
         pool.shutdown(cancel_futures=True)
 
 

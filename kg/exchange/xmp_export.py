@@ -47,7 +47,7 @@ def export_sidecars(reader: Reader, folder: str | os.PathLike[str]) -> SidecarRe
         trees = {tuple(_parts(file.path)[:-1]) for file in files}
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*trees, strict=False))))
         for photo in view.records.photos():
-            packet = packet_of(reader.derive(view, photo))
+            packet = packet_of(*reader.derive_frames(view, photo))
             for file in photo.record.files:
                 if file.missing and file.path in present:  # Another photo has that name now.
                     continue

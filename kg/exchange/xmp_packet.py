@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from kg.exchange import xmp_format
@@ -19,27 +19,29 @@ _PLACE_PROPERTIES = ("photoshop:City", "photoshop:State", "photoshop:Country")
 Property = tuple[XmpProperty, Iterable[object]]
 
 
-def packet_of(derivation: Derivation) -> bytes:
+def packet_of(derivation: Derivation, *later_frames: Derivation) -> bytes:
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": xmp_format.TOOLKIT})
     about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", {"rdf:about": ""})
-    for xmp, values in _properties(derivation):
+    for xmp, values in _properties(derivation, later_frames):
         if texts := [_NOT_XML.sub("", str(value)) for value in values if value not in (None, "")]:
             _add(about, xmp, texts)
     indent(root)
     return xmp_format.with_digest(tostring(root, "utf-8", xml_declaration=True) + b"\n")
 
 
-def _properties(derivation: Derivation) -> Iterator[Property]:
+def _properties(derivation: Derivation, later_frames: Sequence[Derivation]) -> Iterator[Property]:
     metadata, caption = derivation.graph.metadata, derivation.graph.caption
     moved = "places" in derivation.scene.corrected
     values = {field.name: field.values_in(metadata) for field in FIELDS.values()}
     values["description"] = (metadata.description or caption,)
+    frames = (derivation, *later_frames)
+    values["people"] = tuple(dict.fromkeys(name for frame in frames for name in frame.graph.metadata.people))
     if metadata.title == metadata.headline and "title" not in derivation.scene.corrected:
         values["title"] = ()  # The file has no title, and its headline stands in.
     if moved:
         values["sublocation"] = ()
     yield from ((xmp, its) for name, its in values.items() if (xmp := FIELDS[name].xmp))
-    paths = [*_own_keywords(metadata), *_guesses(derivation)]
+    paths = [*_own_keywords(metadata), *dict.fromkeys(guess for frame in frames for guess in _guesses(frame))]
     yield XmpProperty("lr:hierarchicalSubject", "rdf:Bag"), paths
     yield XmpProperty("digiKam:TagsList", "rdf:Seq"), map(xmp_format.swap_separators, paths)
     yield XmpProperty("Iptc4xmpCore:AltTextAccessibility", "rdf:Alt"), [caption]

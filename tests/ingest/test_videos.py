@@ -103,15 +103,16 @@ def samsung_trailer(movie):
     return block + directory + struct.pack("<I", len(directory)) + b"SEFT"
 
 
-@pytest.mark.parametrize("maker", ["old Google", "Google", "Samsung"])
+@pytest.mark.parametrize("maker", ["old Google", "Google", "Samsung", "untagged"])
 def test_a_motion_photo_holds_its_clip(tmp_path, maker):
     movie = write_video(tmp_path / "a.mp4", [slide(0)]).read_bytes()
     attributes = {
         "old Google": f'xmlns:G="urn:g" G:MicroVideo="1" G:MicroVideoOffset="{len(movie)}"',
         "Google": f'xmlns:Item="urn:i" Item:Semantic="MotionPhoto" Item:Length="{len(movie)}"',
     }
+    padding = b"" if maker == "untagged" else bytes(7)
     still = jpeg(xmp=xmp(attributes.get(maker, "")).encode())
-    path = write(tmp_path / "a.jpg", still + (samsung_trailer(movie) if maker == "Samsung" else movie))
+    path = write(tmp_path / "a.jpg", still + (samsung_trailer(movie) if maker == "Samsung" else padding + movie))
     found = clip_of(str(path), read_embedded(str(path)), [])
     assert (found.duration, path.read_bytes()[found.offset :][: found.size]) == (2, movie)
     write(path, still)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import UnreadablePhoto
+from ingest.threads import is_abandoned
 from kg.child_process import ChildProcess, ChildStopped
 from kg.model.video import Footage, SegmentFormat
 
@@ -77,8 +78,10 @@ def guarded(function: Callable[..., Any], *arguments: Any, seconds: float) -> An
     """Calls a function in a decoding process. A hang or a crash there comes out as `UnreadablePhoto`."""
     try:
         with _decoders.borrowed() as child:
-            return child.call(function, *arguments, seconds=seconds, megabytes=MOST_MEGABYTES)
+            return child.call(function, *arguments, seconds=seconds, megabytes=MOST_MEGABYTES, cancel=is_abandoned)
     except ChildStopped as stop:
+        if stop.reason == "cancelled":
+            raise UnreadablePhoto("interrupted", lasting=False) from stop
         if stop.reason == "time":  # A slow drive may be to blame.
             raise UnreadablePhoto(f"too slow (decoding it took over {seconds:g} seconds)", lasting=False) from stop
         harm = "ran out of memory" if stop.reason == "memory" else "crashed"

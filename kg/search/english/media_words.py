@@ -25,12 +25,16 @@ _STILLS = regex.compile(
 )
 
 
+def no_video(lexicon: Lexicon) -> Not:
+    return Not(of_kind(lexicon.attributes["video"]))
+
+
 def read_media(sentence: str, token: Phrase, lexicon: Lexicon) -> Phrase | None:
     if found := _BOTH.match(sentence, token.start):
         return replace(token, role="filler", end=found.end(), key=key_of(found[0]))
     if found := _STILLS.match(sentence, token.start):
-        no_video = Not(of_kind(lexicon.attributes["video"]))
-        return replace(token, role="filter", end=found.end(), key=key_of(found[0]), condition=no_video, final=True)
+        condition = no_video(lexicon)
+        return replace(token, role="filter", end=found.end(), key=key_of(found[0]), condition=condition, final=True)
     return None
 
 

@@ -12,6 +12,7 @@ from kg.search.english.clock import read_clock
 from kg.search.english.dates import read_date
 from kg.search.english.field_words import FIELD_WORDS, has_field
 from kg.search.english.labels import field_label, of_kind, values_label
+from kg.search.english.media_words import no_video
 from kg.search.english.names import Names, keywords, named_values, own_time, text_contains
 from kg.search.english.phrase import Phrase
 from kg.search.english.readings import as_noun, as_place
@@ -84,6 +85,8 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
         return text_contains(names, value, *_TEXT_PREFIXES[prefix])
     if prefix == "area":
         return read_area(value)
+    if prefix == "kind" and key in ("photo", "photos", "still", "stills"):
+        return no_video(names.lexicon)
     if prefix == "kind":
         return of_kind(kind) if (kind := names.lexicon.photo_kinds.get(key)) else None
     if prefix == "has":

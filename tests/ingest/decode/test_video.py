@@ -12,6 +12,7 @@ from PIL import Image
 from ingest.decode import decode, decode_frames, read_embedded, video
 from ingest.decode.formats import NOT_A_PHOTO, UnreadablePhoto
 from ingest.decode.video import choice, reading
+from ingest.threads import in_threads
 from kg.model.video import SEGMENT_SECONDS, Footage
 from tests.videos import slide, slide_number, write_video
 
@@ -174,6 +175,19 @@ def test_a_decoder_that_dies_or_hangs_costs_one_file(tmp_path, fault, reason):
     with pytest.raises(UnreadablePhoto, match=reason):
         video.guarded(*fault, seconds=1 if reason == "too slow" else 60)
     assert read_embedded(path).size == (96, 64)
+
+
+def test_an_ingest_that_is_ended_does_not_wait_for_its_decoder():
+    def work(seconds):
+        try:
+            video.guarded(time.sleep, seconds, seconds=600)
+        except UnreadablePhoto as error:
+            reasons.append((error.reason, error.lasting))
+
+    reasons = []
+    results = in_threads(work, [0, 500], 2, lambda: None)
+    next(results), results.close()
+    assert reasons == [("interrupted", False)]
 
 
 def test_a_long_video_is_sampled_and_not_decoded_whole(tmp_path, monkeypatch):

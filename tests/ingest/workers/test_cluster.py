@@ -19,6 +19,7 @@ from ingest.workers.ray_cluster import Shares, shares_of
 from kg.layout import Layout
 from kg.storage.progress import read_progress
 from tests.ingest.pictures import jpeg, write
+from tests.videos import write_video
 from triptych import Library, TriptychError
 
 needs_ray = pytest.mark.skipif(importlib.util.find_spec("ray") is None, reason="needs the extra triptych[ray]")
@@ -84,6 +85,9 @@ def graph(library):
 def test_the_graph_equals_a_local_runs_though_a_worker_is_killed(library, folder, sample_photos, tmp_path, cluster):
     for number, path in enumerate(sorted(sample_photos.iterdir()) * 3):
         write(folder / f"{number}.jpg", jpeg(Image.open(path)) + bytes([number]))
+    write_video(
+        folder / "slides.mp4", [Image.open(path).resize((320, 240)) for path in sorted(sample_photos.iterdir())[:2]]
+    )
     write(folder / "broken.jpg", jpeg()[:400])
     library.ingest(folder)
 
@@ -107,7 +111,7 @@ def test_the_graph_equals_a_local_runs_though_a_worker_is_killed(library, folder
         summary = json.load(driver.stdout)
 
     assert len(actors) == 2, "a second worker should have taken over"
-    assert (summary["added"], list(summary["skipped"])) == (18, [str(folder / "broken.jpg")])
+    assert (summary["added"], list(summary["skipped"])) == (19, [str(folder / "broken.jpg")])
     with Library(remote) as on_ray:
         assert graph(on_ray) == graph(library) != set()
 

@@ -58,6 +58,7 @@ def found(library, text):
         ("videos of dogs", {"ride": 0}),
         ("dog videos", {"ride": 0}),
         ("dogs, videos only", {"ride": 0}),
+        ("kind:photo", {"dog": None}),
         ("photos only", {"dog": None}),
         ("dogs photos only", {"dog": None}),
         ("only photos of dogs", {"dog": None}),
@@ -137,3 +138,17 @@ def test_a_backup_keeps_the_frames_and_their_corrections(library, tmp_path):
         restored.restore(tmp_path / "backup.nq")
         assert restored.photo(SAFARI) == library.photo(SAFARI)
     assert graph_of(tmp_path / "restored") == graph_of(library.path)
+
+
+def test_albums_and_hiding_cover_every_frame(library):
+    library.add_to_album("Trip", [SAFARI, DOG])
+    assert found(library, "horse album:Trip") == {"safari": 1}
+    assert found(library, "horse not album:Trip") == {"ride": 1}
+    library.hide([SAFARI])
+    assert found(library, "horse") == {"ride": 1}
+
+
+def test_a_sidecar_lists_what_any_frame_shows(shared, tmp_path):
+    shared.export_sidecars(tmp_path)
+    [sidecar] = tmp_path.rglob("safari*.xmp")
+    assert all(f"|{thing}<" in sidecar.read_text() for thing in ("zebra", "horse"))
