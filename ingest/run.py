@@ -126,6 +126,7 @@ class Run:
         self.summary.missing = sum(self._file_map.owner(path) is not None for path in self._missing)
         self._remove_unwanted(roots)
         self._recorder.finish(self._in_scope.values(), within(roots).match)
+        self._writer.publish()  # New photos need not wait to be compared with every other.
         self._find_duplicates()
         self._apply_changed_rules()
         self._failures.check_at_end()
@@ -279,8 +280,10 @@ class Run:
     def _remove_unwanted(self, roots: list[str]) -> None:
         scanned, photos = within(roots).match, self._file_map.photos.values()
         unseen = (p for p in photos if p.id not in self._in_scope and all(map(scanned, p.files)))
-        unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found), *self._joined_by_stills()]
+        unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found)]
         self.summary.removed = remove_uncorrected(self._writer, unwanted)
+        if clips := [video.id for video in self._joined_by_stills() if video.stored]:
+            self.summary.removed += len(self._writer.absorb(clips))
         for photo in self._recorder.trashed:
             self._in_scope.pop(photo.id, None)
 

@@ -145,6 +145,22 @@ class Writer:
         self.session.run(Indexer.catch_up)
         return going
 
+    def absorb(self, photo_ids: Iterable[str]) -> list[str]:
+        """Removes photos whose files have become part of another, unless the user has said something of them.
+
+        Their content stays in the library, so no trace is erased, which would take a rebuild.
+        """
+        with self.records.database.writing():
+            said, owed = self.records.count_said(), self.records.removed()
+            going = [photo for photo in photo_ids if photo not in said]
+            self.records.remove(going)
+            if not owed:
+                self.records.forget_removed()
+        self.session.run(Indexer.catch_up)
+        for photo_id in going:
+            self.layout.thumbnail(photo_id).unlink(missing_ok=True)
+        return going
+
     def copy_corrections(self, from_id: str, to_id: str) -> None:
         """The copies come before any that the photo has of its own. Its marks are copied too."""
         with self.records.database.writing():

@@ -15,7 +15,9 @@ from ingest.watch.batch import Batch
 from ingest.watch.process import Listener
 from kg.layout import Layout
 from kg.storage.record_store import RecordStore
+from kg.storage.write_session import WriteSession
 from tests.ingest.pictures import bag, dng, exif, jpeg, noise, write, xmp
+from tests.videos import slide, write_video
 from triptych import Library, TriptychError
 from triptych.library.watching import _IngestBatch
 
@@ -103,6 +105,16 @@ def test_the_halves_of_a_pair_meet_though_they_come_apart(library, folder, inges
     raw = write(folder / "img_1.dng", dng(noise(0)))
     assert ingest_only(raw).summary.added == 0
     assert library.photo_id(raw) == library.photo_id(picture)
+
+
+def test_a_clip_that_comes_before_its_still_joins_it_without_a_rebuild(library, folder, ingest_only, monkeypatch):
+    library.ingest(folder)
+    assert ingest_only(write_video(folder / "A.MOV", [slide(0)], seconds=1)).summary.added == 1
+    video = library.photo_id(folder / "A.MOV")
+    monkeypatch.delattr(WriteSession, "rebuild")
+    assert ingest_only(still := write(folder / "A.JPG", jpeg(noise(0)))).summary.removed == 1
+    assert list(state(library)) == [library.photo_id(still)] and library.photo(still)["playback"]
+    assert library.search("").total == 1 and not Layout(library.path).has_thumbnail(video)
 
 
 def test_files_that_are_being_written_are_postponed(library, folder, ingest_only):
