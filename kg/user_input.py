@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
-from kg.errors import InvalidInput
+from kg.errors import InvalidInput, NotFound
 from kg.model.analysis import Box
 from kg.model.photo import PhotoRecord
 from ontology.english import article
-from ontology.text import readable
+from ontology.text import fold, readable
 from ontology.vocabulary import AttributeTerm, Term
 
 AnyTerm = TypeVar("AnyTerm", Term, AttributeTerm)
@@ -43,6 +43,12 @@ def name_from(value: object) -> str:
     if not any(map(str.isalnum, name)) or any(unicodedata.category(letter) == "Cc" for letter in name):
         raise InvalidInput("A name needs a letter or a digit, and can hold no control character.")
     return name
+
+
+def nobody_called(name: str, known: Iterable[str]) -> NotFound:
+    alike = [other for other in known if fold(name) in fold(other)][:3]
+    advice = f" Did you mean {' or '.join(alike)}?" if alike else ""
+    return NotFound(f"Nobody in the library is called “{name}”.{advice}")
 
 
 def number_from(value: Any, what: str, lowest: float, highest: float) -> float:

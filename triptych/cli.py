@@ -5,6 +5,7 @@ import click
 from triptych.commands.correcting import correct, corrections, undo
 from triptych.commands.exchanging import export, restore
 from triptych.commands.maintaining import check, prune, reason, status
+from triptych.commands.naming import people
 from triptych.commands.organising import album, duplicates, favourite, hide, unhide
 from triptych.commands.querying import sparql
 from triptych.commands.searching import search, show
@@ -25,6 +26,7 @@ _COMMANDS = [
     favourite,
     hide,
     ingest,
+    people,
     prune,
     reason,
     restore,

@@ -97,7 +97,7 @@ def photo(details: Mapping[str, Any], marks: Marks) -> None:
             rows.append((name.replace("_", " "), shown, details["sources"].get(name, "")))
     say_table([*rows, ("kinds", _attributes(details), "")])
     things = details["things"]
-    _section("Things", [(t["id"], t["label"], f"{t['score']:.2f}", _box(t["box"]), _attributes(t)) for t in things])
+    _section("Things", [(t["id"], _thing(t), f"{t['score']:.2f}", _box(t["box"]), _attributes(t)) for t in things])
     _section("Relations", map(_relation, details["relations"]))
     _section(
         "Text",
@@ -190,6 +190,10 @@ def _section(title: str, rows: Iterable[tuple[str, ...]]) -> None:
 
 def _attributes(subject: Mapping[str, Any]) -> str:
     return ", ".join(attribute["label"] for attribute in subject["attributes"])
+
+
+def _thing(thing: Mapping[str, Any]) -> str:
+    return f"{thing['name']} ({thing['label']})" if thing["name"] else thing["label"]
 
 
 def _relation(relation: Mapping[str, Any]) -> tuple[str, ...]:

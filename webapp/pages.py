@@ -47,6 +47,11 @@ def review() -> str:
     return render_template("review.html")
 
 
+@routes.get("/people")
+def people() -> str:
+    return render_template("people.html")
+
+
 @routes.get("/console")
 def console() -> str:
     listed = examples()

@@ -43,7 +43,7 @@ def read_metadata(embedded: Embedded, paths: Sequence[str], sidecars: Iterable[s
     if embedded.pages > 1 and paths:
         warnings.append(f"{paths[0]} has {embedded.pages} pages. Only the first is indexed.")
     claims = _usable([*_embedded_claims(embedded), *_name_claims(paths)])
-    picture = Metadata(*embedded.size, pages=embedded.pages)
+    picture = Metadata(*embedded.size, pages=embedded.pages, orientation=embedded.orientation)
     return resolve(picture, claims, tuple(read)), warnings
 
 

@@ -62,6 +62,7 @@ def resolve(picture: Metadata, claims: tuple[Claim, ...], sidecars: tuple[Sideca
         keyword_paths=paths,
         written_place=written_place.value if written_place else (),
         pages=picture.pages,
+        orientation=picture.orientation,
         clip=picture.clip,
         turn=turn.value if turn else 1,
         sources={field: choice.source for field, choice in known.items()},

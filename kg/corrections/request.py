@@ -25,6 +25,11 @@ def new_id() -> str:
     return uuid.uuid4().hex[:12]
 
 
+def time_now() -> str:
+    """As `Correction.made` has it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 class UnreasonedPhoto(NamedTuple):
     """A photo's scene, and a way to get its inferred facts, which take far longer and which few corrections need."""
 
@@ -55,8 +60,7 @@ class CorrectionRequest:
 
     def header(self, sentence: str) -> tuple[str, str, str, str]:
         """The values that every correction starts with."""
-        made = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return self.id, self.scene.record.id, made, sentence
+        return self.id, self.scene.record.id, time_now(), sentence
 
     def says_unknown(self, key: str) -> bool:
         """Whether a field is given as null, which is not the same as left out."""

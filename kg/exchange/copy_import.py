@@ -13,6 +13,7 @@ from kg.exchange.collection_import import restore_collections
 from kg.exchange.config_files import write_config_files
 from kg.layout import refuse_newer
 from kg.storage.dated_copies import DatedCopy
+from kg.storage.individuals import record_people, recorded_people
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import convert
 from kg.writer import Writer
@@ -30,7 +31,7 @@ def read_copy(path: Path) -> DatedCopy:
 
 
 def import_copy(writer: Writer, path: Path) -> int:
-    """Adds the corrections, albums, rules and ontology that the library lacks. Returns how many photos were found."""
+    """Adds all that the user said and the library lacks. Returns how many photos were found."""
     copy = read_copy(path)
     write_config_files(writer.layout, copy.config, path)
     write_settings(writer.layout, copy.config.settings)
@@ -40,6 +41,7 @@ def import_copy(writer: Writer, path: Path) -> int:
             # In the order made, so that one which the user has made since still wins.
             merged = {correction.id: correction for correction in (*corrections, *writer.records.corrections(photo_id))}
             writer.records.put_corrections(photo_id, sorted(merged.values(), key=lambda correction: correction.made))
+        record_people(writer.records, dict.fromkeys((*recorded_people(writer.records).edits, *copy.people)))
         collected = restore_collections(copy.collections, writer.records)
     writer.reason()
     return len(matched.keys() | collected)

@@ -33,7 +33,13 @@ DIGEST = "triptych:Digest"
 """The SHA-256 of the sidecar with `BLANK_DIGEST` in its place. It no longer fits once anybody changes a byte."""
 BLANK_DIGEST = "0" * 64
 
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DIGEST_VALUE = re.compile(rf"(?<=<{DIGEST}>)[0-9a-f]{{64}}".encode())
+
+
+def as_xml_text(text: str) -> str:
+    """Without the characters that XML cannot hold."""
+    return _NOT_XML.sub("", text)
 
 
 def swap_separators(path: str) -> str:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from kg.exchange import xmp_format
+from kg.exchange.xmp_regions import regions_element
 from kg.model.dates import is_exact, iso_text, span_of
 from kg.model.fields import FIELDS, XmpProperty
 from kg.model.metadata import KEYWORD_SEPARATOR, Metadata
 from kg.reasoning.reasoner import Derivation
 from ontology.namespaces import RDF, TR
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACE_PROPERTIES = ("photoshop:City", "photoshop:State", "photoshop:Country")
 
 Property = tuple[XmpProperty, Iterable[object]]
@@ -23,8 +22,10 @@ def packet_of(derivation: Derivation, *later_frames: Derivation) -> bytes:
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/", "x:xmptk": xmp_format.TOOLKIT})
     about = SubElement(SubElement(root, "rdf:RDF", {"xmlns:rdf": RDF.iri}), "rdf:Description", {"rdf:about": ""})
     for xmp, values in _properties(derivation, later_frames):
-        if texts := [_NOT_XML.sub("", str(value)) for value in values if value not in (None, "")]:
+        if texts := [xmp_format.as_xml_text(str(value)) for value in values if value not in (None, "")]:
             _add(about, xmp, texts)
+    if (regions := regions_element(derivation.scene)) is not None:
+        about.append(regions)
     indent(root)
     return xmp_format.with_digest(tostring(root, "utf-8", xml_declaration=True) + b"\n")
 

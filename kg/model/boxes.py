@@ -24,3 +24,9 @@ def iou(one: Box | None, other: Box | None) -> float:
         return 1.0
     shared = area(intersection(one, other))
     return shared / (area(one) + area(other) - shared) if shared else 0.0
+
+
+def box_of_fragment(fragment: str) -> Box:
+    """From a value of tr:region, such as "xywh=percent:10,20,50,70"."""
+    x, y, width, height = (round(float(side) / 100, 4) for side in fragment.rpartition(":")[2].split(","))
+    return x, y, width, height

@@ -81,6 +81,8 @@ class Metadata:
     sidecars: tuple[Sidecar, ...] = ()
     clip: Clip | None = None
     regions: tuple[FaceRegion, ...] = ()
+    orientation: int = 1
+    """How the file says that its stored pixels are to be turned, numbered as in EXIF."""
 
     @property
     def is_favourite(self) -> bool:

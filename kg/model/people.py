@@ -47,6 +47,7 @@ class Rename(_Edit, frozen=True, tag="rename-person"):
     """An individual gets a new name. If somebody has it already, the two are merged."""
 
     new: str
+    merges: bool = False
 
 
 class SetOtherNames(_Edit, frozen=True, tag="set-other-names"):
@@ -83,9 +84,9 @@ class PeopleDirectory:
             one = found.pop(person_key(edit.name), None) or Individual(edit.name)
             match edit:
                 case Rename(new=new):
-                    into = found.get(person_key(new))
-                    others = dict.fromkeys((*(into.other_names if into else ()), *one.other_names))
-                    one = Individual(new, tuple(others), into.hidden if into else one.hidden)
+                    into = found.get(person_key(new)) or Individual(new, hidden=one.hidden and not edit.merges)
+                    others = dict.fromkeys((*into.other_names, *one.other_names))
+                    one = Individual(new, tuple(others), into.hidden)
                 case SetOtherNames():
                     one = replace(one, other_names=edit.other_names)
                 case SetHidden():
@@ -98,7 +99,7 @@ class PeopleDirectory:
 
         Only later renames apply to the user's word, so a name that a rename has freed can be used again.
         """
-        start = bisect_left(self.edits, said, key=lambda edit: edit.made)
+        start = self._first_since(said)
         if start and person_key(name) in self._ever_other_names:
             name = PeopleDirectory(self.edits[:start]).known_as(name)
         return self._renamed(name, start)
@@ -109,10 +110,12 @@ class PeopleDirectory:
         owners = [one.name for one in self.edited.values() if key in map(person_key, one.other_names)]
         return owners[0] if len(owners) == 1 else name
 
-    def only_of(self, keys: set[str]) -> PeopleDirectory:
-        """Without the edits of anybody whose key today is not among these."""
-        kept = (edit for at, edit in enumerate(self.edits) if person_key(self._renamed(edit.name, at)) in keys)
-        return PeopleDirectory(tuple(kept))
+    def subject_now(self, edit: PersonEdit) -> str:
+        """Today's name for whomever an edit was about, even one that has been undone."""
+        return self._renamed(edit.name, self._first_since(edit.made))
+
+    def _first_since(self, time: str) -> int:
+        return bisect_left(self.edits, time, key=lambda edit: edit.made)
 
     def _renamed(self, name: str, start: int) -> str:
         """After the renames from a position among the edits on."""

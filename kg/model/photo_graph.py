@@ -47,6 +47,8 @@ class GraphThing:
     """The direction of its box's SigLIP 2 vector, as int8. Only a photo's main boxed things have one."""
     name: str | None = None
     """That of the named individual that it is."""
+    face: Box | None = None
+    """The region of the file that named it."""
     refused_names: frozenset[str] = frozenset()
     """The `person_key` of each individual that the user has said it is not."""
 

@@ -10,9 +10,9 @@ from kg.model.boxes import area, intersection, iou
 from kg.model.metadata import FaceRegion
 
 _LEAST_INSIDE = 0.5
-_LEAST_FIT = 0.2
+_LEAST_FIT = 0.1
 _WHOLE_BODY_IOU = 0.5
-_OTHER_READING_LEAD = 0.2
+_OTHER_READING_LEAD = 0.3
 """By how much a face must on average fit better in another reading of the regions, for that one to be taken."""
 _FACE_ON_ANIMAL = 0.6
 """Most programs have only the type Face, and people use it for their pets too."""
@@ -77,7 +77,7 @@ def _fit(face: Box, pet: bool, body: Body, aspect: float) -> float:
     heads = max(width * aspect, height) / max(face[2] * aspect, face[3])
     size = min(1.0, _MOST_HEADS / heads) ** 2
     if body.animal:  # Its head may be anywhere, but a rider's face is small beside the horse.
-        return trust * inside * (max(size, 0.5) if pet else min(1.0, 5 / heads) ** 3) * (0.8 + 0.2 / max(heads, 1))
+        return trust * inside * (max(size, 0.5) if pet else min(1.0, 5 / heads) ** 4) * (0.8 + 0.2 / max(heads, 1))
     if width * aspect > 1.3 * height:  # Somebody lying down may have their head at any height.
         return trust * inside * size * (1 - 0.5 * (face[1] - top > height / 3))
     # Hair, a hat or a raised arm lies above the face. A child who is held has theirs far lower in the holder's box.

@@ -121,6 +121,7 @@ class Derivation:
                 garment_hints=tuple(t.weak_garments),
                 region=t.region,
                 name=t.naming.name if t.naming else None,
+                face=t.face,
                 refused_names=frozenset(t.refused_names | self.scene.absent),
             )
             for t in seen.values()

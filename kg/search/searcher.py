@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, cast, get_args
 import numpy as np
 
 from kg.errors import NotFound
+from kg.model.named_individuals import NamedIndividual, NameSuggestion
 from kg.model.photo_graph import photo_iri
 from kg.protocols import Embedding, TextEncoder
-from kg.search.assist import albums, builder, completion, maps
+from kg.search.assist import albums, builder, completion, maps, people
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
@@ -241,6 +242,20 @@ class Searcher:
         with self._context() as context:
             photos = dict(enumerate(context.index.picture_iris()))
             return {text: _look_scores(context, text, photos) for text in texts}
+
+    def people(self) -> list[NamedIndividual]:
+        """Every named person and pet, hidden or not, the most photographed first."""
+        with self._context() as context:
+            return list(context.cached("people", lambda: people.individuals(context)))
+
+    def person(self, name: str) -> NamedIndividual:
+        with self._context() as context:
+            return people.individual_called(context, name)
+
+    def name_suggestions(self, name: str, limit: int = 60) -> list[NameSuggestion]:
+        """Unnamed things that look like an individual, likeliest first."""
+        with self._reader.view() as view, self._context_of(view) as context:
+            return people.suggestions_for(context, view.store, name, limit)
 
     def class_counts(self) -> dict[str, int]:
         with self._context() as context:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -15,7 +15,9 @@ from kg.config.user_config import UserConfig, read_config
 from kg.corrections.actions import AnyCorrection
 from kg.layout import FORMAT, Layout
 from kg.model.collections import Collection
+from kg.model.people import PersonEdit
 from kg.model.photo import File
+from kg.storage.individuals import recorded_people
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
 from ontology.errors import SourceError
@@ -57,6 +59,7 @@ class DatedCopy:
     config: UserConfig
     photos: tuple[CorrectedPhoto, ...]
     collections: CopiedCollections = field(default_factory=CopiedCollections)
+    people: tuple[PersonEdit, ...] = ()
 
 
 def copy_paths(layout: Layout) -> list[Path]:
@@ -74,7 +77,9 @@ def keep_copy(layout: Layout, records: RecordStore) -> None:
     text = dump(copy)
     if earlier and earlier[-1].read_bytes() == text.encode():
         return
-    if not (earlier or copy.photos or copy.collections.each or copy.config.rules or copy.config.ontology):
+    if not (
+        earlier or copy.photos or copy.collections.each or copy.people or copy.config.rules or copy.config.ontology
+    ):
         return
     layout.copies.mkdir(mode=0o700, exist_ok=True)
     if status and _holds_more(content := today.read_bytes(), copy, records):
@@ -106,8 +111,8 @@ def _day_of(path: Path) -> str:
     return path.name[: len("2000-01-01")]
 
 
-def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:
-    """Takes photos out of every copy."""
+def remove_photos(layout: Layout, photo_ids: Set[str], is_kept: Callable[[PersonEdit], bool]) -> None:
+    """Takes photos out of every copy, and the edits to individuals that are not kept."""
     remove_partial_files(layout.copies)
     for path in copy_paths(layout):
         try:
@@ -116,7 +121,8 @@ def remove_photos(layout: Layout, photo_ids: Set[str]) -> None:
             path.unlink()  # It cannot be imported, and what is left of it may name them.
             continue
         photos = tuple(photo for photo in copy.photos if photo.id not in photo_ids)
-        if (kept := replace(copy, photos=photos, collections=copy.collections.without(photo_ids))) != copy:
+        people, collections = tuple(filter(is_kept, copy.people)), copy.collections.without(photo_ids)
+        if (kept := replace(copy, photos=photos, collections=collections, people=people)) != copy:
             write_text(path, dump(kept))
 
 
@@ -137,7 +143,9 @@ def _copy_of(layout: Layout, records: RecordStore) -> DatedCopy:
     for correction in records.corrections():
         by_photo[correction.photo].append(correction)
     photos = tuple(_corrected(photo_id, records.files(photo_id), made) for photo_id, made in by_photo.items())
-    return DatedCopy(FORMAT, written_config(layout, records), photos, _collections(records))
+    return DatedCopy(
+        FORMAT, written_config(layout, records), photos, _collections(records), recorded_people(records).edits
+    )
 
 
 def _collections(records: RecordStore) -> CopiedCollections:

@@ -12,7 +12,7 @@ from kg.protocols import TextEncoder
 from kg.storage.collection_store import COLLECTIONS_CHANGED
 from kg.storage.config_reloader import ConfigReloader
 from kg.storage.graph_buffer import MOST_WAITING
-from kg.storage.individuals import recorded_people
+from kg.storage.individuals import PEOPLE_CHANGED, recorded_people
 from kg.storage.progress import Progress
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import StoredPhoto
@@ -61,7 +61,7 @@ class Indexer:
         for done, photo_id in enumerate(photo_ids, 1):
             if photo_id == COLLECTIONS_CHANGED:
                 transaction.store_collections()
-            else:
+            elif photo_id != PEOPLE_CHANGED:
                 self._build(photo_id)
             if rebuilding or len(photo_ids) > MOST_WAITING:
                 self._report(Progress("rebuild", done, len(photo_ids)))

@@ -77,12 +77,13 @@ def correct(action: str, words: tuple[str, ...], search: str | None, library: st
 @library_option
 @json_option
 def undo(correction_id: str, library: str | None, as_json: bool) -> None:
-    """Take back a batch of corrections, or one of them."""
+    """Take back a batch of corrections, one of them, or an edit to a person."""
     undone = open_library(library).undo(correction_id)
     if as_json:
         say_json(undone)
     else:
-        say(f"Undone on {count(undone['photos'], 'photo')}: {undone['sentence']}")
+        where = f" on {count(undone['photos'], 'photo')}" if undone["photos"] else ""
+        say(f"Undone{where}: {undone['sentence']}")
 
 
 @click.command(cls=Command)

@@ -8,6 +8,7 @@ from triptych.library.correcting import Correcting
 from triptych.library.curating import Curating
 from triptych.library.exchanging import Exchanging
 from triptych.library.maintaining import Maintaining
+from triptych.library.naming import Naming
 from triptych.library.organising import Organising
 from triptych.library.querying import Querying
 from triptych.library.searching import Searching
@@ -23,6 +24,7 @@ class Library(
     Exchanging,
     Maintaining,
     Organising,
+    Naming,
     Querying,
     Searching,
     Sending,

@@ -137,6 +137,8 @@ def _own_names(context: SearchContext, head: str, fragment: str, field: str | No
             if (place := context.index.place(value)) and key == key_of(place.label):
                 plain = not field and is_plain_place(place, context.parse)
                 yield head + (place.label if plain else prefixed_place(place)), place.full_name, "place"
+        elif kind == "person" and context.people.individual(value).hidden:
+            continue
         elif kind != "folder" or field or key == key_of(value):
             plain = not field and SEARCH_FIELDS[kind].full_text and " ".join(split(value)) == value
             yield head + (value if plain else prefixed(kind, value)), value, _FIELDS[kind].chip

@@ -11,16 +11,18 @@ import numpy as np
 
 from kg.search.assist.albums import album_facets
 from kg.search.assist.common_values import CommonValue, common_values, value_of
+from kg.search.assist.people import commonest_people
 from kg.search.assist.place_tree import PlaceTree
 from kg.search.context import SearchContext
 from kg.search.edits import narrowed
 from kg.search.english.describe import SentenceExtender
 from kg.search.english.parse import MAX_CHARACTERS, ParsedQuery
 from kg.search.errors import SearchError
-from kg.search.query import EARLIEST, LATEST, Dated, Query, conjuncts
+from kg.search.query import EARLIEST, LATEST, Dated, Query, conjuncts, names_wanted
 from kg.search.query_json import to_json
 from kg.search.results import Option, PlaceOption
 
+_MOST_PEOPLE = 20
 _COMMONEST = {"thing": 12, "relation": 6, "attribute": 8, "kind": 6, "place": 10}
 
 
@@ -32,6 +34,7 @@ def facets_of(
     common = common_values(context, facets.matches, _COMMONEST)
     seasons = [value_of(context, "season", season) for season in context.index.values("season")]
     found = {
+        "person": facets.people(),
         "thing": facets.narrowing("thing", common["thing"]),
         "relation": facets.narrowing("relation", common["relation"]),
         "attribute": facets.narrowing("attribute", common["attribute"]),
@@ -83,6 +86,12 @@ class _Facets:
         """Leaves out what every match has."""
         total = self._context.index.frames.count(self.matches)
         return [one for one in _largest_first(self.option(kind, value) for value in values) if one.count < total]
+
+    def people(self) -> list[Option]:
+        """Leaves out whoever the search asks for already."""
+        asked = {*conjuncts(self._condition), *names_wanted(self._condition)}
+        common = commonest_people(self._context, self.matches, _MOST_PEOPLE)
+        return [self.option("person", value, count) for value, count in common if value.condition not in asked]
 
     def places(self, commonest: list[CommonValue], opened: Collection[str]) -> Iterator[Option]:
         """The tree's rows, and then those of the commonest places that are in closed branches."""

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from kg.model.fields import SEARCH_FIELDS
+from kg.model.people import person_key
 from kg.search.areas import read_area
 from kg.search.english.amounts import rating, read_amount
 from kg.search.english.clock import read_clock
@@ -102,5 +103,9 @@ def _filter(prefix: str, value: str, names: Names) -> Condition | None:
         ends = re.fullmatch("([0-9]{1,2})(?:-([0-9]{1,2}))?", value)
         values = tuple(map(str, range(int(ends[1]), int(ends[2] or ends[1]) + 1))) if ends else ()
         return FieldIn(values_label(prefix, values), prefix, values) if values else None
+    if prefix == "person":  # José need not be Jose.
+        spelt = named_values(names, prefix, key, wanted=lambda name: person_key(name) == person_key(value))
+        if spelt:
+            return spelt
     whole = keywords(names, key) if prefix in ("keyword", "tag") else named_values(names, prefix, key, whole=True)
     return whole or named_values(names, prefix, key) or FieldIn(field_label(prefix, value), prefix, (), name=value)

@@ -27,12 +27,13 @@ from kg.model.references import each_reference_cosines
 from kg.search.index import coordinates, schema, signatures
 from kg.search.index.collections import FAVOURITE_IN_FILE
 from kg.search.index.embeddings import directions
+from kg.search.index.portraits import portrait_of
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 20
+VERSION = 21
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -220,6 +221,8 @@ def _name_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, fl
         terms = [("not-identified", key) for key in thing.refused_names]
         terms += [("identified", person_key(thing.name)), schema.ANY_IDENTIFIED] if thing.name else []
         yield from ((term, slot, _centre(thing.box), 1) for term in terms)
+        if thing.name and (portrait := portrait_of(thing)):
+            yield ("portrait", person_key(thing.name)), portrait[0], 0, portrait[1]
 
 
 def _attribute_entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]:

@@ -9,6 +9,7 @@ export function nameThings(things) {
     const finer = thing.memberships.find(({ name, origin }) => name !== thing.kind && origin !== "inferred");
     thing.shown = finer ? `${thing.numbered} (${finer.label})` : thing.numbered;
     thing.brief = finer && alike.length === 1 ? finer.label : thing.numbered;
+    if (thing.name) thing.shown = thing.brief = thing.name;
   }
   return new Map(things.map((thing) => [thing.id, thing]));
 }

@@ -8,6 +8,7 @@ import { toast } from "../toast.js";
 import { addKeyword, CATALOGUE_FIELDS, catalogueLines } from "./catalogue.js";
 import { explain, factLine, why } from "./fact.js";
 import { sceneGraph } from "./graph.js";
+import { addPerson, askForName, peopleList } from "./people.js";
 import { textList } from "./text.js";
 
 export function section(title, content, ...actions) {
@@ -39,7 +40,7 @@ function match({ match: matches, conditions }) {
 
 function relations(photo, things, correct) {
   const line = (relation) => {
-    const [subject, object] = [relation.subject_id, relation.object_id].map((id) => things.get(id).numbered);
+    const [subject, object] = [relation.subject_id, relation.object_id].map((id) => things.get(id).name ?? things.get(id).numbered);
     return factLine(photo, relation, {
       text: [subject, " ", html("em", {}, relation.predicate), " ", object],
       related: [relation.subject_id, relation.object_id],
@@ -65,15 +66,17 @@ function attributeLines(photo, thing, correct) {
 
 function thingList(photo, correct) {
   const classes = (thing) => html("div", { class: "classes" },
+    thing.naming && factLine(photo, thing.naming, { text: `Named ${thing.name}`, related: [thing.fact] }),
     attributeLines(photo, thing, correct),
     thing.memberships.slice(1).map((kind) => factLine(photo, kind, {
       text: kind.label, related: [thing.fact],
       action: iconButton("close", `The ${thing.numbered} is no ${kind.label}`, () => correct.rejectClass(thing, kind)),
     })),
     addButton("Say more of it", () => correct.addClass(thing)),
-    addButton("Add a colour or doing", () => correct.addAttribute(thing)));
+    addButton("Add a colour or doing", () => correct.addAttribute(thing)),
+    !thing.name && addButton("Name it", () => askForName(photo, thing, correct)));
   const lines = photo.things.map((thing) => factLine(photo, thing, {
-    text: thing.shown, note: thing.attributes.map(({ label }) => label).join(", "), beneath: () => classes(thing),
+    text: thing.shown, note: [...(thing.name ? [thing] : []), ...thing.attributes].map(({ label }) => label).join(", "), beneath: () => classes(thing),
     action: iconButton("close", `Reject ${thing.numbered}`, () => correct.rejectThing(thing)),
   }));
   return section("Things", html("div", {}, lines.length ? lines : html("p", { class: "faint" }, "None found.")), addButton("Add a thing", () => correct.addThing()));
@@ -127,13 +130,15 @@ function history(photo, correct) {
 
 export function panel(photo, things, evidence, correct) {
   const summary = html("span", { class: "count" }, `${counted(photo.things.length, "thing")}, ${counted(photo.relations.length, "relation")}`);
+  const people = peopleList(photo, correct);
   return [
     heading(photo, correct),
     evidence && match(evidence),
+    people && section("People and pets", people, addButton("Add a name", () => addPerson(correct))),
     photo.text_lines.length > 0 && section("Text", ...textList(photo, correct)),
     photo.things.length > 0 && section("Scene graph", sceneGraph(photo, things, explain), summary),
     timeAndPlace(photo, correct),
-    section("Catalogue", catalogueLines(photo, correct), addButton("Add a keyword", () => addKeyword(correct))),
+    section("Catalogue", catalogueLines(photo, correct), addButton("Add a keyword", () => addKeyword(correct)), !people && addButton("Add a name", () => addPerson(correct))),
     relations(photo, things, correct),
     thingList(photo, correct),
     details(photo, correct),

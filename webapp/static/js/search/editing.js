@@ -5,6 +5,7 @@ import { dateField, descriptionField, filledIn, keywordField, textField, titleFi
 import { ask, field } from "../dialog.js";
 import { fill, html } from "../dom.js";
 import { counted } from "../format.js";
+import { nameField } from "../people/name-field.js";
 import { termField } from "../term-field.js";
 import { toast } from "../toast.js";
 import { refresh, shown } from "./results.js";
@@ -14,6 +15,7 @@ import { addAction } from "./selection-bar.js";
 const RECENT = 5;
 
 const required = (label, name, hint, placeholder) => textField(label, name, hint, { required: true, placeholder });
+const name = (label) => nameField(label, { name: "name" });
 const kind = (label, name, placeholder) => termField(label, "classes", { name, placeholder });
 const attribute = (label, ofPhoto) => termField(label, "attributes", { name: "attribute" }, ({ group }) => (group === "photoKind") === ofPhoto);
 const relation = () => [kind("Who or what", "subject", "person"), termField("Does what", "relations", { name: "predicate", placeholder: "rides" }), kind("To whom or what", "object", "horse")];
@@ -41,10 +43,10 @@ const CHANGES = {
     ["Set the place", "set-place", () => textField("Place", "place", "A town, a country, a place of your own, or a position. Empty means unknown.", { placeholder: "Paris, France" })],
   ],
   People: [
-    ["Add a person", "add-person", () => required("Name", "name")],
-    ["Remove a person", "remove-person", () => required("Name", "name")],
-    ["Name a person or pet", "set-name", () => [kind("The one", "thing", "person"), required("Is called", "name"), onlyOne()]],
-    ["Take a name off", "reject-name", () => [kind("No", "thing", "person"), required("Is called", "name")]],
+    ["Add a person", "add-person", () => name("Name")],
+    ["Remove a person", "remove-person", () => name("Name")],
+    ["Name a person or pet", "set-name", () => [kind("The one", "thing", "person"), name("Is called"), onlyOne()]],
+    ["Take a name off", "reject-name", () => [kind("No", "thing", "person"), name("Is called")]],
   ],
   Things: [
     ["Add a thing", "add-thing", () => kind("Each photo shows a", "kind", "boat")],

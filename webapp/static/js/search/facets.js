@@ -1,14 +1,14 @@
-// The sidebar: a timeline, and the things, relations, attributes, places, seasons and kinds among the matches.
+// The sidebar: a timeline, and the people, things, relations, attributes, places, seasons and kinds among the matches.
 
 import { html } from "../dom.js";
 import { counted, number } from "../format.js";
 import { placeItems } from "./place-tree.js";
 
 const HEADINGS = {
-  year: "When", album: "Albums", period: "Periods", thing: "Things", relation: "Relations", attribute: "Colours and doings", place: "Places", season: "Seasons",
-  kind: "Kinds of photo",
+  year: "When", album: "Albums", period: "Periods", person: "People", thing: "Things", relation: "Relations", attribute: "Colours and doings",
+  place: "Places", season: "Seasons", kind: "Kinds of photo",
 };
-const SHOWN_AT_FIRST = { year: 3, album: 3, period: 3, thing: 7, relation: 5, attribute: 4, place: 5, season: 4, kind: 3 };
+const SHOWN_AT_FIRST = { year: 3, album: 3, period: 3, person: 5, thing: 7, relation: 5, attribute: 4, place: 5, season: 4, kind: 3 };
 // One old scan must not squeeze all the other years into a corner.
 const LONGEST_GAP = 8;
 const opened = new Set(JSON.parse(sessionStorage.getItem("facets")));
