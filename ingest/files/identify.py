@@ -89,7 +89,8 @@ class Identifier:
         """The photo that a new one was made from, if it was edited and moved. The models have seen it by now."""
         path = best_first(photo.files.values())[0].path
         matches = []
-        for other in self._lost.like(likeness, path, embedding):
+        candidates = [*self._lost.like(likeness, path, embedding), *self._file_map.fetch_shot(likeness.picture)]
+        for other in dict.fromkeys(candidates):
             if self._gone(other, path) and not other.new_content and (earlier := self._lost.likeness(other)):
                 same_name = any(stem(file.path) == stem(path) for file in other.stored)
                 if edit := recognise_edit(earlier, likeness, same_name=same_name):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ingest.files.lost_photos import stem
 from ingest.files.photo_files import Photo, PhotoFileMap
+from kg.model.picture import Picture
 from kg.storage.file_lookup import FileLookup
 from kg.storage.record_store import RecordStore
 
@@ -24,6 +25,10 @@ class PartialFileMap(PhotoFileMap):
     def with_content(self, sha256: str) -> Photo | None:
         self._fetch(self._lookup.photos_with_content(sha256))
         return super().with_content(sha256)
+
+    def fetch_shot(self, picture: Picture) -> list[Photo]:
+        self._fetch(found := self._lookup.photos_of_shot(picture))
+        return [self.photos[photo_id] for photo_id in found if photo_id in self.photos]
 
     def has_photo(self, photo_id: str) -> bool:
         return super().has_photo(photo_id) or photo_id in self._records

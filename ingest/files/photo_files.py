@@ -11,6 +11,7 @@ from ingest.decode.formats import is_raw
 from ingest.files.drives import is_gone, on_absent_drive
 from ingest.files.scan import ScannedFile
 from kg.model.photo import File
+from kg.model.picture import Picture
 from kg.storage.record_store import FileEntry
 
 _ID_DIGITS = 16
@@ -80,6 +81,10 @@ class PhotoFileMap:
 
     def expect(self, paths: Collection[str]) -> None:
         """Is told of the new and changed files before they are identified. A map of every photo has no need to be."""
+
+    def fetch_shot(self, picture: Picture) -> list[Photo]:
+        """Photos that a picture may have been made from, and whose files a run over a few paths has not looked for."""
+        return []
 
     def has_photo(self, photo_id: str) -> bool:
         return photo_id in self.photos

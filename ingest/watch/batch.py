@@ -10,6 +10,7 @@ from ingest.run import Run, RunOptions
 from ingest.summary import Summary
 from ingest.watch.arrival import is_arriving
 from ingest.watch.reach import Reach
+from kg.storage.file_lookup import FileLookup
 from kg.writer import Writer
 
 
@@ -42,6 +43,7 @@ def ingest_batch(
 ) -> BatchResult:
     """`is_wanted` says whether newer changes are waiting for their turn."""
     if not batch.paths:
+        FileLookup(writer.records)  # Its indexes are made now, and not while a new photo waits.
         return BatchResult(Run(writer, options).register(roots))
     result, writer.in_a_hurry = BatchResult(roots), is_wanted
 

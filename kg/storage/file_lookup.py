@@ -7,20 +7,25 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kg.model.photo import PICTURE
+from kg.model.picture import Picture
 from kg.storage.record_store import FileEntry, RecordStore, SkippedFile
 from kg.storage.serialisation import load
 
 _CONTENT = "json_extract(value, '$.sha256')"
+_SHOT = "coalesce(json_extract(value, '$.shot'), json_extract(value, '$.digest'))"
+_PICTURES = f"stage = '{PICTURE}'"
+_MOST_OF_A_SHOT = 20
 _UNDER = "path = :path OR (path > :folder AND path < :beyond)"
 
 
 class FileLookup:
-    """For the writer alone, since it gives the record an index of contents if it has none yet."""
+    """For the writer alone, since it gives the record two more indexes if it lacks them."""
 
     def __init__(self, records: RecordStore) -> None:
         self._records = records
         with records.database.writing() as db:
             db.execute(f"CREATE INDEX IF NOT EXISTS files_by_content ON files ({_CONTENT})")
+            db.execute(f"CREATE INDEX IF NOT EXISTS pictures_by_shot ON results ({_SHOT}) WHERE {_PICTURES}")
 
     def entries(self, photo_id: str) -> list[FileEntry]:
         """As `RecordStore.entries`, for one photo."""
@@ -41,6 +46,11 @@ class FileLookup:
 
     def photos_with_content(self, sha256: str) -> list[str]:
         return list(self._column(f"SELECT photo FROM files WHERE {_CONTENT} = ?", [(sha256,)]))
+
+    def photos_of_shot(self, picture: Picture) -> list[str]:
+        """Some with the same capture time or, where they have none, with the same pixels."""
+        query = f"SELECT photo FROM results INDEXED BY pictures_by_shot WHERE {_PICTURES} AND {_SHOT} = ? LIMIT ?"
+        return list(self._column(query, [(key, _MOST_OF_A_SHOT) for key in (picture.shot, picture.digest) if key]))
 
     def last_missing(self, count: int) -> list[str]:
         """The photos of the missing files that were written last. Each write gives a file a new, higher row."""

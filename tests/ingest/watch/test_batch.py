@@ -98,6 +98,18 @@ def test_an_edit_finds_a_photo_that_was_lost_long_before(library, folder, ingest
     assert library.photo_id(edit) == photo
 
 
+@pytest.mark.parametrize("taken", ["2021:07:04 10:15:00", None])
+def test_a_photo_that_is_changed_and_moved_in_keeps_its_id(library, folder, ingest_only, sample_photos, taken):
+    cat = Image.open(sample_photos / "cat.jpg")
+    old = write(folder.with_name("inbox") / "a.jpg", jpeg(cat, exif=exif(taken)))
+    library.ingest(folder, old.parent)
+    photo = library.photo_id(old)
+    old.unlink()
+    new = write(folder / "b.jpg", jpeg(cat.reduce(2) if taken else cat, exif=exif(taken, Artist="Me")))
+    ingest_only(new)
+    assert state(library) == {photo: ([(str(new), False)], ())}
+
+
 def test_the_halves_of_a_pair_meet_though_they_come_apart(library, folder, ingest_only):
     library.ingest(folder)
     picture = write(folder / "IMG_1.JPG", jpeg(noise(0), exif=exif("2021:07:04 10:15:00")))
