@@ -10,12 +10,13 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import random
 import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.synthetic_library import scratch_copy
 from triptych import Library
@@ -30,13 +31,23 @@ _BATCHES = {
 """Each with the search among whose matches its photos are drawn."""
 
 
-def _timed(root: Path, *words: str) -> tuple[dict[str, Any], float]:
-    start = time.perf_counter()
+class _Run(NamedTuple):
+    answer: dict[str, Any]
+    seconds: float
+    cpu_seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU)"
+
+
+def _timed(root: Path, *words: str) -> _Run:
+    """A command ends only once its writer has published."""
+    start, before = time.perf_counter(), os.times()
     command = [sys.executable, "-m", "triptych", *words, "--library", str(root), "--json"]
     answer = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    if not answer["applied"]:
-        raise SystemExit(f"Searches did not show {' '.join(words[:2])} in time.")
-    return answer, time.perf_counter() - start
+    after = os.times()
+    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return _Run(answer, time.perf_counter() - start, cpu_seconds)
 
 
 def main() -> None:
@@ -50,14 +61,11 @@ def main() -> None:
             matches = {search: library.photo_ids(search=search) for search in set(_BATCHES.values())}
         for words, search in _BATCHES.items():
             first, *rest = random.Random(words).sample(matches[search], min(options.photos + 1, len(matches[search])))
-            _, alone = _timed(root, "correct", *words.split(), first)
-            batch, seconds = _timed(root, "correct", *words.split(), *rest)
-            _, undoing = _timed(root, "undo", batch["id"])
-            print(
-                f"{words}: {batch['photos']:,} photos in {seconds:.1f} s, undone in {undoing:.1f} s; "
-                f"{seconds / alone:.1f} times one photo's {alone:.1f} s",
-                flush=True,
-            )
+            alone = _timed(root, "correct", *words.split(), first)
+            batch = _timed(root, "correct", *words.split(), *rest)
+            undo = _timed(root, "undo", batch.answer["id"])
+            print(f"{words}: {batch.answer['photos']:,} photos in {batch}, undone in {undo}", end="; ")
+            print(f"{batch.seconds / alone.seconds:.1f} times one photo's {alone}", flush=True)
 
 
 if __name__ == "__main__":
