@@ -29,8 +29,8 @@ _NO_SIZED_VIDEO = "a video, which is sent only as an original"
 _MISSING = "missing"
 _CHANGED = "changed since the last ingest"
 _COMPARED_SIDE = 32
-_MOST_DIFFERENCE = 4
-"""In levels of 255, on average. A thumbnail's compression accounts for about 1."""
+_MOST_DIFFERENCE = 5
+"""In levels of 255, on average. A thumbnail's compression and scaling account for up to about 3."""
 
 
 @dataclass(frozen=True)
