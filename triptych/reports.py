@@ -41,7 +41,8 @@ def ingest_summary(summary: Summary) -> None:
         say(f"Stages: {', '.join(f'{name} on {photos:,}' for name, photos in summary.stages.items())}.")
     _skipped(summary.skipped, _EXAMPLES)
     if summary.removed:
-        say(f"Removed {count(summary.removed, 'photo')} from the library: Apple Photos' previews, or Takeout's trash.")
+        kinds = "Apple Photos' previews, Takeout's trash, or clips that now belong to their Live Photos"
+        say(f"Removed {count(summary.removed, 'photo')} from the library: {kinds}.")
     if summary.missing:
         say(f"{count(summary.missing, 'file')} missing, and still searchable. `triptych prune` removes them.")
 
