@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple, parse
@@ -43,7 +43,7 @@ class Term:
         """By the IRI alone, since a search hashes thousands of query trees."""
         return hash(self.iri)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return name_of(self.iri)
 
@@ -63,7 +63,10 @@ class AttributeTerm:
     implied_by: tuple[str, ...] = ()
     """Of a doing: the relations whose subject is doing it."""
 
-    @property
+    def __hash__(self) -> int:
+        return hash(self.iri)
+
+    @cached_property
     def name(self) -> str:
         return name_of(self.iri)
 

@@ -55,6 +55,7 @@ from ontology.english import is_countable
 Read = Callable[[str], ParsedQuery]
 
 _TAKES_THE = re.compile(r"^(?!The )(?:United |Netherlands$|Philippines$|Bahamas$|Maldives$|.*(?:Republic|Islands))")
+_EXACTLY = "; match:exactly"
 _LIST_WORD = re.compile(r"\b(?:and|or)\b")
 
 
@@ -71,7 +72,7 @@ def describe(query: Query, names: Names, read: Read | None = None) -> str:
             plain = _SentenceWriter(Query(whole.part), names, read, plain_looks=True).sentence()
             first = with_match(plain, whole.look.strictness)
         return "; ".join(filter(None, [first, _unweighed(others, names, read, "")]))
-    return _unweighed(query, names, read, "; match:exactly" * bool(description_in(condition)))
+    return _unweighed(query, names, read, _EXACTLY * bool(description_in(condition)))
 
 
 def _is_simple(condition: Condition) -> bool:
@@ -106,7 +107,7 @@ class SentenceExtender:
         """The sentence, and after it the one that `describe` wrote for `added`. It asks for both."""
         # A semicolon keeps the addition out of whatever is compared with a look.
         apart = self._by_look or _LIST_WORD.search(addition) or self._becomes_description(added)
-        addition = with_match(addition, "usual") if self._sentence else addition
+        addition = addition.removesuffix(_EXACTLY) if self._sentence else addition
         return ("; " if apart else ", ").join(filter(None, [self._sentence, addition]))
 
     def _becomes_description(self, added: Condition) -> bool:

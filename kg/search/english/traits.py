@@ -24,7 +24,9 @@ def looks(names: Names, text: str, strictness: Strictness = "usual", kinds: tupl
     words, lexicon = text.split(), names.lexicon
     nouns = {key for key in map(key_of, words) if lexicon.nouns.get(key) in kinds and key not in lexicon.narrower}
     telling = " ".join(word for word in words if key_of(word) not in nouns) or text
-    noun = next((word for word in words if key_of(word) in nouns), kinds[0].label.lower()) if len(kinds) == 1 else ""
+    # "Happy kids" is measured against "kids". Other things' labels do as well, and need no run of the encoder.
+    typed = (word for word in words if key_of(word) in nouns and is_animate(kinds))
+    noun = next(typed, kinds[0].label.lower()) if len(kinds) == 1 else ""
     return Looks(text, text_contains(names, POSSESSIVE.sub("", telling)), strictness, noun * (noun != text))
 
 

@@ -112,6 +112,9 @@ class Matcher:
     def _photos(self, condition: Condition) -> Mask:
         index = self.index
         match condition:
+            case Shows(Entity(traits=(Looks() as look,)) as entity) if entity.with_traits() == Entity():
+                written = self.photos(look.in_text) & (np.diff(index.first_thing) > 0)
+                return self.looks.with_thing_like(look) | written
             case Shows(entity):
                 return index.mask(self.sightings(entity)[0])
             case Count(entity, least, most):

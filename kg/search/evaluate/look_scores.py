@@ -12,7 +12,7 @@ import numpy as np
 
 from kg.model.references import SLOPE, Floats, breadth, even_odds, reference_cosines
 from kg.protocols import TextEncoder, Vector
-from kg.search.index.postings import Positions, Scores
+from kg.search.index.postings import Mask, Positions, Scores
 from kg.search.index.reader import IndexReader
 from kg.search.query import Attribute, Condition, Entity, Looks, Shows, Strictness, TextContains, Weighed
 from kg.search.weighing import is_sentence
@@ -77,6 +77,7 @@ def _rounded(scores: Scores) -> Scores:
 class RegionScores:
     """How much some things look like a text, by their own regions and their photos together."""
 
+    photo: Positions
     thing: Positions
     iris: list[str]
     score: Scores
@@ -133,22 +134,27 @@ class LookScorer:
                 best = np.argpartition(-whole, _PHOTOS_WITH_REGIONS)[:_PHOTOS_WITH_REGIONS]
             regions = self._index.regions(best[whole[best] > LOWEST])
             if not regions.iris or encoder is None:
-                return RegionScores(regions.thing, [], np.empty(0, np.float32))
+                return RegionScores(regions.photo, regions.thing, [], np.empty(0, np.float32))
             cosines = regions.vectors @ self._vector(encoder, text, noun)
             own = self._scaled(encoder, text, noun, cosines, even_odds(regions.references))
             scores = _rounded(_REGION_WEIGHT * own + (1 - _REGION_WEIGHT) * whole[regions.photo])
-            return RegionScores(regions.thing, regions.iris, scores)
+            return RegionScores(regions.photo, regions.thing, regions.iris, scores)
 
         return self._index.cached(("regions", text, noun), compute)
 
     def of_things(self, look: Looks, photos: Positions, things: Positions) -> Scores:
         regions, scores = self.of_regions(look.text, look.noun), self.scores(look.text, look.noun)[photos]
-        if regions.iris:
-            own = np.full(self._index.first_thing[-1], np.nan, np.float32)
-            own[regions.thing] = regions.score
-            own = own[things]
-            scores = np.where(np.isnan(own), scores, own)
+        near = np.flatnonzero(self._index.mask(regions.photo)[photos])
+        _, at, own = np.intersect1d(things[near], regions.thing, assume_unique=True, return_indices=True)
+        scores[near[at]] = regions.score[own]
         return scores
+
+    def with_thing_like(self, look: Looks) -> Mask:
+        """The photos in which some thing passes as a trait. There are a million things, so none is listed."""
+        index, regions, least = self._index, self.of_regions(look.text, look.noun), cut_off(look, of_thing=True)
+        others = np.diff(index.first_thing) > np.bincount(regions.photo, minlength=index.size)
+        by_photo = others & (self.scores(look.text, look.noun) >= least)
+        return by_photo | index.mask(regions.photo[regions.score >= least])
 
     def _scaled(self, encoder: TextEncoder, text: str, noun: str, cosines: Scores, even: Floats) -> Scores:
         if noun:

@@ -261,8 +261,8 @@ class IndexReader:
 
     def embedded_by(self, embedder: str) -> Mask:
         """The photos whose embeddings can be compared with this model's vectors."""
-        parts = [self._embeddings(block, embedder)[0] for block in self._state.blocks.values()]
-        return np.concatenate([np.empty(0, bool), *parts])
+        parts = (self._embeddings(block, embedder)[0] for block in self._state.blocks.values())
+        return self.cached(("embedded by", embedder), lambda: np.concatenate([np.empty(0, bool), *parts]))
 
     def cosines(self, vector: Vector, embedder: str) -> Scores:
         """With a vector of `embedder`. A photo that another model embedded gets 0."""
