@@ -289,13 +289,14 @@ class Run:
 
     def _find_duplicates(self) -> None:
         def advance(done: int, total: int) -> None:
-            if not done and total > _SILENTLY_COMPARED:
+            if total <= _SILENTLY_COMPARED:
+                return
+            if not done:
                 self._progress.begin("compare", total)
-            if total > _SILENTLY_COMPARED:
-                self._progress.done = done
-                self._heartbeat()
+            self._progress.done = done
+            self._heartbeat()
 
-        find_duplicates(self._writer, advance)
+        find_duplicates(self._writer, advance, stop=self._options.give_way)
 
     def _joined_by_stills(self) -> Iterator[Photo]:
         """The videos that prove to be Live Photos' clips, now that their stills have come."""
