@@ -7,10 +7,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from kg.errors import InvalidInput
+from tests.videos import write_video
 
 
-def sign(path, words):
-    image = Image.new("RGB", (480, 320), "darkgreen")
+def sign(path, words, ground="darkgreen"):
+    image = Image.new("RGB", (480, 320), ground)
     ImageDraw.Draw(image).text((60, 120), words, "white", ImageFont.load_default(48))
     image.save(path)
     return path
@@ -67,3 +68,14 @@ print("torch" in sys.modules)
     environment = {"HOME": str(home), "PYTHONPATH": os.pathsep.join(sys.path)}
     run = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True)
     assert (run.stdout.split(), run.stderr, list(home.iterdir())) == (["Quayside", "0", "False"], "", [])
+
+
+def test_each_frame_of_a_video_has_its_own_words(library, folder, tmp_path):
+    slides = [sign(tmp_path / "a.png", "Quayside"), sign(tmp_path / "b.png", "Departures", "navy")]
+    path = write_video(folder / "signs.mp4", list(map(Image.open, slides)), seconds=3)
+    library.ingest(folder)
+    (hit,) = library.search("sign that says departures").results
+    assert hit.match and hit.time >= 3
+    assert library.search("says:quayside, says:departures").total == 0
+    library.correct(path, "reject-text", text="Departures")
+    assert [library.search(f"says:{word}").total for word in ("quayside", "departures")] == [1, 0]
