@@ -43,6 +43,7 @@ RULES = {
         scene("Person", "Bicycle", "Hat", relations=CYCLING),
     ),
     "party.rq": ("birthday party", scene("Cupcake", "Candle"), scene("Cake")),
+    "bill.rq": ("bill", scene(says=["Café", "TOTAL 20,80"]), scene(says=["Totally free"], title="Total")),
     "away.rq": ("far from home", scene(latitude=35.2, longitude=129.1), scene(latitude=37.5, longitude=126.7)),
     "season.rq": ("monsoon", scene(taken="2021-07"), scene(taken="2021-01")),
 }

@@ -13,7 +13,8 @@ from tests.scenes import SEOUL, make_scene, photos_matching, write_library
 
 # RocksDB compresses its files, and leaves alone only what does not repeat.
 WORDS = ["qzxjvkwpath", "fyhgbqzname", "wvzkjxqword", "jqxzvbwtown", "zkqwxjvseen", "xvjzqkwsaid", "kwqzjvxroot"]
-PATH, NAME, KEYWORD, TOWN, CAPTION, CORRECTION, ROOT = WORDS
+WORDS += ["vqjzxkwsign"]
+PATH, NAME, KEYWORD, TOWN, CAPTION, CORRECTION, ROOT, SIGN = WORDS
 PRIVATE = make_scene(
     "private",
     ["Person"],
@@ -22,6 +23,7 @@ PRIVATE = make_scene(
     keywords=(KEYWORD,),
     places=(Place(f"town/{TOWN}", "town", TOWN), *SEOUL[1:]),
     caption=CAPTION,
+    says=[SIGN],
 )
 OTHERS = [make_scene(str(n), ["Dog"], places=SEOUL) for n in range(3)]
 
