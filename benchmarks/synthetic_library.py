@@ -14,13 +14,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
 
 from benchmarks.synthetic_photos import SyntheticPhotos
 from ingest.decode import thumbnail_webp
-from kg.model.photo import PhotoRecord
+from ingest.duplicates import COMPARED, VERSION
+from kg.model.photo import PhotoRecord, StageResult
 from kg.writer import Writer
 
 _PUBLISHED_AT_ONCE = 10_000
@@ -35,7 +37,8 @@ def fill(root: Path, photos: int) -> None:
         def with_thumbnails(first: int, count: int) -> Iterator[PhotoRecord]:
             for number, record in enumerate(synthetic.scenes(first, count), first):
                 writer.layout.write_thumbnail(record.id, thumbnails[number % len(thumbnails)], sync=False)
-                yield record
+                # As after an ingest, or the first benchmark that ingests would look for every photo's duplicates.
+                yield replace(record, results={**record.results, COMPARED: StageResult(VERSION, None)})
 
         for first in range(writer.records.count(), photos, _PUBLISHED_AT_ONCE):
             started, count = time.monotonic(), min(_PUBLISHED_AT_ONCE, photos - first)

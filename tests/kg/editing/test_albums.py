@@ -10,7 +10,7 @@ from kg.model.stacks import Duplicates, Quality
 from kg.search.errors import SearchError
 from kg.storage.dated_copies import copy_paths
 from kg.writer import Writer
-from tests.scenes import ADDO, SEOUL, graph_of, make_scene, photo_id, write_library
+from tests.scenes import ADDO, SEOUL, graph_of, make_scene, make_video, photo_id, write_library
 from tests.webapp.library import open_library
 
 _STARRED = Claim("rating", 5, Source(SourceKind.TAKEOUT, "favorited"))
@@ -237,6 +237,23 @@ def test_a_bad_edit_changes_nothing(library, error, edit):
     with pytest.raises(error):
         edit(library)
     assert library.albums() == before
+
+
+def test_a_video_is_one_item_of_an_album_and_is_hidden_whole(own):
+    film = make_video(make_scene("film", ["Cat"], latitude=1, longitude=1), make_scene("later", ["Dog", "Horse"]))
+    with Writer(own.path) as writer:
+        writer.put([film])
+    own.add_to_album("Grand tour", film.id)
+    own.move_in_album("Grand tour", film.id, after=photo_id("fido"))
+    assert [hit.id for hit in own.album_photos("Grand tour")] == ids("fido film tom rex")
+    assert own.photo_ids(search='horse in album:"Grand tour"') == [film.id]
+    assert (own.album("Tour dogs").count, own._searcher.extent("").located) == (3, 1)
+
+    own.hide(film.id)
+    results = own.search("horse")
+    assert (results.total, own.sparql(results.sparql), own._searcher.extent("").located) == (0, [], 0)
+    assert film.id not in [hit.id for hit in results.results]
+    assert own.photo_ids(search="hidden photos of horses") == [film.id]
 
 
 def test_a_mistyped_name_gets_a_hint(library):
