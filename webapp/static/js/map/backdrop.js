@@ -7,7 +7,8 @@ import { across, down, rectangleOf } from "./viewport.js";
 const LABEL_GAP_PX = 22;
 const SCALE_PX = 90;
 const FOOT_PX = 26;
-const NAMES_MARKERS_FROM = 3.5;
+// The zooms from which a town at a marker's centre, or anywhere under it, is near enough to lend it its name.
+const [CENTRED_FROM, COVERED_FROM] = [3.5, 7];
 // The coasts are good to about a kilometre. Closer in they would put a beach in the sea, so they fade.
 const [FADES_FROM, GONE_AT] = [11.5, 14];
 
@@ -83,7 +84,7 @@ export class Backdrop {
       const width = context.measureText(name).width;
       // The town that a marker stands on matters most, so its name goes below that.
       const over = taken.find(overlaps([x, y, x, y], 2));
-      if (over && (view.zoom < NAMES_MARKERS_FROM || !overlaps([x, y, x, y], -12)(over))) continue;
+      if (over && view.zoom < (overlaps([x, y, x, y], -12)(over) ? CENTRED_FROM : COVERED_FROM)) continue;
       const [left, middle] = over ? [(over[0] + over[2] - width) / 2, over[3] + 9] : [x + 5, y];
       const box = [left, middle - 6, left + width, middle + 6];
       if (box[3] > view.height - FOOT_PX || taken.some(overlaps(box, 0)) || names.some(overlaps(box, LABEL_GAP_PX))) continue;
