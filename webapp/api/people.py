@@ -59,11 +59,12 @@ def hide() -> PersonEditSummary:
     return services().editor.hide_person(text_field(fields, "name"), hidden)
 
 
-@routes.post("/<any(confirm, reject):answer>")
-def answer(answer: str) -> tuple[BatchResult, int]:
+@routes.post("/confirm", defaults={"confirm": True})
+@routes.post("/reject", defaults={"confirm": False})
+def answer(confirm: bool) -> tuple[BatchResult, int]:
     fields = body()
     things = fields.get("things")
     if not isinstance(things, list) or not all(isinstance(thing, dict) for thing in things):
         raise BadRequest("The body needs “things”: a list of objects, each with a “photo” and a “thing”.")
     pairs = [(text_field(thing, "photo"), text_field(thing, "thing")) for thing in things]
-    return services().editor.answer_suggestions(text_field(fields, "name"), pairs, confirm=answer == "confirm"), 201
+    return services().editor.answer_suggestions(text_field(fields, "name"), pairs, confirm=confirm), 201

@@ -39,8 +39,13 @@ def ranked_boxes(context: SearchContext, named: FieldIn, allowed: Mask) -> list[
     refused = _things(index, "not-identified", list(map(person_key, named.values)))
     unnamed = context.matcher.grades(Entity(context.names.kinds_named(named))) > 0
     unnamed[refused] = unnamed[_things(index, ANY_IDENTIFIED[0], [ANY_IDENTIFIED[1]])] = False
+    known = context.matcher.identified(named)
+    if index.frames:  # One answer does for a video, or its other frames would bring the same question back.
+        firsts = index.frames.firsts
+        answered = index.mask(firsts[_photos_of(index, np.concatenate([known, refused]))])
+        allowed = allowed & ~(answered & (np.bincount(firsts, minlength=index.size) > 1))[firsts]
     unnamed &= allowed.repeat(np.diff(index.first_thing))
-    return rank(index, context.matcher.identified(named), unnamed, refused, context.matcher.photos(named))
+    return rank(index, known, unnamed, refused, context.matcher.photos(named))
 
 
 def rank(index: IndexReader, known: Positions, unnamed: Mask, refused: Positions, listed: Mask) -> list[RankedBox]:

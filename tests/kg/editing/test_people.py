@@ -11,6 +11,7 @@ from kg.exchange.copy_import import import_copy
 from kg.exchange.rdf_export import export_library
 from kg.exchange.rdf_import import import_library
 from kg.model.attributes import Attributes, ThingAttributes
+from kg.model.collections import Mark
 from kg.model.people import PeopleDirectory, Rename, person_key
 from kg.reader import Reader
 from kg.search.assist import name_suggestions
@@ -19,7 +20,7 @@ from kg.storage.dated_copies import copy_paths
 from kg.writer import Writer
 from tests.folders import contents_of
 from tests.kg.search.family import MARIE, PAIR, PIERRE, RIDE, body, face, named_scene, titles
-from tests.scenes import graph_of, photo_id, photos_where, unit_vector, write_library
+from tests.scenes import graph_of, make_video, photo_id, photos_where, unit_vector, write_library
 
 
 def looking(title, *looks, kind="Dog", **rest):
@@ -156,6 +157,19 @@ def test_suggestions_come_likeliest_first_and_match_only_once_confirmed(reader, 
     assert found(reader, "Rex") == {"named"}
     monkeypatch.setattr(name_suggestions, "MOST_PHOTOS", 2)
     assert suggested(reader) == ["close", "pair"]
+
+
+def test_a_video_is_asked_about_and_counted_once_and_a_hidden_photo_not_at_all(reader, editor):
+    film = make_video(looking("film", ("rex", 0.3)), looking("later", ("rex", 0.1)))
+    write_library(reader.layout.root, [film])
+    editor.mark(Mark.HIDDEN, [photo_id("close"), photo_id("maiden")])
+    first = Searcher(reader).name_suggestions("Rex")[0]
+    assert (first.thing, first.picture.frame) == ("f1-t0", 1)
+    assert suggested(reader) == ["film", "pair", "same day", "other day"]
+    editor.answer_suggestions("Rex", [(film.id, "f1-t0")], confirm=False)
+    assert "film" not in suggested(reader)
+    editor.answer_suggestions("Rex", [(film.id, "f0-t0"), (film.id, "f1-t0")], confirm=True)
+    assert (counts(reader)["Rex"], "Maria Skłodowska" in counts(reader)) == (2, False)
 
 
 def test_all_of_it_is_in_the_backup_and_in_the_dated_copy(reader, editor, tmp_path):

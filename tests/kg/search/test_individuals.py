@@ -2,9 +2,9 @@
 
 import pytest
 
-from kg.model.photo_graph import PHOTO_PREFIX
 from kg.reader import Reader
 from kg.search.searcher import Searcher
+from tests.kg.search.evaluate.test_agreement import by_sparql
 from tests.kg.search.family import SCENES, titles
 from tests.scenes import photo_id, write_library
 
@@ -77,9 +77,7 @@ def test_a_sentence_its_tree_its_wording_and_its_sparql_find_the_same(reader, se
     wanted, results = set(filter(None, wanted.split(", "))), searcher.search(sentence)
     from_tree = searcher.search(results.tree)
     assert titles(results) == titles(from_tree) == titles(searcher.search(from_tree.query)) == wanted
-    with reader.view() as view:
-        rows = view.store.query(results.sparql, use_default_graph_as_union=True)
-        assert {row["photo"].value for row in rows} == {PHOTO_PREFIX + photo_id(title) for title in wanted}
+    assert by_sparql((reader, searcher), results.sparql) == sorted(map(photo_id, wanted))
 
 
 def test_photos_that_may_show_it_come_before_those_that_do_not(searcher):
