@@ -3,6 +3,7 @@ import json
 import struct
 from pathlib import Path
 
+import av
 import pytest
 from PIL import Image
 from PIL.ExifTags import Base
@@ -155,6 +156,19 @@ def test_the_time_is_local(tmp_path, name, tags, takeout, taken):
 )
 def test_positions(written, position):
     assert [claim.value for claim in video_claims({"location": written}) if claim.field == "position"] == [position]
+
+
+def test_a_camcorder_has_its_clock_in_the_first_frame(tmp_path):
+    clock = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM" + bytes.fromhex("02 1812201107 1904183059")
+    note = b"\0\0\0\1\6\5" + bytes([len(clock)]) + clock + b"\x80"
+    path = str(tmp_path / "00001.MTS")
+    with av.open(write_video(tmp_path / "a.ts", [slide(0)], 1)) as plain, av.open(path, "w", "mpegts") as noted:
+        stream = noted.add_stream_from_template(plain.streams.video[0])
+        for packet in filter(lambda packet: packet.size, plain.demux()):
+            copy = av.Packet(note + bytes(packet))
+            copy.stream, copy.time_base, copy.pts, copy.dts = stream, packet.time_base, packet.pts, packet.dts
+            noted.mux(copy)
+    assert read_metadata(read_embedded(path), [path], [])[0].taken == "2011-07-04T18:30:59"
 
 
 def test_a_huge_video_is_known_by_its_ends_and_its_size(tmp_path):

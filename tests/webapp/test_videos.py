@@ -127,6 +127,9 @@ def test_a_video_plays_from_the_frame_that_matched(open_page, start_server, libr
         expect(page.locator(".box")).to_have_text("dog")
         expect(page.locator("video")).to_be_hidden()
 
+    page.goto(f"/photos/{PLAIN}?q=zebra")
+    expect(page.locator(".box.matched")).to_have_text("zebra")
+
     page.goto(f"/photos/{MOTION}")
     page.get_by_role("button", name="Play the clip").click()
     assert reaches(page, 0.1) <= 1

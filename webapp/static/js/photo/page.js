@@ -95,9 +95,11 @@ async function refresh() {
   clearTimeout(lookAgain);
   try {
     const answers = await Promise.all([
-      get(`/api/photos/${id}`, { frame }, signal),
+      get(`/api/photos/${id}`, { frame: frame ?? 0 }, signal),
       search.q ? get(`/api/photos/${id}/evidence`, { q: search.q, frame }, signal) : null,
     ]);
+    // An address that names no frame of a video opens on the one that the search found.
+    if (frame === null && answers[1]?.frame) return showFrame(answers[1].frame);
     // An ingest changes the library all the time. Redrawing for nothing would close what the user has opened.
     const state = JSON.stringify(answers);
     if (drawPicture(answers[0]) || state !== drawn) draw(...answers);
@@ -167,7 +169,7 @@ function update() {
 function show() {
   const position = new URLSearchParams(location.search).get("at");
   id = location.pathname.split("/").at(-1);
-  frame = new URLSearchParams(location.search).get("frame") ?? 0;
+  frame = new URLSearchParams(location.search).get("frame");
   at = /^\d+$/.test(position) ? Number(position) : null;
   wasMatch = lastSection = undefined;
   window.scrollTo(0, 0);
