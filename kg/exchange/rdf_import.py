@@ -26,6 +26,7 @@ from kg.protocols import TextEncoder
 from kg.reasoning.knowledge_base import knowledge_of
 from kg.reasoning.reasoner import Reasoner
 from kg.storage import snapshots
+from kg.storage.collection_store import check_document
 from kg.storage.progress import Progress
 from kg.storage.record_store import PHOTO_ID
 from kg.storage.serialisation import StoredPhoto, load, load_photo
@@ -99,6 +100,7 @@ class _Export:
         contents, layout, records = self._stage(), writer.layout, writer.records
         with records.database.writing():
             for document in contents.documents:
+                check_document(*document)
                 records.put_document(*document)
             records.put_with_corrections(_checked(contents.photos, records.config() or contents.written))
             records.log.forget_checkpoints()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Set
 from typing import Any
@@ -12,13 +13,30 @@ from kg.model.collections import MARKS, Collection, Mark
 from kg.model.stacks import Duplicates
 from kg.storage.change_log import ChangeLog
 from kg.storage.record_database import RecordDatabase
-from kg.storage.serialisation import dump, load
+from kg.storage.serialisation import convert, dump, load
 
 COLLECTIONS_CHANGED = "collections"
 """Stands in the log of changes where a photo's id would. No photo is built again for it, however many it touches."""
 DUPLICATES = "duplicates"
 
 _KIND = "collection"
+
+
+def check_document(kind: str, name: str, value: object) -> None:
+    """For one that comes from a file. It raises ValueError for what would otherwise fail at every start."""
+    if kind == _KIND:
+        collection: Collection = convert(value, Collection)
+        photo_ids = [*collection.photos, *filter(None, [collection.cover])]
+        named = name in MARKS or (re.fullmatch("[0-9a-f]{12}", name) and collection.name)
+        sound = named and collection.id == name and all(0 < rank < 1 << 63 for rank in collection.photos.values())
+    elif kind == DUPLICATES:
+        duplicates: Duplicates = convert(value, Duplicates)
+        photo_ids = list(duplicates.qualities)
+        sound = name == DUPLICATES and all(photo in duplicates.qualities for pair in duplicates.pairs for photo in pair)
+    else:
+        return
+    if not (sound and all(re.fullmatch("[0-9a-f]{16}", photo_id) for photo_id in photo_ids)):
+        raise ValueError(f"the {kind} {name[:40]!r}")
 
 
 class CollectionStore:

@@ -271,7 +271,13 @@ def test_an_export_and_a_dated_copy_bring_it_all_back(own, tmp_path):
     own.set_album_cover("Grand tour", photo_id("tom"))
     own.close()
     own.export(tmp_path / "backup.nq")
+    entry = f'{photo_id("tom")}\\":3'
+    (tmp_path / "damaged.nq").write_text(
+        (tmp_path / "backup.nq").read_text("utf-8").replace(entry, "x" + entry), "utf-8"
+    )
     with open_library(tmp_path / "restored") as restored:
+        with pytest.raises(InvalidInput, match="damaged"):
+            restored.restore(tmp_path / "damaged.nq")
         restored.restore(tmp_path / "backup.nq")
         assert state_of(restored) == state_of(own)
 
