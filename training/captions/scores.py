@@ -51,7 +51,8 @@ def colour_scores(captions: Sequence[str], references: Sequence[Sequence[str]]) 
 
 def _colour_words(text: str) -> list[str]:
     known = {word for term in builtin_vocabulary().attributes.values() if term.group == "colour" for word in term.words}
-    return [word for word in re.findall("[a-z]+", text.lower().replace("grey", "gray")) if word in known]
+    text = re.sub(r"\bice[ -]cream", "", text.lower().replace("grey", "gray"))
+    return [word for word in re.findall("[a-z]+", text) if word in known]
 
 
 def _classes_named(text: str) -> set[str]:
