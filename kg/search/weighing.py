@@ -80,8 +80,10 @@ def _is_long(part: Condition) -> bool:
 
 
 def _is_seldom_found(entity: Entity) -> bool:
-    links = (link for link in entity.links if isinstance(link, Link) and not link.negated and not link.assumed)
-    return any({predicate.name for predicate in link.predicates} <= _SELDOM_FOUND for link in links)
+    """By one of its relations, or as being at an event, which the tagger misses as often."""
+    links = [link for link in entity.links if isinstance(link, Link) and not link.negated]
+    rare = any({term.name for term in link.predicates} <= _SELDOM_FOUND for link in links if not link.assumed)
+    return rare or any("Event" in kind.ancestors for link in links if link.assumed for kind in link.target.kinds)
 
 
 def _size(part: Condition, looks: list[Looks]) -> int:

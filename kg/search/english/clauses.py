@@ -226,6 +226,13 @@ class ClauseParser(PhraseCursor):
             has = Phrase("with", start, start, term=self._lexicon.relations["has"])
             self._attach(holders, RelationPhrase([has], noun, self._since(start)))
             return
+        if worn and not noun.negated and in_group(noun.kinds, "body_parts") and not noun.words[0].forced:
+            # The tagger seldom finds a beard or hair, and never says whose.
+            words = Phrase("loose", start, self._since(start)[1], final=True, inner=(*noun.before, *noun.words))
+            for holder in holders:
+                self._mention(holder)
+                holder.after.append(LaterWords((words,)))
+            return
         self._add(Clause(noun, noun.negated), joints)
         self._becomes_latest(noun, joints)
 

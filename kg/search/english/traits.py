@@ -24,8 +24,9 @@ def looks(names: Names, text: str, strictness: Strictness = "usual", kinds: tupl
     words, lexicon = text.split(), names.lexicon
     nouns = {key for key in map(key_of, words) if lexicon.nouns.get(key) in kinds and key not in lexicon.narrower}
     telling = " ".join(word for word in words if key_of(word) not in nouns) or text
-    # "Happy kids" is measured against "kids". Other things' labels do as well, and need no run of the encoder.
-    typed = (word for word in words if key_of(word) in nouns and is_animate(kinds))
+    # "Happy kids" is measured against "kids". Else the label does as well, and needs no run of the encoder.
+    plurals = (word for word in words if word.endswith("s") or word in (kind.plural for kind in kinds))
+    typed = (word for word in plurals if key_of(word) in nouns and is_animate(kinds))
     noun = next(typed, kinds[0].label.lower()) if len(kinds) == 1 else ""
     return Looks(text, text_contains(names, POSSESSIVE.sub("", telling)), strictness, noun * (noun != text))
 
