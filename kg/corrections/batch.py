@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -45,6 +45,14 @@ def batch_for(requests: Iterable[CorrectionRequest]) -> Batch:
     if len(batch.corrections) == 1:
         only = batch.corrections[0]
         batch.corrections = [only.copied(only.photo, {only.id: batch.id})]
+    return batch
+
+
+def repeated(correction: AnyCorrection, photo_ids: Sequence[str]) -> Batch:
+    """A batch that says the same of each photo."""
+    batch = Batch()
+    for number, photo_id in enumerate(photo_ids, 1):
+        batch.corrections.append(correction.copied(photo_id, {correction.id: id_in_batch(batch.id, number)}))
     return batch
 
 

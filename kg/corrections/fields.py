@@ -18,6 +18,7 @@ _LONGEST_QUOTED = 120
 class SetDate(Correction, frozen=True, tag="set-date"):
     """When the photo was taken, or that nobody knows."""
 
+    SAME_FOR_ALL: ClassVar = True
     FIELDS: ClassVar = ("taken",)
 
     taken: str | None
@@ -37,6 +38,7 @@ class SetDate(Correction, frozen=True, tag="set-date"):
 class SetCaption(Correction, frozen=True, tag="set-caption"):
     """The user's caption, in place of the generated one."""
 
+    SAME_FOR_ALL: ClassVar = True
     FIELDS: ClassVar = ("caption",)
 
     caption: str
@@ -54,6 +56,7 @@ class SetCaption(Correction, frozen=True, tag="set-caption"):
 class SetTitle(Correction, frozen=True, tag="set-title"):
     """The user's title in place of the file's, or that the photo has none."""
 
+    SAME_FOR_ALL: ClassVar = True
     FIELDS: ClassVar = ("title",)
 
     title: str | None
@@ -73,6 +76,7 @@ class SetTitle(Correction, frozen=True, tag="set-title"):
 class SetDescription(Correction, frozen=True, tag="set-description"):
     """The user's description in place of the file's, or that the photo has none."""
 
+    SAME_FOR_ALL: ClassVar = True
     FIELDS: ClassVar = ("description",)
 
     description: str | None
@@ -94,6 +98,7 @@ class SetDescription(Correction, frozen=True, tag="set-description"):
 class SetRating(Correction, frozen=True, tag="set-rating"):
     """One to five stars, -1 for a rejected photo as in XMP, or no rating."""
 
+    SAME_FOR_ALL: ClassVar = True
     FIELDS: ClassVar = ("rating",)
 
     rating: int | None

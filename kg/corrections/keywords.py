@@ -23,6 +23,8 @@ class _KeywordCorrection(Correction, frozen=True):
 class AddKeyword(_KeywordCorrection, frozen=True, tag="add-keyword"):
     """The photo has a keyword, and each one that it is filed under."""
 
+    SAME_FOR_ALL: ClassVar = True
+
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
         keyword = KEYWORD_SEPARATOR.join(_names(request))

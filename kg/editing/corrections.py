@@ -9,7 +9,7 @@ from typing import Any
 from pyoxigraph import Store
 
 from kg.corrections.actions import AnyCorrection, action_of, correction_for
-from kg.corrections.batch import batch_for
+from kg.corrections.batch import batch_for, repeated
 from kg.corrections.frames import frames_meant
 from kg.corrections.request import CorrectionRequest, UnreasonedPhoto
 from kg.editing.base import BaseEditor
@@ -43,9 +43,12 @@ class CorrectionEditor(BaseEditor):
 
     def correct_all(self, photo_ids: Sequence[str], request: Mapping[str, Any]) -> BatchResult:
         """As one batch, all or nothing. In place of a thing's id, a class stands for the things of that class."""
-        action_of(request)
+        action = action_of(request)
         with self._reader.view() as view:
-            batch = batch_for(self._batch_requests(view, photo_ids, request))
+            if action.SAME_FOR_ALL and len(photo_ids) > 1:
+                batch = repeated(_first_that_fits(self._requests(view, photo_ids[0], request)), photo_ids)
+            else:
+                batch = batch_for(self._batch_requests(view, photo_ids, request))
             change = view.records.add_corrections(batch.corrections)
         summary = batch_summary(batch.id, batch.corrections)
         return {**summary, "unchanged": batch.unchanged, "applied": self._publish(change, summary["photos"])}

@@ -53,6 +53,8 @@ class Correction(_AtMoment, frozen=True, tag_field="action"):
 
     VOUCHES_FOR_ONE: ClassVar = False
     """What it says of a thing is unlikely to hold of all of that class, so a batch needs there to be only one."""
+    SAME_FOR_ALL: ClassVar = False
+    """It is made without a look at the photo, so a batch makes it once and reads no other photo."""
 
     id: str
     photo: str

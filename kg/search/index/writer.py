@@ -73,6 +73,7 @@ def create(db: Connection) -> None:
 
 def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
     values = photo.values
+    known = _known_references(db, photo.id)
     if not photo.frame:  # A video's frames come in order, and so get a run of numbers.
         remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
@@ -100,7 +101,7 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
         for term, wide, narrow, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
-    _put_vectors(db, number, photo)
+    _put_vectors(db, number, photo, known)
     if not photo.video:  # One frame cannot show that a video is a near-duplicate.
         signatures.put(db, photo.id, photo.embedding)
     _count(db, number // schema.BLOCK, +1)
@@ -127,10 +128,20 @@ def open_postings(db: Connection) -> tuple[NDArray[np.uint32], NDArray[np.void]]
     return loose["term"][order], loose["posting"].take(order)
 
 
-def _put_vectors(db: Connection, number: int, photo: PhotoGraph) -> None:
+def _known_references(db: Connection, photo_id: str) -> dict[bytes, tuple[float, float]]:
+    """The reference cosines of the vectors that the index has for a photo, which a correction does not change."""
+    query = """SELECT vector, classes, captions FROM search_embedding JOIN search_photo USING (number) WHERE id = ?1
+        UNION ALL SELECT vector, classes, captions FROM search_region JOIN search_photo USING (number) WHERE id = ?1"""
+    return {vector: (classes, captions) for vector, classes, captions in db.execute(query, (photo_id,))}
+
+
+def _put_vectors(db: Connection, number: int, photo: PhotoGraph, known: dict[bytes, tuple[float, float]]) -> None:
     things = [(slot, thing) for slot, thing in enumerate(photo.things) if thing.region]
-    vectors = np.vstack([np.frombuffer(photo.embedding, "<f2"), directions([thing.region for _, thing in things])])
-    whole, *parts = each_reference_cosines(vectors)
+    blobs = [photo.embedding, *(thing.region for _, thing in things)]
+    if not all(blob in known for blob in blobs):
+        vectors = np.vstack([np.frombuffer(photo.embedding, "<f2"), directions(blobs[1:])])
+        known = dict(zip(blobs, each_reference_cosines(vectors), strict=True))
+    whole, *parts = (known[blob] for blob in blobs)
     db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", (number, photo.embedder, *whole, photo.embedding))
     rows = [(number, slot, thing.iri, *its, thing.region) for (slot, thing), its in zip(things, parts, strict=True)]
     db.executemany("INSERT INTO search_region VALUES (?, ?, ?, ?, ?, ?)", rows)
