@@ -38,10 +38,13 @@ _SHORT = 4
 _SENTENCE_WORDS = 6
 _SELDOM_FOUND = {
     "attachedTo", "bites", "blows", "cooks", "covers", "drives", "drivesOn", "feeds", "fights", "flies", "fliesIn",
-    "hangsFrom", "hugs", "jumpsOff", "jumpsOn", "kisses", "leansOn", "parkedOn", "pets", "pushes", "rows", "standsIn",
-    "talksTo", "touches", "walks", "walksIn", "walksOn", "washes",
+    "hangsFrom", "hugs", "jumpsOff", "jumpsOn", "kisses", "leansOn", "parkedOn", "pets", "playsIn", "pushes", "rows",
+    "standsIn", "talksTo", "touches", "walks", "walksIn", "walksOn", "washes",
+    "barking", "chewing", "cooking", "crouching", "crying", "dancing", "digging", "diving", "falling", "fishing",
+    "grazing", "hanging", "hiking", "hugging", "kissing", "laughing", "leaning", "pointing", "rowing", "shouting",
+    "singing", "smoking", "sniffing", "wading", "waiting", "waving", "writing",
 }  # fmt: skip
-"""Relations that the scene graph misses far more often than not, so that their absence says little."""
+"""Relations and doings that the models state of few photos, so that their absence says little."""
 
 
 def is_sentence(text: str) -> bool:
@@ -50,7 +53,7 @@ def is_sentence(text: str) -> bool:
 
 
 def is_brief(whole: Weighed) -> bool:
-    """Whether it is weighed only for a relation that is seldom found."""
+    """Whether it is weighed only for something that is seldom found."""
     return not looks_in(whole.part) and not _is_long(whole.part)
 
 
@@ -68,10 +71,12 @@ def description_in(condition: Condition) -> list[Condition]:
     looks = looks_in(whole)
     if any(look.strictness != "usual" for look in looks):
         return []
+    if any(map(_is_seldom_found, entities(whole))):
+        return parts
     if looks:
         long = _size(whole, looks) >= _LONG_WITH_LOOKS and not isinstance(whole, Looks)
         return parts if long or len(parts) > 1 else []
-    return parts if _is_long(whole) or any(map(_is_seldom_found, entities(whole))) else []
+    return parts if _is_long(whole) else []
 
 
 def _is_long(part: Condition) -> bool:
@@ -80,9 +85,11 @@ def _is_long(part: Condition) -> bool:
 
 
 def _is_seldom_found(entity: Entity) -> bool:
-    """By one of its relations, or as being at an event, which the tagger misses as often."""
+    """By one of its relations or doings, or as being at an event, which the tagger misses as often."""
     links = [link for link in entity.links if isinstance(link, Link) and not link.negated]
-    rare = any({term.name for term in link.predicates} <= _SELDOM_FOUND for link in links if not link.assumed)
+    facts = [[term.name for term in link.predicates] for link in links if not link.assumed]
+    facts += [[t.name for t in one.terms] for one in entity.traits if isinstance(one, Attribute) and not one.negated]
+    rare = any(map(_SELDOM_FOUND.issuperset, facts))
     return rare or any("Event" in kind.ancestors for link in links if link.assumed for kind in link.target.kinds)
 
 
