@@ -67,9 +67,7 @@ class ClauseParser(PhraseCursor):
                 self._tie(start, joints, negated)
             elif self._subjects and (role == "alone" or (role == "nobody" and self._excludes_others())):
                 self._take()
-                self._subjects[-1].alone = True
-                self._subjects[-1].company = _named_people(self._subjects[:-1])
-                self._mention(self._subjects[-1])
+                self._leave_alone()
             elif role == "loose" and (count := self._words_apart(joints)):
                 self._words(start, count, joints, negated)
             elif role in NOUN_PHRASE:
@@ -87,6 +85,11 @@ class ClauseParser(PhraseCursor):
         if following.role != "filter":
             return False
         return phrase.role == "article" or (preposition and not (following.is_field("person") and self._subjects))
+
+    def _leave_alone(self) -> None:
+        *others, last = self._subjects
+        last.alone, last.company = True, _named_people(others)
+        self._mention(last)
 
     def _excludes_others(self) -> bool:
         """The "nobody else" of "Ann and nobody else"."""
@@ -212,7 +215,11 @@ class ClauseParser(PhraseCursor):
                 self._sentence.unseen += [self._since(start)] * negated
             return
         noun.negated |= negated
-        if noun.amount and noun.kinds == self._people and joints & {"and", "with"} and not self._is_described(noun):
+        others = noun.kinds == self._people and joints & {"and", "with", "without"} and not self._is_described(noun)
+        if others and noun.negated and not noun.amount and _named_people(self._subjects[-1:]):
+            self._leave_alone()  # "Ann without other people".
+            return
+        if others and noun.amount and not noun.negated:
             (least, most), named = noun.amount, _named_people(self._named)  # "Ann and two other people" are three.
             noun.amount = least + named, most and most + named
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
@@ -297,7 +304,10 @@ class ClauseParser(PhraseCursor):
             return
         pronoun = self._peek().role
         target, unknown = self._object(start)
-        if unknown:
+        if unknown and term and term.name in ("in", "on") and self._latest and self._latest.name and not negated:
+            self._mention(self._latest)  # In "Ann on horseback" it must be Ann who looks so.
+            self._latest.after.append(LaterWords(unknown.inner))
+        elif unknown:
             self._add(Clause(unknown, negated), set())
         worn = term is not None and term.name == "in" and target is not None and in_group(target.kinds, "wearable")
         holders = self._holders(None if plain and not worn else "acts", joints)

@@ -28,6 +28,7 @@ FOUND = f"""
     Marie riding a horse and wearing a hat and holding a cup next to a dog =>
     Marie alone => only marie
     Marie and nobody else => only marie
+    Marie without other people => only marie
     Marie and Pierre alone => marie rides, pierre rides
     Marie without Pierre => she or a stranger, only marie, marie jumps
     Marie and Pierre => {BOTH}
@@ -92,6 +93,11 @@ def test_without_its_relation_a_name_needs_no_box(searcher):
     assert (
         titles(searcher.search(riding.without)) == titles(searcher.search(riding.without_tree)) == {*BOTH.split(", ")}
     )
+
+
+def test_an_unknown_word_is_asked_of_their_own_box(searcher):
+    assert searcher.search("Pierre on horseback").understood == "Pierre Curie (“horseback”)"
+    assert searcher.search("Pierre on holiday").understood == "with Pierre Curie"
 
 
 def test_the_evidence_is_their_own_box(searcher):

@@ -4,7 +4,7 @@ import { thumbnailUrl, url } from "../api.js";
 import { html } from "../dom.js";
 import { boxStyle } from "../photo/picture.js";
 
-const TALL = 1.4;
+const TALLEST = 1.3;
 const MARGIN = 1.15;
 // A thumbnail cut any closer is only a blur.
 const SMALLEST_SHARE = 0.4;
@@ -25,7 +25,7 @@ function cut(part, [left, top, side], attributes, outlined) {
 export function portrait(part) {
   if (!part) return html("span", { class: "portrait" });
   const [x, y, width, height] = inPixels(part);
-  const side = Math.min(height > width * TALL ? width * 0.9 : Math.max(width, height), part.width, part.height);
+  const side = Math.min(Math.max(width, Math.min(height, width * TALLEST)), part.width, part.height);
   return cut(part, [x + (width - side) / 2, y + Math.min(0, (height - side) / 2), side], { class: "portrait" });
 }
 
