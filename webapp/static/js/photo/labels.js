@@ -28,6 +28,7 @@ export function placeLabels(items, frame) {
 /** Lays out the labels in a `.boxes` element. The matched boxes choose first, then the small ones, which have fewest spots. */
 export function arrangeLabels(element) {
   const frame = element.getBoundingClientRect();
+  if (!frame.height) return; // It has left the page, and labels of no height would have endless spots.
   const items = [...element.children].toReversed().sort((a, b) => b.matches(".matched") - a.matches(".matched")).map((owner) => {
     const { left, top, width, height } = owner.getBoundingClientRect();
     const box = { left: left - frame.left, top: top - frame.top, width, height };

@@ -31,6 +31,7 @@ function drawRelation({ photo: id, frame, width, height, subject, predicate, obj
 }
 
 function drawMessage(heading, text, ...more) {
+  resizes.disconnect();
   fill(byId("easel"), html("div", { class: "blank" }, html("h2", {}, heading), html("p", {}, text), more));
   fill(byId("question"));
   fill(byId("position"));
