@@ -19,7 +19,7 @@ Pixels = NDArray[np.uint8]
 
 STRIDE = 32
 _LINE_SHAPE = [3, 48, 96]
-"""A line is padded to this width. RapidOCR's own 320 more than doubles the cost of a short word."""
+"""A line is padded to this width. RapidOCR's own 320 triples the cost of a short word."""
 _LARGE_PIXELS = 300_000
 
 # The detector takes 250 MB for each megapixel. In tiles it would take less, but it misses lines there.

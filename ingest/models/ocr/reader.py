@@ -22,6 +22,9 @@ _WHOLE: Window = (0, 0, 1, 1)
 _UPRIGHT_RATIO = 1.5
 """A box that is this much taller than wide holds a line that runs down or up."""
 _TALL_LINE = 64
+"""In pixels. The recogniser sees a line at 48, so one of twice this is reduced before it is cut out."""
+_LONGEST_LINE = 250
+"""In its own heights. The recogniser's memory grows with the square of a line's length."""
 _MARGIN = 0.02
 
 
@@ -106,7 +109,7 @@ class TextReader:
             share = line.length * line.height / math.prod(picture.size)
             if line.length < line.height * (_UPRIGHT_RATIO if share > thresholds.BLOCK_SHARE else 1.1):
                 continue  # One character at most. The detector often takes a photo's whole subject for one.
-            if self._lines_left > 0 and self._length_left >= line.length / line.height:
+            if self._lines_left > 0 and line.length / line.height <= min(self._length_left, _LONGEST_LINE):
                 read.append(self._read_line(picture, line))
         return list(filter(_is_legible, read))
 
