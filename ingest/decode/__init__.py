@@ -65,6 +65,8 @@ class Decoded:
     height: int
     """Of the upright original."""
     embedded: Embedded
+    stream_digest: str = ""
+    """From `decode`, for a video, which one frame cannot tell from another."""
 
     def turned(self, turn: int) -> Decoded:
         """After the further turn that a sidecar asks for: see `Metadata.turn`."""
@@ -76,7 +78,8 @@ class Decoded:
 
 def decode(path: str, short_side: int = ANALYSIS_SHORT_SIDE) -> Decoded:
     """By default, large enough for the networks. Of a video, the frame at its middle."""
-    return _decode(path, _by_short_side(short_side))
+    decoded = _decode(path, _by_short_side(short_side))
+    return replace(decoded, stream_digest=video.stream_digest(path)) if decoded.embedded.video else decoded
 
 
 def decode_frames(

@@ -13,6 +13,8 @@ from kg.model.sources import Claim, Source, SourceKind
 CREATION_TIME = "creation_time"
 """The container's own time, in UTC. Whatever converts a video may set it anew."""
 
+_UNSET_CLOCKS = ("1904-01-01", "1969-12-31", "1970-01-01", "2001-01-01T00:00:00")
+"""Where QuickTime, Unix and Matroska start counting. A camera that was never set counts on from there."""
 _APPLE = "com.apple.quicktime."
 _ISO_6709 = re.compile(r"([-+])(\d{2})(\d{2})?(\d{2})?(\.\d+)?([-+])(\d{3})(\d{2})?(\d{2})?(\.\d+)?(?![\d.])")
 _PLAIN_DEGREES = re.compile(r"([-+]\d{1,2}(?:\.\d+)?)([-+]\d{1,3}(?:\.\d+)?)")
@@ -35,7 +37,7 @@ def _values(tags: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
 
     yield "taken", dates.written(first(_APPLE + "creationdate")), "creationdate"
     yield "taken", dates.written(first("mdpm")), "MDPM"
-    created, dated = dates.written(first(CREATION_TIME)), dates.written(first("date"))
+    created, dated = _if_set(dates.written(first(CREATION_TIME))), dates.written(first("date"))
     yield "taken", _with_offset(created, first("com.samsung.android.utc_offset")), "utc_offset"
     # A bare year is a film's or a song's, and must not outrank a clock.
     yield from (("taken", dated, "date"),) if dated and ("T" in dated or not created) else ()
@@ -49,6 +51,10 @@ def _values(tags: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
     yield "keywords", values.names(first(_APPLE + "keywords", "keywords").split(",")), "keywords"
     yield "creators", values.names([boilerplate.credit(first(_APPLE + "author", "artist"))]), "artist"
     yield "rights", boilerplate.credit(first(_APPLE + "copyright", "copyright")), "copyright"
+
+
+def _if_set(created: str | None) -> str | None:
+    return None if created and created.startswith(_UNSET_CLOCKS) else created
 
 
 def _with_offset(utc: str | None, offset: str) -> str | None:

@@ -84,7 +84,7 @@ def picture_of(decoded: Decoded) -> Picture:
     digest = hashlib.sha256(f"{decoded.width} {decoded.height} ".encode())
     digest.update(decoded.image.tobytes())
     if header := decoded.embedded.video:  # Its frames are yet to be chosen.
-        digest.update(f"{header.duration:.1f}".encode())
+        digest.update(f"{header.duration:.1f} {decoded.stream_digest}".encode())
         time, video = video_time(header.tags), Video(header.duration, (), header.media_type)
         shot = time if "T" in (time or "") else None
         return Picture(digest.hexdigest()[:32], decoded.width, decoded.height, shot, video=video)

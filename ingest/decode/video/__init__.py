@@ -33,6 +33,11 @@ def chosen_times(path: str) -> tuple[float, ...]:
     return _call("reading:chosen_times", SECONDS_TO_SCAN, Footage(path))
 
 
+def stream_digest(path: str) -> str:
+    """Of the compressed pictures, which a change of tags leaves as they are."""
+    return _call("reading:stream_digest", SECONDS_TO_SCAN, Footage(path))
+
+
 def pictures(path: str, times: Sequence[float], scale: float) -> list[Image.Image]:
     """The frames at these times, upright and in sRGB, at that fraction of their size."""
     return _call("reading:pictures", SECONDS_TO_SCAN, Footage(path), times, scale)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
@@ -19,10 +20,11 @@ MOST_SAMPLES = 600
 SAMPLE_SECONDS = 0.5
 
 _SAMPLE_SIDE = 160
-_KEYFRAME_WILL_DO = 1.1
-"""Phones write one a second, and it decodes alone."""
+_KEYFRAMES_WILL_DO = 1.1
+"""Seconds from one to the next. Phones write one a second, and it decodes alone."""
 _MOST_DECODED_PIXELS = 4e9
 """About a minute of 1080p. Past it only keyframes are sampled, so a long video costs little more than a short one."""
+_DIGESTED_STRETCHES, _STRETCH_BYTES = 8, 2 << 20
 _MOST_TAG_CHARACTERS = 1 << 20
 _CODECS = {
     "h264": "avc1.640028",
@@ -59,6 +61,21 @@ def chosen_times(footage: Footage) -> tuple[float, ...]:
         return choose(samples)
 
 
+def stream_digest(footage: Footage) -> str:
+    """Of evenly spaced stretches, which between them cover all of a small video."""
+    digest = hashlib.sha256()
+    with opened(footage) as source:
+        times = (source.duration * number / _DIGESTED_STRETCHES for number in range(_DIGESTED_STRETCHES))
+        for start in sorted({max(0, source.keyframe_before(time)) for time in times}):
+            source.seek(source.container, start)
+            left = _STRETCH_BYTES
+            for packet in source.container.demux(source.stream):
+                digest.update(bytes(packet))
+                if (left := left - packet.size) <= 0:
+                    break
+    return digest.hexdigest()
+
+
 def pictures(footage: Footage, times: Sequence[float], scale: float) -> list[Image.Image]:
     with opened(footage) as source:
         renderer = Renderer(source)
@@ -69,7 +86,11 @@ def _samples(source: VideoSource) -> Iterator[Sample]:
     renderer, step, last = Renderer(source), max(SAMPLE_SECONDS, source.duration / MOST_SAMPLES), -1.0
     for time in np.arange(0, max(source.duration, step), step).tolist():
         keyframe = source.keyframe_before(time)
-        will_do = time - keyframe < max(step, _KEYFRAME_WILL_DO) or source.decoded_pixels > _MOST_DECODED_PIXELS
+        will_do = (
+            time - keyframe < step
+            or source.decoded_pixels > _MOST_DECODED_PIXELS
+            or source.keyframe_before(max(0, keyframe) + _KEYFRAMES_WILL_DO) > keyframe
+        )
         if (wanted := max(0, keyframe) if will_do else time) > last:
             try:
                 frame = source.frame_at(wanted)

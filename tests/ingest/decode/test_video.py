@@ -93,6 +93,13 @@ def test_hdr_is_tone_mapped(tmp_path, transfer, white):
     assert decode(str(path)).image.getpixel((32, 32)) == pytest.approx((237,) * 3, abs=8)
 
 
+@pytest.mark.parametrize("seconds", [0.5, 1])
+def test_a_short_scene_soon_after_a_keyframe_gets_a_frame(tmp_path, seconds):
+    path = str(write_video(tmp_path / "a.mp4", [slide(number) for number in range(6)], seconds))
+    frames = decode_frames(path, read_embedded(path), video.chosen_times(path))
+    assert [slide_number(frame.image) for frame in frames] == list(range(6))
+
+
 def samples(images, step=0.5):
     return [choice.Sample.of(number * step, image) for number, image in enumerate(images)]
 
