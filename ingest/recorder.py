@@ -54,12 +54,12 @@ class Recorder:
         self._updated: set[str] = set()
         self._ran: dict[str, set[str]] = {stage.name: set() for stage in stages}
 
-    def was_skipped(self, found: ScannedFile) -> bool:
-        """Whether these decoders have refused this very file before."""
+    def was_skipped(self, found: ScannedFile, *, same_still: bool) -> bool:
+        """Whether these decoders have refused this very file before. A clip stays one only beside the same still."""
         before = self._skipped_before.get(found.path)
         if before is None or before != SkippedFile(found.path, before.reason, *_stamp(found)):
             return False
-        if before.reason == CLIP and not found.still:  # Its still has gone, so it is a video of its own.
+        if before.reason == CLIP and not same_still:
             return False
         self._note_skipped(found.path, before.reason)
         return True

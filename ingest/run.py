@@ -136,16 +136,24 @@ class Run:
         for found in self._scanner.scan(roots):
             self._found[found.path] = found
             self._progress.done += 1
+        for path, found in self._found.items():
+            if found.still and found.still not in self._found and not self._file_map.owner(found.still):
+                self._found[path] = found._replace(still=None)  # With its still left out, a clip is a video.
         for path, error in self._scanner.unreadable.items():
             if not (isinstance(error, FileNotFoundError) and self._file_map.owner(path)):  # Else it is missing.
                 self._recorder.skip(path, UnreadablePhoto.from_system(error).reason)
 
     def _recognise(self) -> None:
         """Settles the files whose size and time are unchanged, without opening them."""
+        others = {}
         for found in self._found.values():
             if photo := self._file_map.recognise(found):
                 self._in_scope[photo.id] = photo
-            elif not self._recorder.was_skipped(found) and not self._options.postpone(found):
+            else:
+                others[found.path] = found
+        for found in others.values():
+            same_still = found.still is not None and found.still not in others
+            if not self._recorder.was_skipped(found, same_still=same_still) and not self._options.postpone(found):
                 self._unknown[found.path] = found
         self._file_map.expect(self._unknown)
         self._planner.without_thumbnail = self._recorder.without_thumbnail()
@@ -301,8 +309,12 @@ class Run:
     def _joined_by_stills(self) -> Iterator[Photo]:
         """The videos that prove to be Live Photos' clips, now that their stills have come."""
         for found in self._found.values():
-            video = self._file_map.owner(found.path)
-            if video and found.still in self._unknown and len(video.files) == 1 and is_clip(found):
+            if not (found.still and (video := self._file_map.owner(found.path)) and len(video.files) == 1):
+                continue
+            # The record says, since the run that added the still may have been cut short.
+            still = self._file_map.owner(found.still)
+            record = self._writer.get(still.id) if still else None
+            if record and record.metadata.clip and is_clip(found):
                 self._in_scope.pop(video.id, None)
                 yield video
 

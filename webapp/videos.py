@@ -19,7 +19,7 @@ from kg.model.photo import PhotoRecord
 from kg.model.video import SEGMENT_SECONDS, SEGMENT_TYPES, Clip, Footage, SegmentFormat, Video
 from kg.storage.video_cache import VideoCache
 from ontology.errors import TriptychError
-from webapp.images import file_of
+from webapp.images import file_of, is_present
 from webapp.services import services
 
 _MP4_OR_WEBM = re.compile(rb".{4}(?:ftyp|moov|mdat|wide|free|skip|pnot)|\x1a\x45\xdf\xa3", re.S)
@@ -81,9 +81,9 @@ def _moving_part(photo: PhotoRecord) -> Video | Clip:
 
 
 def _footage(photo: PhotoRecord) -> Footage:
+    if paths := photo.clip_paths:
+        return Footage(next(filter(is_present, paths), paths[0]))
     clip = photo.metadata.clip
-    if clip and clip.path:
-        return Footage(clip.path)
     return Footage(file_of(photo).path, clip.offset, clip.size) if clip else Footage(file_of(photo).path)
 
 

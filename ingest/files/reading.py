@@ -52,7 +52,7 @@ def is_clip(found: ScannedFile) -> bool:
     """Whether a video is the moving half of a Live Photo."""
     with suppress(UnreadablePhoto, OSError):
         if found.still and not is_placeholder(os.stat(found.still)):
-            return paired_clip(read_embedded(found.still), found.path) is not None
+            return paired_clip(found.still, read_embedded(found.still), found.path) is not None
     return False
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from kg.model.analysis import Analysis
@@ -124,6 +125,14 @@ class PhotoRecord:
     @property
     def shown_file(self) -> File | None:
         return next(iter(in_order_shown(self.files)), None)
+
+    @property
+    def clip_paths(self) -> list[str]:
+        """Where a Live Photo's clip may be: where it was found, or beside a copy of the still."""
+        if not ((clip := self.metadata.clip) and clip.path):
+            return []
+        folders = (Path(file.path).parent for file in in_order_shown(self.files) if file.sidecars)
+        return [clip.path, *(str(folder / Path(clip.path).name) for folder in folders)]
 
     def with_value(self, stage: str, value: Any) -> PhotoRecord:
         """A copy in which a stage's result has another value, under the same version."""

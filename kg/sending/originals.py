@@ -57,11 +57,12 @@ class Originals:
         )
         if purpose != "whole":
             return files[:1], [] if files else left_out[:1]
-        if files and (clip := photo.metadata.clip) and clip.path:  # A Live Photo's. A motion photo's is inside it.
-            if reason := _unreadable(clip.path):
-                return files, [*left_out, LeftOut(clip.path, reason)]
-            status = Path(clip.path).stat()
-            files.append(File(clip.path, status.st_size, status.st_mtime_ns, ""))
+        if files and (paths := photo.clip_paths):  # A Live Photo's. A motion photo's is inside it.
+            clip = next((path for path in paths if not _unreadable(path)), paths[0])
+            if reason := _unreadable(clip):
+                return files, [*left_out, LeftOut(clip, reason)]
+            status = Path(clip).stat()
+            files.append(File(clip, status.st_size, status.st_mtime_ns, ""))
         return files, left_out
 
     def _changed(self, photo: PhotoRecord, file: File) -> str | None:

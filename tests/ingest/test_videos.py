@@ -1,11 +1,12 @@
 import io
 import json
+import shutil
 import struct
 from pathlib import Path
 
 import av
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from PIL.ExifTags import Base
 
 from ingest.decode import read_embedded
@@ -68,9 +69,9 @@ def test_a_video_is_analysed_once_and_follows_its_file(library, folder, sample_p
 
 
 def test_a_clip_belongs_to_its_still_whichever_comes_first(library, folder, analysed):
-    write(folder / "A.JPG", jpeg(noise(0))), clip(folder / "B.MOV")
+    write(folder / "A.JPG", jpeg(slide(0))), clip(folder / "B.MOV")
     assert library.ingest(folder, text=False).added == 2
-    write(folder / "B.JPG", jpeg(noise(1))), clip(folder / "A.MOV", 1)
+    write(folder / "B.JPG", jpeg(slide(0, (120, 80)))), clip(folder / "A.MOV", 1)
     for _ in range(2):
         assert library.ingest(folder).skipped == {} and library.status()["skipped"] == []
         assert (len(matches(library, "live photos")), matches(library, "videos"), len(analysed)) == (2, [], 3)
@@ -94,8 +95,50 @@ def test_a_clip_belongs_to_its_still_whichever_comes_first(library, folder, anal
 )
 def test_a_shared_name_is_not_enough(tmp_path, note, seconds, tags, belongs):
     tagged = with_tags(exif("2023:04:02 07:10:00"), **{Base.MakerNote.name: note or b"none"})
-    still = str(write(tmp_path / "a.jpg", jpeg(exif=tagged)))
+    still = str(write(tmp_path / "a.jpg", jpeg(slide(0), exif=tagged)))
     assert bool(clip_of(still, read_embedded(still), [str(clip(tmp_path / "a.mov", seconds, **tags))])) == belongs
+
+
+@pytest.mark.parametrize("shaped", [ImageOps.fit, ImageOps.pad])
+def test_an_untagged_clip_must_show_its_still(tmp_path, sample_photos, shaped):
+    still = str(shutil.copy(sample_photos / "cat.jpg", tmp_path / "a.jpg"))
+    for name, belongs in (("cat", True), ("coffee", False)):
+        video = write_video(tmp_path / "a.mp4", [shaped(Image.open(sample_photos / f"{name}.jpg"), (192, 96))], 1)
+        assert bool(clip_of(still, read_embedded(still), [str(video)])) == belongs
+
+
+def test_a_clip_is_a_video_where_its_still_is_left_out_or_replaced(library, folder):
+    still, moving = write(folder / "A.JPG", jpeg(slide(0))), clip(folder / "A.MOV")
+    assert library.ingest(moving, text=False).added == 1
+    assert library.ingest(folder).removed == 1
+    assert library.ingest(moving).added == 0
+    write(still, jpeg(noise(0)))
+    library.ingest(folder)
+    assert (library.photo(still)["playback"], library.photo(moving)["kind"]) == (None, "video")
+
+
+def test_a_clip_outlives_the_folder_that_it_was_copied_from(library, folder, tmp_path):
+    clip(folder / "a" / "A.MOV"), write(folder / "a" / "A.JPG", jpeg(slide(0)))
+    shutil.copytree(folder / "a", folder / "b")
+    assert library.ingest(folder, text=False).added == 1
+    shutil.rmtree(folder / "a")
+    library.ingest(folder)
+    assert library.collect(tmp_path / "sent", folder / "b" / "A.JPG").written == ["A.JPG", "A.MOV"]
+
+
+def test_videos_that_share_their_middle_are_told_apart_and_a_tagged_one_is_not(library, folder):
+    def write_three(name, *slides, **tags):
+        lossless = {"prepare": lambda stream: stream.options.update(qp="0")}
+        return write_video(folder / name, list(map(slide, slides)), tags=tags, **lossless)
+
+    first = write_three("a.mp4", 0, 1, 2)
+    library.ingest(folder, text=False)
+    known = library.photo_id(first)
+    first.unlink()
+    other = write_three("b.mp4", 3, 1, 4)
+    assert library.ingest(folder).added == 1 and library.photo_id(other) != known
+    tagged = write_three("c.mp4", 0, 1, 2, title="Tagged")
+    assert library.ingest(folder).added == 0 and library.photo_id(tagged) == known
 
 
 def samsung_trailer(movie):
@@ -135,6 +178,7 @@ def test_a_motion_photo_holds_its_clip(tmp_path, maker):
         ("a.mov", {"creation_time": UTC}, None, "2023-04-01"),
         ("a.mov", {"creation_time": "2024-06-06T06:06:06Z"}, 1680387000, "2023-04-02T07:10:00"),
         ("a.mov", {}, None, None),
+        ("a.mov", {"creation_time": "1970-01-01T00:02:07Z", "location": TOKYO}, None, None),
     ],
 )
 def test_the_time_is_local(tmp_path, name, tags, takeout, taken):

@@ -124,7 +124,7 @@ def test_a_clip_that_comes_before_its_still_joins_it_without_a_rebuild(library, 
     assert ingest_only(write_video(folder / "A.MOV", [slide(0)], seconds=1)).summary.added == 1
     video = library.photo_id(folder / "A.MOV")
     monkeypatch.delattr(WriteSession, "rebuild")
-    assert ingest_only(still := write(folder / "A.JPG", jpeg(noise(0)))).summary.removed == 1
+    assert ingest_only(still := write(folder / "A.JPG", jpeg(slide(0)))).summary.removed == 1
     assert list(state(library)) == [library.photo_id(still)] and library.photo(still)["playback"]
     assert library.search("").total == 1 and not Layout(library.path).has_thumbnail(video)
 
