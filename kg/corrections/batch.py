@@ -24,6 +24,8 @@ class Batch:
     corrections: list[AnyCorrection] = field(default_factory=list)
     unchanged: dict[str, str] = field(default_factory=dict)
     """By id: why the request has nothing to change in a photo."""
+    classes: dict[str, str] = field(default_factory=dict)
+    """By field of the request: the class that its word stands for, once it has been looked up."""
 
 
 def batch_for(requests: Iterable[CorrectionRequest]) -> Batch:
@@ -59,7 +61,7 @@ def repeated(correction: AnyCorrection, photo_ids: Sequence[str]) -> Batch:
 def _add(batch: Batch, request: CorrectionRequest) -> None:
     action, made = action_of(request.fields), list[AnyCorrection]()
     keys = [key for key in _THING_FIELDS if request.fields.get(key) is not None]
-    classes = {key: name for key in keys if (name := _class_named(request, key))}
+    classes = {key: name for key in keys if (name := _class_named(batch, request, key))}
     reason = ""
     try:
         for things in _choices(request, classes, only_one=action.VOUCHES_FOR_ONE):
@@ -77,13 +79,15 @@ def _add(batch: Batch, request: CorrectionRequest) -> None:
         batch.unchanged[request.scene.record.id] = reason
 
 
-def _class_named(request: CorrectionRequest, key: str) -> str | None:
+def _class_named(batch: Batch, request: CorrectionRequest, key: str) -> str | None:
     """None where the field holds the id of a thing."""
     given = request.fields[key]
     if any(thing.id == given for thing in request.scene.all_things):
         return None
     try:
-        return term_from(given, request.scene.knowledge.vocabulary.classes, "class").name
+        if key not in batch.classes:
+            batch.classes[key] = term_from(given, request.scene.knowledge.vocabulary.classes, "class").name
+        return batch.classes[key]
     except InvalidInput:
         raise InvalidInput(f"“{str(given)[:40]}” is neither a class nor the id of a thing in the photo.") from None
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from pyoxigraph import NamedNode, Store
+from pyoxigraph import NamedNode, Quad, Store
 
 from kg.corrections.references import reference_to
 from kg.errors import InvalidInput, NotFound
 from kg.model.correction import ThingReference
+from kg.model.photo_graph import photo_iri
 from kg.protocols import Gazetteer
 from kg.reasoning.corrected_scene import CorrectedScene, SceneThing
 from kg.reasoning.reasoner import Derivation
@@ -91,5 +92,5 @@ class CorrectionRequest:
         """For a triple of IRIs."""
         if isinstance(self.photo, UnreasonedPhoto) and self.photo.graph is not None:
             s, p, o = (NamedNode(term[1:-1]) for term in triple)
-            return any(True for _ in self.photo.graph.quads_for_pattern(s, p, o))
+            return Quad(s, p, o, NamedNode(photo_iri(self.scene.record.id))) in self.photo.graph
         return triple in self.derivation.facts.reasons

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-from pyoxigraph import NamedNode, RdfFormat, Store, parse
+from pyoxigraph import NamedNode, QueryTriples, RdfFormat, Store, parse
 
 from kg.atomic_files import sync_files
 from kg.storage.snapshots import open_published
@@ -16,6 +16,8 @@ from ontology.ntriples import Triple, as_lines
 
 MOST_WAITING = 2000
 """Photos whose triples are held in memory for one bulk load."""
+_MOST_STORED_WAITING = 50
+"""Graphs that the store has already. They are read back and compared while the next photos are built."""
 _MOST_TRIPLES = 100_000
 _LEAST_BULK_BYTES = 300_000
 
@@ -34,6 +36,7 @@ class GraphBuffer:
         # As text, which takes a fraction of the memory of tuples, and none of the garbage collector's time.
         self._replacements: dict[str, str] = {}
         self._whole: set[str] = set()
+        self._stored_waiting = 0
         self._descriptions: dict[tuple[str, str], str] = {}
         self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
         self._loading: Future[None] | None = None
@@ -49,7 +52,8 @@ class GraphBuffer:
         self._replacements[graph] = as_lines(triples, graph)
         if not only_of_itself:
             self._whole.add(graph)
-        if len(self._replacements) >= MOST_WAITING:
+        self._stored_waiting += self._holds(graph)
+        if len(self._replacements) >= MOST_WAITING or self._stored_waiting >= _MOST_STORED_WAITING:
             self._start_loading()
 
     def add(self, graph: str, triples: list[Triple]) -> None:
@@ -94,43 +98,59 @@ class GraphBuffer:
         self._store = Store(self._path)
 
     def _start_loading(self) -> None:
-        """A bulk load costs a quarter of what a transaction for each photo does, and the next photos need not wait."""
+        """Hands what waits to the loader's thread, so that the next photos need not wait for it."""
         self._finish_loading()
-        lines = b"".join([self._clear_the_way(*change).encode() for change in self._replacements.items()])
-        self.graphs_written += len(self._replacements)
         for graph, subject in self._descriptions:
             for quad in list(
                 self._store.quads_for_pattern(NamedNode(subject[1:-1]), None, None, NamedNode(graph[1:-1]))
             ):
                 self._store.remove(quad)
-        lines += "".join(self._descriptions.values()).encode()
-        self._descriptions.clear()
-        self._replacements.clear()
-        self._whole.clear()
-        if len(lines) < _LEAST_BULK_BYTES:  # A bulk load adds a file to each of the store's tables, however small.
-            self._store.extend(parse(lines, RdfFormat.N_QUADS, lenient=True))
-        else:
-            self._loading = self._loader.submit(self._store.bulk_load, lines, RdfFormat.N_QUADS, lenient=True)
+        described = "".join(self._descriptions.values())
+        self._loading = self._loader.submit(self._load, self._replacements, self._whole, described)
+        self.graphs_written += len(self._replacements)
+        self._replacements, self._whole, self._descriptions, self._stored_waiting = {}, set(), {}, 0
 
     def _finish_loading(self) -> None:
         loading, self._loading = self._loading, None
         if loading:
             loading.result()
 
-    def _clear_the_way(self, graph: str, lines: str) -> str:
-        """Removes from a graph what is not among the `lines` of N-Quads, and returns those of them that it lacks."""
-        name = NamedNode(graph[1:-1])
-        if not self._store.contains_named_graph(name):
-            return lines
-        if not lines:
-            self.clear(graph)
-            return ""
-        whole = graph in self._whole
-        stored = {f"{q} .": q for q in self._store.quads_for_pattern(None if whole else name, None, None, name)}
-        wanted = [line for line in lines.split("\n")[:-1] if whole or line.startswith(f"{graph} ")]
-        for gone in stored.keys() - set(wanted):
-            self._store.remove(stored[gone])
-        return "".join([f"{line}\n" for line in wanted if line not in stored])
+    def _load(self, replacements: dict[str, str], whole: set[str], described: str) -> None:
+        """It makes few calls to Oxigraph, since each gives up the GIL and must then wait for it."""
+        new, removed, added = [described], [], []
+        for graph, lines in replacements.items():
+            if not self._holds(graph):
+                new.append(lines)
+            elif not lines:
+                self._store.remove_graph(NamedNode(graph[1:-1]))
+            else:
+                gone, lacking = self._difference(graph, lines, whole=graph in whole)
+                removed += [f"GRAPH {graph} {{ {' . '.join(gone)} }}"] if gone else []
+                added += [f"{triple} {graph} .\n" for triple in lacking]
+        if removed:  # First, since a literal may be stored in another spelling than it was given in.
+            self._store.update(f"DELETE DATA {{ {' '.join(removed)} }}")
+        if added:
+            self._store.load("".join(added), RdfFormat.N_QUADS, lenient=True)
+        # A bulk load costs a quarter of a transaction, but adds a file to each of the store's tables, however small.
+        if text := b"".join(map(str.encode, new)):
+            load = self._store.load if len(text) < _LEAST_BULK_BYTES else self._store.bulk_load
+            load(text, RdfFormat.N_QUADS, lenient=True)
+
+    def _holds(self, graph: str) -> bool:
+        return self._store.contains_named_graph(NamedNode(graph[1:-1]))
+
+    def _difference(self, graph: str, lines: str, *, whole: bool) -> tuple[set[str], set[str]]:
+        """The stored triples that are not among the `lines` of N-Quads, and those of the lines that are not stored."""
+        name, subject = NamedNode(graph[1:-1]), "" if whole else f"{graph} "
+        if whole:
+            text = self._store.dump(format=RdfFormat.N_TRIPLES, from_graph=name)
+        else:
+            found = self._store.query(f"CONSTRUCT WHERE {{ {graph} ?p ?o }}", default_graph=name)
+            assert isinstance(found, QueryTriples)
+            text = found.serialize(format=RdfFormat.N_TRIPLES)
+        stored = set((text or b"").decode().split(" .\n")[:-1])
+        wanted = {triple for triple in lines.split(f" {graph} .\n")[:-1] if triple.startswith(subject)}
+        return stored - wanted, wanted - stored
 
 
 def _has_hard_links(scratch: Path) -> bool:

@@ -48,6 +48,8 @@ class TermIds(dict[Term, int]):
 
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self.places: dict[str, Sequence[GraphPlace]] = {}
+        """By IRI: each place as it was last written, then the places that hold it."""
 
     def __missing__(self, term: Term) -> int:
         db = self._db
@@ -58,6 +60,7 @@ class TermIds(dict[Term, int]):
             db.executemany("INSERT INTO search_name VALUES (?, ?)", ((key, number) for key in _names(*term) if key))
         if len(self) >= _MOST_REMEMBERED:
             self.clear()
+            self.places.clear()
         self[term] = number
         return number
 
@@ -78,7 +81,9 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
         remove(db, photo.id)
     entries, facets = list(_entries(photo)), set(_facets(photo))
     for at, place in enumerate(photo.places):
-        _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
+        if ids.places.get(place.iri) != photo.places[at:]:
+            _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
+            ids.places[place.iri] = photo.places[at:]
     number = db.execute(
         "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
