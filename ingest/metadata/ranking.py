@@ -47,6 +47,9 @@ def resolve(picture: Metadata, claims: tuple[Claim, ...], sidecars: tuple[Sideca
         best["places"] = _Choice(OfflineGazetteer().written(*written.value), written.source)
     if "taken" in best:
         best["taken"] = _local_time(_best_time(ranked["taken"]), ranked["taken"], position)
+    vague = best.pop("vague_date", None)
+    if vague and _RANKS[vague.source.kind] <= _RANKS[best.get("taken", vague).source.kind]:
+        best["taken"] = vague
     if "headline" in best:
         best.setdefault("title", best["headline"])
     turn, written_place = (best.pop(field, None) for field in ("turn", "written_place"))

@@ -14,12 +14,16 @@ from ingest.decode import turned_size
 from ingest.decode.embedded import Embedded
 from ingest.decode.formats import is_raw
 from ingest.metadata import boilerplate, dates, keywords, regions, values
+from kg.corrections.typed_dates import date_from
+from kg.errors import InvalidInput
 from kg.exchange import xmp_format
+from kg.model.dates import is_exact, iso_text, span_of
 from kg.model.framing import Framing
 from kg.model.sources import Claim, Source, SourceKind
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_CIRCA = "Iptc4xmpExt:CircaDateCreated"
 _TEXTS = (
     ("sublocation", "Iptc4xmpCore:Location"),
     ("credit", "photoshop:Credit"),
@@ -98,10 +102,21 @@ def _properties(roots: list[Element]) -> _Properties:
     return _Properties(*(node for root in roots for node in root.iter(f"{_RDF}RDF")))
 
 
+def _vague_date(xmp: _Properties) -> str | None:
+    """None where the packet's own date says something else, as when another program has changed it since."""
+    try:
+        taken = date_from(xmp.first(_CIRCA))
+    except InvalidInput:
+        return None
+    own = {dates.written(xmp.first(name)) for name in ("exif:DateTimeOriginal", "photoshop:DateCreated")}
+    return taken if not is_exact(taken) and own <= {None, iso_text(span_of(taken).parts)} else None
+
+
 def _values(xmp: _Properties, embedded: Embedded, in_sidecar: bool) -> Values:
     # Servers that write sidecars give the time in UTC. Inside a photo, +00:00 is a clock in London or Lisbon.
     for name in ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"):
         yield "taken", dates.written(xmp.first(name), zero_offset=dates.ZERO_OFFSET if in_sidecar else ""), name
+    yield "vague_date", _vague_date(xmp), _CIRCA
     make, model = xmp.first("tiff:Make"), xmp.first("tiff:Model")
     # A program that gives a sidecar a position leaves the camera's status in it.
     if in_sidecar or not values.is_void_fix(xmp.first("exif:GPSStatus"), make):

@@ -37,6 +37,21 @@ def test_a_scan_that_a_person_has_dated_loses_the_scanners_date(metadata, tags):
     assert metadata(exif=tags, iptc=[(2, 55, b"19980704")]).taken == "1998-07-04"
 
 
+@pytest.mark.parametrize(
+    ("circa", "own", "taken"),
+    [
+        ("1920s", "", "1920s"),
+        ("circa 1925", "1925", "c. 1925"),
+        ("c. 1925", "1931-05-04", "1931-05-04"),
+        ("between the wars", "1925", "1925"),
+    ],
+)
+def test_a_sidecars_vague_date_holds_until_its_own_date_is_changed(metadata, circa, own, taken):
+    namespace = 'xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"'
+    sidecar = xmp(f'{namespace} ext:CircaDateCreated="{circa}" photoshop:DateCreated="{own}"')
+    assert metadata(sidecar=sidecar, exif=exif("2020:03:29 16:05:00")).taken == taken
+
+
 def test_a_mended_clock_is_not_undone_by_an_old_copy_or_a_name(metadata):
     mended = exif("2020:03:29 16:05:00")
     assert metadata(exif=mended, xmp=xmp('photoshop:DateCreated="2000-01-01T03:11:11"').encode()).taken[:4] == "2020"
