@@ -27,7 +27,7 @@ class OfflineGazetteer:
     def named(self, text: str) -> tuple[Place, ...]:
         """The place that text such as "Seoul" or "Paris, Texas" means, then those that hold it."""
         names = [name.strip() for name in text.split(",") if name.strip()]
-        return self.loaded().named(*names) if names else ()
+        return _named(self.loaded(), *names) if names else ()
 
     def written(self, town: str, region: str, country: str) -> tuple[Place, ...]:
         """The places in a file's location fields, any of which may be empty."""
@@ -41,6 +41,11 @@ class OfflineGazetteer:
 
                 cls._world = World()
             return cls._world
+
+
+@lru_cache(maxsize=256)
+def _named(world: World, *names: str) -> tuple[Place, ...]:
+    return world.named(*names)
 
 
 @lru_cache(maxsize=256)

@@ -19,6 +19,7 @@ class SetDate(Correction, frozen=True, tag="set-date"):
     """When the photo was taken, or that nobody knows."""
 
     SAME_FOR_ALL: ClassVar = True
+    OF_DATE_OR_PLACE: ClassVar = True
     FIELDS: ClassVar = ("taken",)
 
     taken: str | None

@@ -24,6 +24,7 @@ _CHOICES = (None, "keep", "drop", "ask")
 class SetPlace(Correction, frozen=True, tag="set-place"):
     """Where the photo was taken, by name or by position, or that nobody knows."""
 
+    OF_DATE_OR_PLACE: ClassVar = True
     FIELDS: ClassVar = ("place", "latitude", "longitude", "position")
 
     places: tuple[Place, ...] = ()

@@ -31,6 +31,7 @@ _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?$", re.ASCII)
 class ShiftTime(Correction, frozen=True, tag="shift-time"):
     """The photo was taken so much later, or earlier, than its date says."""
 
+    OF_DATE_OR_PLACE: ClassVar = True
     FIELDS: ClassVar = ("by",)
 
     months: int

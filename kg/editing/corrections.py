@@ -15,6 +15,7 @@ from kg.corrections.request import CorrectionRequest, UnreasonedPhoto
 from kg.editing.base import BaseEditor
 from kg.errors import NotFound
 from kg.reader import View
+from kg.reasoning.scene_builder import scene_without_things
 from kg.views.corrections import (
     BatchResult,
     BatchSummary,
@@ -85,7 +86,12 @@ class CorrectionEditor(BaseEditor):
         """One for a photo. For a video, one for each frame that may be meant."""
         reader, stored = self._reader, view.stored(photo_id)
         for frame in (stored._replace(record=record) for record in frames_meant(stored.record, fields)):
-            photo = UnreasonedPhoto(reader.scene(view, frame), cache(partial(reader.derive, view, frame)), graph)
+            if many and action_of(fields).OF_DATE_OR_PLACE:
+                earlier = [correction for correction in frame.corrections if correction.OF_DATE_OR_PLACE]
+                scene = scene_without_things(frame.record, earlier, view.knowledge)
+            else:
+                scene = reader.scene(view, frame)
+            photo = UnreasonedPhoto(scene, cache(partial(reader.derive, view, frame)), graph)
             yield CorrectionRequest(fields, photo, reader.gazetteer, among_many=many)
 
     def _publish(self, change: int, photos: int, wait: bool = True) -> bool:

@@ -55,6 +55,8 @@ class Correction(_AtMoment, frozen=True, tag_field="action"):
     """What it says of a thing is unlikely to hold of all of that class, so a batch needs there to be only one."""
     SAME_FOR_ALL: ClassVar = False
     """It is made without a look at the photo, so a batch makes it once and reads no other photo."""
+    OF_DATE_OR_PLACE: ClassVar = False
+    """It reads and changes only a photo's date or place, as no other kind does, so a batch looks at no things."""
 
     id: str
     photo: str

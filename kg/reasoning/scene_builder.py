@@ -31,16 +31,29 @@ def build_scene(
     _add_taught_classes(scene)
     drop_written_tags(scene)
     add_names(scene)
-    for correction in (one for one in corrections if record.stands_for(one.moment)):
+    _apply(scene, corrections)
+    drop_unworn(scene)
+    settle_names(scene)
+    _drop_contradictions(scene)
+    return scene
+
+
+def scene_without_things(
+    record: PhotoRecord, corrections: Iterable[SceneEdit], knowledge: KnowledgeBase
+) -> CorrectedScene:
+    """Only the metadata, for corrections that need no more."""
+    scene = CorrectedScene(record.frames[0], knowledge)
+    _apply(scene, corrections)
+    return scene
+
+
+def _apply(scene: CorrectedScene, corrections: Iterable[SceneEdit]) -> None:
+    for correction in (one for one in corrections if scene.record.stands_for(one.moment)):
         try:
             correction.apply(scene, Reason("user", correction.id))
         except Unapplied as why:
             scene.unapplied[correction.id] = str(why)
         note_rejections(scene, Reason("user", correction.id))
-    drop_unworn(scene)
-    settle_names(scene)
-    _drop_contradictions(scene)
-    return scene
 
 
 def _add_analysis(scene: CorrectedScene) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -35,7 +36,15 @@ def dump(value: object) -> str:
 
 def load(text: str | bytes, kind: Any) -> Any:
     """Raises ValueError where the text is not JSON of that type."""
-    return convert(json.loads(text), kind)
+    try:
+        return _decoder(kind).decode(text)
+    except (msgspec.DecodeError, UnicodeError):  # msgspec refuses the lone surrogates of a file's name.
+        return convert(json.loads(text), kind)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, strict=False)
 
 
 def convert(plain: object, kind: Any) -> Any:
@@ -49,7 +58,8 @@ def dump_values(result: StageResult) -> str:
 
 
 def load_result(stage: str, version: str, values: str, given: str) -> StageResult:
-    return _result(stage, version, map(json.loads, values.split("\n")), given)
+    first, *later = (load(line, RESULT_TYPES.get(stage, Any)) for line in values.split("\n"))
+    return StageResult(version, first, given, tuple(later))
 
 
 def _result(stage: str, version: str, plain_values: Iterable[object], given: str) -> StageResult:

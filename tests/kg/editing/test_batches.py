@@ -106,3 +106,11 @@ def test_a_running_ingest_applies_a_batch_and_an_edited_copy_stays_in_it(tmp_pat
         assert editor.correct_all(IDS, {"action": "reject-thing", "thing": "pet"})["photos"] == 2
         with pytest.raises(NotFound):
             editor.correct_all(IDS, {"action": "reject-thing", "thing": "dog"})
+
+
+def test_a_batch_shifts_and_places_photos_as_earlier_corrections_left_them(reader, editor):
+    editor.correct(VIEW, {"action": "set-date", "taken": "1999-12-31"})
+    editor.correct(WALK, {"action": "set-date", "taken": None})
+    editor.correct(VIEW, {"action": "reject-thing", "thing": "t0"})
+    assert set(editor.correct_all(IDS, {"action": "shift-time", "by": "+1d"})["unchanged"]) == {WALK, PACK}
+    assert reader.photo(VIEW)["taken"] == "2000-01-01"
