@@ -10,7 +10,7 @@ from ingest.metadata import dates
 
 _AFTER_YEAR = (
     r"(?P<mark>[-_. ]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)"
-    r"(?:(?:[-_ T]|,? (?:at|um|à|a las) )?(?P<hour>\d\d?)[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
+    r"(?:(?:[-_ T]|,? (?:at|um|à|a las) )?(?P<hour>\d\d|(?<!\d)\d)[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
     r"(?P<milliseconds>\d{3})?(?:\s?(?P<half>[AP]M)(?![a-z]))?)?(?!\d)"
 )
 _FULL_DATE = re.compile(rf"(?<!\d)(?P<year>(?:19|20)\d\d){_AFTER_YEAR}", re.IGNORECASE)

@@ -74,6 +74,7 @@ def test_written_dates(text, taken):
         ("2021-07-04_0042.jpg", "2021-07-04"),
         ("PXL_20231006_063000139.jpg", "2023-10-06T06:30:00Z"),
         ("2012031456_a1b2c3d4e5.jpg", None),
+        ("191003287_2915c11d8e.jpg", None),
         ("20120314569912.jpg", None),
         ("received_20120314101500123.jpg", None),
         ("FB_IMG_1625400000000.jpg", None),
