@@ -51,7 +51,10 @@ class Exchanging(BaseLibrary):
             raise InvalidInput("A least score goes only with the format coco.")
         if whole and not format:
             return export_library(self._reader, path, overwrite=overwrite)
-        photo_ids = self._every_photo() if whole else self.photo_ids(photos, search=search)
+        if whole and format == "csv":
+            photo_ids = self._every_photo()
+        else:  # A training set hands on the pictures themselves, so it takes no hidden one unasked.
+            photo_ids = self.photo_ids(photos, search="" if whole else search)
         export = PhotoExport(self._reader, photo_ids, path, overwrite, on_progress)
         if format == "coco":
             return export.coco(render_photo, min_score, on_left_out)

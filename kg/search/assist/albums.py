@@ -12,7 +12,7 @@ import regex
 
 from kg.model.collections import Mark, name_key
 from kg.search.assist.common_values import CommonValue
-from kg.search.collections import built_in, forcing, in_album
+from kg.search.collections import asks_for_hidden, built_in, forcing, in_album
 from kg.search.context import SearchContext
 from kg.search.errors import SearchError
 from kg.search.evaluate import paging
@@ -51,13 +51,13 @@ def album_in(context: SearchContext, condition: Condition) -> Album | None:
 
 
 def built_in_albums(context: SearchContext) -> list[Album]:
-    """Favourites, duplicates and hidden photos. The last shows no cover."""
+    """Favourites, duplicates and hidden photos."""
     found = []
     for kind in _BUILT_IN:
         condition = built_in(kind)
         count, cover = _count_and_cover(context, condition, None)
         name = condition.label.capitalize()
-        found.append(Album(kind, name, forcing(condition), count, None if kind == "hidden" else cover))
+        found.append(Album(kind, name, forcing(condition), count, cover))
     return found
 
 
@@ -153,11 +153,13 @@ def _album(context: SearchContext, row: IndexedCollection) -> Album:
 
 
 def _count_and_cover(context: SearchContext, condition: InCollection, chosen: str | None) -> tuple[int, str | None]:
-    """A chosen cover counts only while it is one of the photos. Otherwise the first stands in."""
+    """A chosen cover counts only while it is one of the photos. Otherwise the first stands in. None is hidden."""
     context.scope_to(Query(condition))
     index, matches = context.index, context.matcher.photos(condition)
     if not (count := context.matcher.count(condition)):
         return 0, None
+    if asks_for_hidden(condition):
+        return count, None
     if chosen and (position := index.position(chosen)) is not None and matches[position]:
         return count, chosen
     if condition.kind == "album" and condition.search is None:

@@ -86,6 +86,14 @@ def test_albums_marks_and_hidden_photos_are_in_the_table_and_the_graph(catalogue
     assert catalogue.photo_id(ride) not in graph.serialize()
 
 
+def test_a_training_set_takes_a_hidden_photo_only_when_asked(catalogue, tmp_path):
+    catalogue.hide(tmp_path / "ride.jpg")
+    for search, sent in ((None, "=cmd.jpg"), ("hidden photos", "ride.jpg")):
+        catalogue.export(tmp_path / "set.zip", format="coco", search=search, overwrite=True)
+        with zipfile.ZipFile(tmp_path / "set.zip") as archive:
+            assert archive.namelist() == [f"images/{sent}", "annotations.json"]
+
+
 def test_some_photos_graph_is_exported_but_is_no_backup(catalogue, tmp_path):
     catalogue.export(tmp_path / "horses.ttl", search="horse")
     assert set(rdflib.Graph().parse(tmp_path / "horses.ttl")) == set(catalogue.graph(search="horse"))
