@@ -5,12 +5,19 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from kg.errors import InvalidInput
+from kg.errors import InvalidInput, StorageError
 from kg.reader import Reader
 
 
 def check_target(reader: Reader, path: Path, overwrite: bool) -> None:
     """Even with `overwrite`, an export replaces no photo, no photo's sidecar and none of the library's own files."""
+    try:
+        _check(reader, path, overwrite)
+    except OSError as error:
+        raise StorageError(f"Could not write {path}: {error.strerror}.") from error
+
+
+def _check(reader: Reader, path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise InvalidInput(f"{path} is a folder. Choose another name.")
     real = Path(os.path.realpath(path))

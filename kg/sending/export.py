@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,7 @@ class PhotoExport:
 
     def _check(self, *suffixes: str) -> None:
         """A file of another kind may be a photo that the library does not know."""
-        if self.path.is_file() and self.path.suffix.lower() not in ("", *suffixes):
+        if os.path.isfile(self.path) and self.path.suffix.lower() not in ("", *suffixes):  # noqa: PTH113 - never raises.
             raise InvalidInput(f"{self.path} exists, and is no {' or '.join(suffixes)} file. Choose another name.")
         check_target(self.reader, self.path, self.overwrite)
 

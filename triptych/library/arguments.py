@@ -103,9 +103,23 @@ def _fits(value: object, wanted: Any) -> bool:
         return isinstance(value, dict)
     if not isinstance(value, _ALSO.get(kind, kind)) or (isinstance(value, bool) and kind in (int, float)):
         return False
+    if kind is Callable and parts and isinstance(parts[0], list):
+        return _takes(value, len(parts[0]))
     # An iterator can be read only once, so its items are left to the method.
     has_items = _WORDS.get(kind) == "a list" and len(parts) == 1 and isinstance(value, Collection)
     return not has_items or all(_fits(item, parts[0]) for item in value)  # type: ignore[attr-defined]
+
+
+def _takes(function: Any, arguments: int) -> bool:
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:  # Some built-in functions do not say.
+        return True
+    try:
+        signature.bind(*[None] * arguments)
+    except TypeError:
+        return False
+    return True
 
 
 def _worded(wanted: Any) -> str:
@@ -113,6 +127,8 @@ def _worded(wanted: Any) -> str:
     if kind in (Union, UnionType, Literal):
         *others, last = dict.fromkeys(map(repr if kind is Literal else _worded, parts))
         return f"{', '.join(others)} or {last}" if others else last
+    if kind is Callable and parts and isinstance(parts[0], list):
+        return f"a function of {len(parts[0])} argument{'s' * (len(parts[0]) != 1)}"
     word = _WORDS.get(kind) or f"a {kind.__name__}"
     return f"a list (each {_worded(parts[0])})" if word == "a list" and len(parts) == 1 else word
 
