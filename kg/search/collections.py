@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from kg.errors import NotFound
 from kg.model.collections import LONGEST_NAME, name_key
 from kg.search.errors import SearchError
-from kg.search.query import And, CollectionKind, Condition, InCollection, Not, Or, Weighed
+from kg.search.query import And, CollectionKind, Condition, InCollection, Not, Or, Weighed, leaves
 from kg.search.text import key_of
 
 _WORDS: dict[CollectionKind, tuple[str, str]] = {
@@ -39,6 +39,11 @@ class AlbumNames:
         near = difflib.get_close_matches(name_key(typed[:LONGEST_NAME]), self._exact, n=1)
         hint = f" Did you mean “{self._exact[near[0]]}”?" if near else ""
         return NotFound(f"There is no album or saved search called “{typed[:LONGEST_NAME]}”.{hint}")
+
+    def unknown_in(self, condition: Condition) -> list[str]:
+        """A sentence for each album that a search names and the library lacks."""
+        named = (leaf.name for leaf in leaves(condition) if isinstance(leaf, InCollection) and leaf.kind == "album")
+        return [str(self.missing(name)) for name in dict.fromkeys(named) if not self.find(name, loosely=False)]
 
 
 def built_in(kind: CollectionKind) -> InCollection:

@@ -197,6 +197,8 @@ class Results:
     in_own_order: bool = False
     """Sorted by relevance, the matches come in their album's order, or stack by stack."""
     folded: FoldedCounts | None = None
+    hidden: int = 0
+    """The photos that are not among `photos`."""
 
 
 @dataclass(frozen=True)

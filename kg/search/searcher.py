@@ -86,7 +86,7 @@ class Searcher:
             matches = context.matcher.photos(query.matching)
             total = index.frames.count(matches)
             odds = _log_odds(context, query)
-            notes += filter(None, [context.matcher.looks.problem])
+            notes += filter(None, [*context.names.albums.unknown_in(query.condition), context.matcher.looks.problem])
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
             keys = paging.order(context.matcher, query, odds, sort)
             folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
@@ -101,6 +101,7 @@ class Searcher:
                 total=total,
                 results=albums.marked_hits(index, page, matches, scores, folded),
                 photos=photos,
+                hidden=context.of_all.count(EVERY_PHOTO) - photos,
                 chips=tuple(chip for chip, _ in chips),
                 notes=tuple(notes),
                 loose_words=tuple(look.text for look in looks_in(query.condition)),
@@ -143,7 +144,7 @@ class Searcher:
     def among_hidden(self, asked: Asked) -> Tree:
         """The same search, of the hidden photos."""
         with self._context() as context:
-            query = _without_typos(_understood(context, asked), "no photo was taken").query
+            query = _as_meant(context, asked).query
             return to_json(Query(all_of([built_in("hidden"), query.matching])))
 
     def albums(self, *, saved: bool = True) -> list[Album]:
@@ -294,11 +295,19 @@ class Searcher:
 
 def _certain(context: SearchContext, asked: Asked) -> Query:
     """The query, unless a typo or a fault of the encoder leaves its matches in doubt."""
-    parsed = _without_typos(_understood(context, asked), "no photo was taken")
+    parsed = _as_meant(context, asked)
     context.matcher.photos(parsed.query.matching)
     if context.matcher.looks.failed:
         raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
     return parsed.query
+
+
+def _as_meant(context: SearchContext, asked: Asked) -> ParsedQuery:
+    """An album that the library lacks is a typo too: all photos are outside it. A tree's matches have been seen."""
+    parsed = _without_typos(_understood(context, asked), "no photo was taken")
+    if isinstance(asked, str) and (unknown := context.names.albums.unknown_in(parsed.query.condition)):
+        raise SearchError(unknown[0])
+    return parsed
 
 
 def _every_match(context: SearchContext, query: Query, odds: Scores | None, sort: Sort) -> Positions:

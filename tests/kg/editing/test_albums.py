@@ -98,7 +98,7 @@ def found(library, sentence):
         ("fido rex", ["dogs without duplicates", "dogs, no duplicates"]),
         ("copy rex", ["non-favourites", "dogs except favourites", "dogs that are not favourites"]),
         ("secret", ["hidden", "hidden photos", "hidden photos of zebras in Addo", 'is:hidden album:"Grand tour"']),
-        ("", ["zebra", "keyword:surprise", "in Addo", 'album:"Nowhere"', "hidden photos of cats"]),
+        ("", ["zebra", "keyword:surprise", "in Addo", "hidden photos of cats"]),
     ],
 )
 def test_collections_are_searched(library, expected, sentences):
@@ -261,6 +261,21 @@ def test_a_mistyped_name_gets_a_hint(library):
         with pytest.raises(NotFound, match="Did you mean “Grand tour”"):
             ask("grand tor")
     assert library.search("favuorites").total == 2
+
+
+def test_nothing_is_done_to_the_matches_of_an_album_that_the_library_lacks(library):
+    hint = "There is no album or saved search called “Grand tor”. Did you mean “Grand tour”?"
+    results = library.search('album:"Grand tor"')
+    assert (results.total, results.notes, library.photo_ids(search=results.tree)) == (0, (hint,), [])
+    for act in (library.hide, library.unhide):
+        with pytest.raises(SearchError, match="Did you mean “Grand tour”"):
+            act(search='dogs -album:"Grand tor"')
+    assert (results.hidden, library.search("hidden photos").total) == (1, 1)
+
+
+def test_a_saved_search_of_hidden_photos_shows_none_as_its_cover(own):
+    own.save_search("Surprises", "hidden photos of dogs")
+    assert (own.album("Surprises").count, own.album("Surprises").cover) == (1, None)
 
 
 def state_of(library):
