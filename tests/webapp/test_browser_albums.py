@@ -39,6 +39,7 @@ def test_an_album_is_made_ordered_given_a_cover_renamed_and_deleted(own_page):
     page.get_by_role("status").get_by_role("button", name="Open").click()
     expect(page.locator(".album-head h2")).to_have_text(MARKUP)
     expect_matches(page, "zebra", "ride", "cycle")
+    expect(page.locator(".tile")).to_have_count(3)
 
     tile(page, "cycle").drag_to(tile(page, "zebra"), target_position={"x": 10, "y": 60})
     expect_matches(page, "cycle", "zebra", "ride")
@@ -96,3 +97,22 @@ def test_stacks_open_and_photos_are_favoured_hidden_and_saved_as_a_search(open_p
     expect(page.locator("#count")).to_have_text("0 photos")
     page.get_by_role("status").get_by_role("button", name="Undo").click()
     expect_matches(page, "trot")
+
+
+def test_a_phone_has_one_row_of_tools_and_finds_photos_that_are_all_hidden(open_page, own_library, start_server):
+    page = open_page(start_server(own_library), viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    page.goto("/?q=person riding a horse")
+    expect(page.locator(".tools .button:visible")).to_have_count(4)
+    page.get_by_role("button", name="More", exact=True).tap()
+    expect(page.get_by_role("link", name="Review")).to_be_visible()
+    page.get_by_label("Order").select_option("oldest")
+    expect(page).to_have_url(re.compile("sort=oldest"))
+    expect(page.locator("#more-tools")).to_be_hidden()
+
+    page.goto("/")
+    select(page)
+    page.get_by_role("button", name="Select all").tap()
+    act(page, "Hide")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Every photo is hidden")
+    page.get_by_role("link", name="Hidden photos").tap()
+    expect(tile(page, "zebra")).to_be_visible()

@@ -9,3 +9,4 @@ import "./album.js";
 import "./reordering.js";
 import "./marking.js";
 import "./videos.js";
+import "./more-tools.js";

@@ -24,6 +24,7 @@ function asked() {
   return { q: (parameters.get("q") ?? "").trim(), sort: parameters.get("sort") ?? "" };
 }
 
+const isCollection = ({ tree }) => tree.where?.type === "collection";
 const link = (q) => searchUrl(q, asked().sort);
 const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
 
@@ -61,14 +62,21 @@ function suggestion({ label, query, count, photo, frame }) {
 }
 
 function headline({ search, total, tree }) {
-  if (!search.q || tree.where?.type === "collection") return counted(total, "photo");
+  if (!search.q || isCollection({ tree })) return counted(total, "photo");
   return total ? counted(total, "match", "matches") : "No matches";
+}
+
+/** How many tiles the matches take, and how many can follow. An album and the like show their own photos alone. */
+function tilesOf(found) {
+  const { total, photos } = found.folded ?? found;
+  return { total, photos: isCollection(found) ? total : photos };
 }
 
 function draw(found) {
   const { search: { q, sort }, suggestions, tiles } = found;
   announce(found);
-  byId("welcome").hidden = found.photos > 0;
+  byId("welcome").hidden = found.photos + found.hidden > 0;
+  byId("all-hidden").hidden = found.photos > 0 || !found.hidden;
   byId("library").hidden = !found.photos;
   byId("fresh").hidden = byId("waiting").hidden = true;
   byId("count").textContent = headline(found);
@@ -83,7 +91,7 @@ function draw(found) {
   grid.reset((offset, limit, signal) => part(found.search, offset, limit, signal));
   grid.extend(tiles.total, found.results);
   byId("more").hidden = true;
-  if (tiles.total <= BLOCK) addLookAlikes(found.results.slice(tiles.total, tiles.total + BLOCK));
+  if (tiles.total <= BLOCK) addLookAlikes(found.results.slice(tiles.total, Math.min(tiles.total + BLOCK, tiles.photos)));
 }
 
 const lookAlikesAwaited = () => shown?.tiles.total > BLOCK && grid.length === shown.tiles.total && shown.tiles.total < shown.tiles.photos;
@@ -131,7 +139,7 @@ async function show({ quietly = false } = {}) {
     const [scrolled, refocus] = [window.scrollY, holdFocus()];
     byId("problem").textContent = "";
     if (quietly && scrolled >= AT_TOP_PX) return void onLibraryChange();
-    draw({ ...found, search, suggestions, tiles: found.folded ?? { total: found.total, photos: found.photos } });
+    draw({ ...found, search, suggestions, tiles: tilesOf(found) });
     window.scrollTo(0, quietly ? scrolled : 0);
     refocus();
     if (!quietly) await returnTo(former, lastViewed());

@@ -5,7 +5,7 @@ import { byId, html, icon } from "../dom.js";
 import { onResults } from "./results.js";
 
 const link = html("a", { class: "button quiet", id: "review", hidden: true, "aria-label": "Review", title: "Confirm or reject each match" },
-  icon("review"), html("span", { class: "wide-only" }, "Review"));
+  icon("review"), "Review");
 byId("to-console").before(link);
 
 onResults(({ total, chips, search }) => {
