@@ -110,6 +110,15 @@ class PeopleDirectory:
         owners = [one.name for one in self.edited.values() if key in map(person_key, one.other_names)]
         return owners[0] if len(owners) == 1 else name
 
+    @cached_property
+    def former_names(self) -> dict[str, list[str]]:
+        """By `person_key` of today's name: those that it was renamed from."""
+        found: dict[str, list[str]] = {}
+        for position, edit in enumerate(self.edits):
+            if isinstance(edit, Rename):
+                found.setdefault(person_key(self._renamed(edit.name, position)), []).append(edit.name)
+        return found
+
     def subject_now(self, edit: PersonEdit) -> str:
         """Today's name for whomever an edit was about, even one that has been undone."""
         return self._renamed(edit.name, self._first_since(edit.made))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from kg.search.collections import AlbumNames
 from kg.search.english.lexicon import Lexicon
 from kg.search.english.parse import parse
 from kg.search.english.periods import Calendar
+from kg.search.english.word_lists import GRAMMAR
 from kg.search.english.world_places import world_place_at
 from kg.search.evaluate.by_index import Matcher
 from kg.search.index.schema import PICTURE_WORD, WITH_ATTRIBUTES
@@ -35,7 +37,7 @@ class LibraryNames:
         self._matcher, self._index = matcher, matcher.index
         self.lexicon, self.calendar = lexicon, replace(calendar, years=self._index.held_years())
         self._named: dict[str, dict[str, list[str]]] = {}
-        self.album_reader = AlbumReader(self._index.collections, lambda sentence: parse(sentence, self))
+        self.album_reader = AlbumReader(self._index.collections, lambda sentence: parse(sentence, self._as_saved))
 
     @property
     def albums(self) -> AlbumNames:
@@ -146,6 +148,31 @@ class LibraryNames:
             return dict(found)
 
         return self._index.cached(("other names", self._people), gather)
+
+    @cached_property
+    def _as_saved(self) -> LibraryNames:
+        """For a saved search, which may be older than a rename: a name that nobody has now still means its bearer."""
+        if not (former := self._people.former_names):
+            return self
+
+        def gather() -> dict[str, list[str]]:
+            found = defaultdict(list, {key: list(names) for key, names in self._other_names.items()})
+            living = [name for name in self._index.values("person") if self.count(FieldIn("", "person", (name,)))]
+            taken = set(map(key_of, living))
+            for name in living:
+                for key in {key for old in former.get(person_key(name), ()) for key in self._keys_of(old)} - taken:
+                    found[key].append(name)
+            return dict(found)
+
+        names = copy(self)
+        names._named, names._other_names = {}, self._index.cached(("former names", self._people, self.lexicon), gather)
+        return names
+
+    def _keys_of(self, person: str) -> list[str]:
+        """The whole name and the first name. "Person 1" has none."""
+        first = key_of(person).partition(" ")[0]
+        is_word = first in GRAMMAR or first in self.lexicon.nouns or first in self.lexicon.verbs
+        return [key_of(person), first] if first.isalpha() and not is_word else [key_of(person)]
 
     def count(self, condition: Condition) -> int:
         return self._matcher.count(condition)

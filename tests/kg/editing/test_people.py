@@ -100,6 +100,20 @@ def test_a_merge_and_a_rename_reach_later_photos_and_are_undone(reader, editor):
     assert (counts(reader), graph_of(reader.layout.root)) == before
 
 
+def test_a_saved_search_still_finds_somebody_who_is_renamed(reader, editor):
+    searcher = Searcher(reader)
+    editor.rename_person(PIERRE, "Person 1")
+    sentences = ["Marie", "Marie Curie riding a horse", 'person:"Marie Curie"', "person", "Rex"]
+    for number, sentence in enumerate(sentences):
+        editor.save_search(f"s{number}", sentence)
+    before = [searcher.matches(sentence) for sentence in sentences]
+    for old, new in [(MARIE, "Manya"), ("Manya", "Granny"), ("Rex", "Max"), ("Person 1", "Paul")]:
+        editor.rename_person(old, new)
+    assert all(before)
+    assert [searcher.matches(f"album:s{number}") for number in range(len(sentences))] == before
+    assert searcher.matches('person:"Marie Curie"') == []
+
+
 def test_a_name_that_a_rename_freed_is_somebody_else(reader, editor):
     editor.rename_person("Rex", "Old Rex")
     editor.correct(photo_id("stranger"), {"action": "set-name", "thing": "t0", "name": "Rex"})
