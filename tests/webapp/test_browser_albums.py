@@ -40,6 +40,10 @@ def test_an_album_is_made_ordered_given_a_cover_renamed_and_deleted(own_page):
     expect(page.locator(".album-head h2")).to_have_text(MARKUP)
     expect_matches(page, "zebra", "ride", "cycle")
     expect(page.locator(".tile")).to_have_count(3)
+    tile(page, "cycle").click()
+    expect(page.locator("#position")).to_have_text("3 of 3")
+    expect(page.locator("#next")).to_be_disabled()
+    page.go_back()
 
     tile(page, "cycle").drag_to(tile(page, "zebra"), target_position={"x": 10, "y": 60})
     expect_matches(page, "cycle", "zebra", "ride")

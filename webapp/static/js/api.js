@@ -47,3 +47,6 @@ export const searchUrl = (q, sort) => url("/", { q, sort });
 export const photoUrl = (id, context) => url(`/photos/${id}`, context);
 export const thumbnailUrl = (id, frame) => url(`/photos/${id}/thumbnail`, { frame: frame || null });
 export const previewUrl = (id, frame) => url(`/photos/${id}/preview`, { frame: frame || null });
+
+/** Whether a search's answer is just an album, the favourites or the like, which shows its own photos alone. */
+export const isCollection = ({ tree }) => tree.where?.type === "collection";

@@ -1,7 +1,7 @@
 // The photo page. It moves between results and to similar photos without loading again.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, photoUrl, previewUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { get, isCollection, newestOnly, photoUrl, previewUrl, thumbnailUrl, wasCancelled } from "../api.js";
 import { byId, fill, html, isPlainClick, shortcuts } from "../dom.js";
 import { capitalised, counted, number } from "../format.js";
 import { toast } from "../toast.js";
@@ -132,7 +132,7 @@ function openSimilar(event) {
 async function findNeighbours(signal) {
   const offset = Math.max(0, at - 10);
   const found = await get("/api/search", { ...search, offset, limit: 21, stacks: true }, signal);
-  const [listed, { total }] = [found.results, found.folded ?? found];
+  const [listed, { total }] = [found.results.filter(({ match }) => match || !isCollection(found)), found.folded ?? found];
   const index = listed.findIndex((photo) => photo.id === id);
   wasMatch ||= listed[index]?.match;
   const gone = index < 0 || (wasMatch && !listed[index].match);

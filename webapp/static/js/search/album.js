@@ -1,7 +1,7 @@
 // Albums on the search page: adding to one, saving the search, and the heading and actions of the album that is open.
 
 import { addToAlbum, albumQuery, deleteAlbum, editAlbum, saveSearch } from "../albums/dialogs.js";
-import { send } from "../api.js";
+import { isCollection, send } from "../api.js";
 import { ask } from "../dialog.js";
 import { byId, fill, html, iconButton } from "../dom.js";
 import { counted } from "../format.js";
@@ -14,8 +14,7 @@ const inAlbum = ({ album }) => Boolean(album) && !album.search;
 
 onResults((found) => {
   const { album, search } = found;
-  const onlyThat = found.tree.where?.type === "collection";
-  byId("save-search").hidden = !search.q || onlyThat;
+  byId("save-search").hidden = !search.q || isCollection(found);
   // A search that says nothing of how photos look comes in its collection's own order.
   const ownOrder = inAlbum(found) ? "Album order" : collectionsIn(found).some(({ kind }) => ["stack", "duplicates"].includes(kind)) && "By stack";
   byId("sort").options[0].textContent = (found.in_own_order && ownOrder) || "Best match";

@@ -1,7 +1,7 @@
 // The search page. Its whole state is in the address; the history entry adds only the place in the grid, and its length.
 
 import { watching } from "../activity.js";
-import { get, newestOnly, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
+import { get, isCollection, newestOnly, searchUrl, thumbnailUrl, wasCancelled } from "../api.js";
 import { byId, fill, html, isPlainClick } from "../dom.js";
 import { capitalised, counted, date } from "../format.js";
 import { toast } from "../toast.js";
@@ -24,7 +24,6 @@ function asked() {
   return { q: (parameters.get("q") ?? "").trim(), sort: parameters.get("sort") ?? "" };
 }
 
-const isCollection = ({ tree }) => tree.where?.type === "collection";
 const link = (q) => searchUrl(q, asked().sort);
 const builder = new Builder(byId("builder"), byId("build"), (q) => go(link(q)));
 
@@ -66,7 +65,7 @@ function headline({ search, total, tree }) {
   return total ? counted(total, "match", "matches") : "No matches";
 }
 
-/** How many tiles the matches take, and how many can follow. An album and the like show their own photos alone. */
+/** How many tiles the matches take, and how many can follow. */
 function tilesOf(found) {
   const { total, photos } = found.folded ?? found;
   return { total, photos: isCollection(found) ? total : photos };
