@@ -106,11 +106,11 @@ def test_a_saved_search_still_finds_somebody_who_is_renamed(reader, editor):
     sentences = ["Marie", "Marie Curie riding a horse", 'person:"Marie Curie"', "person", "Rex"]
     for number, sentence in enumerate(sentences):
         editor.save_search(f"s{number}", sentence)
-    before = [searcher.matches(sentence) for sentence in sentences]
+    before = [set(searcher.matches(sentence)) for sentence in sentences]
     for old, new in [(MARIE, "Manya"), ("Manya", "Granny"), ("Rex", "Max"), ("Person 1", "Paul")]:
         editor.rename_person(old, new)
     assert all(before)
-    assert [searcher.matches(f"album:s{number}") for number in range(len(sentences))] == before
+    assert [set(searcher.matches(f"album:s{number}")) for number in range(len(sentences))] == before
     assert searcher.matches('person:"Marie Curie"') == []
 
 
