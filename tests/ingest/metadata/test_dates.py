@@ -47,8 +47,7 @@ def test_a_scan_that_a_person_has_dated_loses_the_scanners_date(metadata, tags):
     ],
 )
 def test_a_sidecars_vague_date_holds_until_its_own_date_is_changed(metadata, circa, own, taken):
-    namespace = 'xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"'
-    sidecar = xmp(f'{namespace} ext:CircaDateCreated="{circa}" photoshop:DateCreated="{own}"')
+    sidecar = xmp(f'ext:CircaDateCreated="{circa}" photoshop:DateCreated="{own}"')
     assert metadata(sidecar=sidecar, exif=exif("2020:03:29 16:05:00")).taken == taken
 
 
