@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 
 from kg.layout import Layout
 from kg.model.photo import PhotoRecord
 from kg.protocols import TextEncoder
+from kg.storage.built_photo import built_photo
 from kg.storage.collection_store import COLLECTIONS_CHANGED
 from kg.storage.config_reloader import ConfigReloader
 from kg.storage.graph_buffer import MOST_WAITING
@@ -16,6 +18,7 @@ from kg.storage.individuals import PEOPLE_CHANGED, recorded_people
 from kg.storage.progress import Progress
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import StoredPhoto
+from kg.storage.shared_building import shared_out
 from kg.storage.transaction import WriteTransaction
 
 _log = logging.getLogger(__name__)
@@ -58,14 +61,12 @@ class Indexer:
         if rebuilding := transaction.from_scratch:
             photo_ids = self._records.ids()
             _log.debug("Building the graph and the index of %d photos.", len(photo_ids))
-        for done, photo_id in enumerate(photo_ids, 1):
-            if photo_id == COLLECTIONS_CHANGED:
-                transaction.store_collections()
-            elif photo_id != PEOPLE_CHANGED:
-                self._build(photo_id)
-            if rebuilding or len(photo_ids) > MOST_WAITING:
-                self._report(Progress("rebuild", done, len(photo_ids)))
-        if rebuilding:
+        photos = [photo_id for photo_id in photo_ids if photo_id not in (COLLECTIONS_CHANGED, PEOPLE_CHANGED)]
+        with closing(self._build_each(photos, in_order=rebuilding)) as building:
+            for done, _ in enumerate(building, 1):
+                if rebuilding or len(photos) > MOST_WAITING:
+                    self._report(Progress("rebuild", done, len(photos)))
+        if rebuilding or COLLECTIONS_CHANGED in photo_ids:
             transaction.store_collections()
         transaction.change = last
         if photo_ids or rebuilding:
@@ -95,6 +96,18 @@ class Indexer:
         if self.transaction.unpublished >= MOST_WAITING or time.monotonic() - self._published >= interval:
             self.publish()
 
+    def _build_each(self, photo_ids: list[str], *, in_order: bool) -> Generator[bool, None, None]:
+        if in_order:
+            yield from map(self._build, photo_ids)
+            return
+        config, people = self.reloader.config, self.transaction.individuals.directory
+        with closing(shared_out(photo_ids, self._records.database.path, config, people)) as photos:
+            for photo_id, built in photos:
+                if built and self.reloader.config is config:  # A faulty one may have been withdrawn meanwhile.
+                    yield self.transaction.store(built, self.reloader.reasoner.knowledge)
+                else:
+                    yield self._build(photo_id)
+
     def _build(self, photo_id: str, *, same_record: bool = False) -> bool:
         if photo := self._records.get(photo_id):
             return self._store(photo, same_record=same_record)
@@ -102,4 +115,5 @@ class Indexer:
         return True
 
     def _store(self, photo: StoredPhoto, *, same_record: bool = False) -> bool:
-        return self.transaction.store(self.reloader.derive_frames(photo), photo.corrections, same_record=same_record)
+        built = built_photo(self.reloader.derive_frames(photo), photo.corrections)
+        return self.transaction.store(built, self.reloader.reasoner.knowledge, same_record=same_record)

@@ -6,8 +6,6 @@ record's log lists.
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -19,11 +17,10 @@ from kg.model.correction import Correction
 from kg.model.metadata import Place
 from kg.model.photo_graph import photo_iri
 from kg.reasoning.knowledge_base import KnowledgeBase
-from kg.reasoning.reasoner import Derivation
 from kg.reasoning.to_triples import correction_term, correction_triples
-from kg.reasoning.whole_photo import graph_name, whole_triples
 from kg.search.index import writer as index
 from kg.storage import compaction, snapshots
+from kg.storage.built_photo import BuiltPhoto, digest_of
 from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
 from kg.storage.collection_graph import store_collections
@@ -35,7 +32,7 @@ from kg.storage.serialisation import dump, load
 from kg.storage.sqlite_files import connect
 from ontology.closure import worth_storing
 from ontology.namespaces import TR
-from ontology.ntriples import Triple, readable
+from ontology.ntriples import Triple
 
 _ONTOLOGY, _PLACES, _CORRECTIONS = str(TR.ontology), str(TR.places), str(TR.corrections)
 _PEOPLE = str(TR.people)
@@ -100,7 +97,7 @@ class WriteTransaction:
         """Writes the shared graphs. Each photo is then outdated until it is stored again."""
         self.catalogue.set("config", dump(knowledge.config))
         self.catalogue.set("config_hash", knowledge.config.digest)
-        digest = _digest_of(knowledge.ontology.closure).hex()
+        digest = digest_of(knowledge.ontology.closure).hex()
         if digest != self.catalogue.get("ontology"):
             self.catalogue.set("ontology", digest)
             self._graph.clear(_ONTOLOGY)  # Loading renames blank nodes, so old and new cannot be compared.
@@ -108,34 +105,18 @@ class WriteTransaction:
             self._stale_places = knowledge
         self.unpublished += 1
 
-    def store(self, frames: Sequence[Derivation], corrections: Sequence[Correction], *, same_record: bool) -> bool:
-        """Brings the graph and the index into line with a photo's frames. Says whether its facts changed."""
-        scenes, graphs = [frame.scene for frame in frames], [frame.graph for frame in frames]
-        scene, catalogue, graph = scenes[0], self.catalogue, graphs[0]
-        knowledge, photo, triples = scene.knowledge, graph_name(frames), whole_triples(frames)
+    def store(self, built: BuiltPhoto, knowledge: KnowledgeBase, *, same_record: bool = False) -> bool:
+        """Brings the graph and the index into line with a photo. Says whether its facts changed."""
+        catalogue, graph, photo, triples = self.catalogue, built.graphs[0], built.name, built.triples
         old = catalogue.photo(graph.id)
-        places, new_places = catalogue.number_places(dump(scene.metadata.places))
-        row = PhotoRow(
-            knowledge.config.digest,
-            _digest_of([triple for triple in triples if triple[0] == photo]),
-            _digest_of([triple for triple in triples if triple[0] != photo]),
-            _digest(repr([([t.classes for t in g.things], g.relations, g.places, len(g.hints)) for g in graphs])),
-            json.dumps(dict(scene.record.analysis.models)),
-            places,
-        )
-        rejections = (
-            readable(" ".join(map(knowledge.label, (relation.subject.kind, relation.predicate, relation.object.kind))))
-            for one in scenes
-            for relation, _ in one.contradicted
-        )
-        catalogue.put_photo(graph.id, row, rejections)
-        denied = scene.absent.union(*(thing.refused_names for one in scenes for thing in one.all_things))
-        people = dict.fromkeys(name for one in scenes for name in one.metadata.people)
-        self.individuals.put(graph.id, tuple(people), denied)
+        places, new_places = catalogue.number_places(dump(graph.metadata.places))
+        row = PhotoRow(knowledge.config.digest, *built.digests, built.models, places)
+        catalogue.put_photo(graph.id, row, built.rejections)
+        self.individuals.put(graph.id, built.people, built.denied_people)
         same_things = old is not None and old.things_digest == row.things_digest
         changed = not (old and same_things and old.photo_digest == row.photo_digest)
         if changed or not (old and same_record and old.index_digest == row.index_digest):
-            for one in graphs:
+            for one in built.graphs:
                 index.put(catalogue.db, one, self._term_ids)
         if self._earlier and (held := self._earlier.digests.pop(graph.id, None)):
             if held != row.photo_digest + row.things_digest:
@@ -143,10 +124,10 @@ class WriteTransaction:
         elif changed:
             self._graph.replace(photo, triples, only_of_itself=same_things)
         if new_places:
-            self._graph.add(_PLACES, place_triples(knowledge, scene.metadata.places))
+            self._graph.add(_PLACES, place_triples(knowledge, graph.metadata.places))
         if old and old.places != places and catalogue.drop_places_if_unused(old.places):
             self._stale_places = knowledge
-        self._store_corrections(graph.id, corrections, {i: why for one in scenes for i, why in one.unapplied.items()})
+        self._store_corrections(graph.id, built.corrections, built.unapplied)
         self.unpublished += 1
         return changed
 
@@ -235,11 +216,3 @@ class WriteTransaction:
 def place_triples(knowledge: KnowledgeBase, places: tuple[Place, ...]) -> list[Triple]:
     """What the shared graph of places says of one photo's."""
     return list(filter(worth_storing, knowledge.place_facts(places).reasons))
-
-
-def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()[:16]
-
-
-def _digest_of(triples: list[Triple]) -> bytes:
-    return _digest("\n".join(sorted(map(" ".join, triples))))

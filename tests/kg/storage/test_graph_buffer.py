@@ -5,7 +5,7 @@ from pyoxigraph import Store
 
 from kg.editor import Editor
 from kg.reader import Reader
-from kg.storage import graph_buffer
+from kg.storage import graph_buffer, shared_building
 from kg.storage.graph_buffer import GraphBuffer
 from kg.writer import Writer
 from ontology.namespaces import XSD
@@ -44,7 +44,9 @@ def test_any_run_of_replacements_leaves_what_the_last_of_each_gave(tmp_path):
     assert saved(changed, tmp_path / "a") == saved(fresh, tmp_path / "b") != set()
 
 
-def test_batches_and_their_undo_leave_the_graph_and_the_matches_of_a_rebuild(tmp_path):
+def test_batches_and_their_undo_leave_the_graph_and_the_matches_of_a_rebuild(tmp_path, monkeypatch):
+    monkeypatch.setattr(shared_building, "LEAST_PHOTOS", 6)
+    monkeypatch.setattr(shared_building, "_PHOTOS_A_CALL", 2)
     kinds = ["Person", "Dog"]
     scenes = [make_scene(str(n), kinds, [(0, "holds", 1)], taken=f"2021-0{n}-04", places=ADDO) for n in range(1, 8)]
     root, ids = write_library(tmp_path, scenes), [scene.id for scene in scenes]
