@@ -134,9 +134,9 @@ def test_a_library_can_be_searched_when_not_a_byte_can_be_written(library):
 def test_ctrl_c_in_the_middle_of_a_photo_keeps_the_ones_before(tmp_path, monkeypatch):
     store = WriteTransaction.store
 
-    def interrupted(transaction, derivation, *arguments, **options):
-        changed = store(transaction, derivation, *arguments, **options)
-        if derivation.scene.record == SCENES[2]:
+    def interrupted(transaction, built, *arguments, **options):
+        changed = store(transaction, built, *arguments, **options)
+        if built.graphs[0].id == SCENES[2].id:
             raise KeyboardInterrupt
         return changed
 
