@@ -60,33 +60,33 @@ class RejectName(Correction, frozen=True, tag="reject-name"):
                 _unname(scene, thing)
 
 
-class AddPerson(Correction, frozen=True, tag="add-person"):
-    """An individual is somewhere in the photo."""
+class _OfPerson(Correction, frozen=True):
+    """What is said of an individual and the whole photo."""
 
     FIELDS: ClassVar = ("name",)
+    SENTENCE: ClassVar[str]
 
     name: str
 
     @classmethod
     def from_request(cls, request: CorrectionRequest) -> Self:
         name = name_from(request.fields.get("name"))
-        return cls(*request.header(f"Added {name} to the people."), name)
+        return cls(*request.header(cls.SENTENCE.format(name)), name)
+
+
+class AddPerson(_OfPerson, frozen=True, tag="add-person"):
+    """An individual is somewhere in the photo."""
+
+    SENTENCE: ClassVar = "Added {} to the people."
 
     def apply(self, scene: CorrectedScene, reason: Reason) -> None:
         _list(scene, _naming(scene, self.name, self.made, reason))
 
 
-class RemovePerson(Correction, frozen=True, tag="remove-person"):
+class RemovePerson(_OfPerson, frozen=True, tag="remove-person"):
     """An individual is not in the photo, whatever its file says."""
 
-    FIELDS: ClassVar = ("name",)
-
-    name: str
-
-    @classmethod
-    def from_request(cls, request: CorrectionRequest) -> Self:
-        name = name_from(request.fields.get("name"))
-        return cls(*request.header(f"Removed {name} from the people."), name)
+    SENTENCE: ClassVar = "Removed {} from the people."
 
     def apply(self, scene: CorrectedScene, reason: Reason) -> None:
         key = _naming(scene, self.name, self.made, reason).key

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kg.search import query_json
 from kg.search.english.parse import parse
 from kg.search.errors import SearchError
 from kg.search.query import Entity, Link, Side
-from kg.search.query_json import from_json, to_json
+from kg.search.query_json import from_json, schema, to_json
 from tests.kg.search.album import names
 from tests.kg.search.english.test_language import BY_LOOK, FOUND, UNDERSTOOD, table
 
@@ -31,7 +30,7 @@ def test_every_sentence_of_the_language_table_survives_json(library_names):
 
 
 @pytest.mark.parametrize(
-    ("node", "form"), [(Entity, query_json._Thing), (Link, query_json._Relation), (Side, query_json._Side)]
+    ("node", "form"), [(Entity, schema.ThingJson), (Link, schema.RelationJson), (Side, schema.SideJson)]
 )
 def test_the_json_form_has_every_field_of_an_entity_and_its_links(node, form):
     assert {field.name for field in fields(node)} == set(form.__struct_fields__)
