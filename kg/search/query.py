@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, assert_never
 
+from kg.model.people import person_key
 from ontology.vocabulary import AttributeTerm, Term
 
 SIDE_MARGIN = 0.1
@@ -318,6 +319,16 @@ def names_wanted(condition: Condition) -> list[FieldIn]:
     for entity in found:
         found += [link.target for link in entity.links if not link.negated]
     return [entity.named for entity in found if entity.named]
+
+
+def undecided(link: Link | Side) -> list[Condition]:
+    """The photos in which a link cannot be denied: somebody whom it names is there, and their box is not known."""
+    spellings: dict[str, dict[str, None]] = {}
+    for entity in entities(Shows(link.target)):
+        for name in entity.named.values if entity.named else ():
+            spellings.setdefault(person_key(name), {})[name] = None
+    each = (FieldIn("", "person", tuple(its), name=next(iter(its))) for its in spellings.values())
+    return [And((named, Not(Shows(Entity(named=named))))) for named in each]
 
 
 def looks_in(condition: Condition) -> list[Looks]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from kg.search.english.lexicon import Lexicon, is_preposition
 from kg.search.english.noun_phrases import NounPhraseParser, joined
 from kg.search.english.phrase import LINKING, NOUN_PHRASE, Phrase, Role
+from kg.search.english.positions import position_ties
 from kg.search.english.retagging import retagged
 from kg.search.english.retagging.neighbours import describes
 from kg.search.english.syntax import Clause, LaterWords, Noun, ParsedSentence, RelationPhrase
@@ -58,13 +59,13 @@ class ClauseParser(NounPhraseParser):
                 self._tie(start, joints, negated)
             elif self._subjects and (role == "alone" or (role == "nobody" and self._excludes_others())):
                 self._take()
-                self._leave_alone()
+                self._leave_alone(negated and role == "alone")
             elif role == "loose" and (count := self._words_apart(joints)):
                 self._words(start, count, joints, negated)
             elif role in NOUN_PHRASE:
                 self._noun_clause(start, joints, negated)
             elif self._take().role == "alone":
-                self._subjects = [Noun(self._people, self._since(start), amount=(1, 1))]
+                self._subjects = [Noun(self._people, self._since(start), amount=(2, None) if negated else (1, 1))]
                 self._add(Clause(self._subjects[0]), joints)
         return self._sentence
 
@@ -77,9 +78,9 @@ class ClauseParser(NounPhraseParser):
             return False
         return phrase.role == "article" or (preposition and not (following.is_field("person") and self._subjects))
 
-    def _leave_alone(self) -> None:
+    def _leave_alone(self, negated: bool = False) -> None:
         *others, last = self._subjects
-        last.alone, last.company = True, _named_people(others)
+        last.alone, last.accompanied, last.company = True, negated, _named_people(others)
         self._mention(last)
 
     def _excludes_others(self) -> bool:
@@ -138,7 +139,10 @@ class ClauseParser(NounPhraseParser):
             return
         for noun in holders:
             self._mention(noun)
-            noun.after.append(LaterWords(tuple(words), negated))
+            places = [word for word in words if noun.name and position_ties(word, noun, self._people, negated)]
+            noun.ties += [tie for word in places for tie in position_ties(word, noun, self._people, negated)]
+            if rest := tuple(word for word in words if word not in places):
+                noun.after.append(LaterWords(rest, negated))
         if not holders:
             self._add(Clause(joined(words), negated), joints - {"with"})
         self._sentence.unseen += [self._since(start)] * negated
@@ -155,9 +159,8 @@ class ClauseParser(NounPhraseParser):
         if others and noun.negated and not noun.amount and _named_people(self._subjects[-1:]):
             self._leave_alone()  # "Ann without other people".
             return
-        if others and noun.amount and not noun.negated:
-            (least, most), named = noun.amount, _named_people(self._named)  # "Ann and two other people" are three.
-            noun.amount = least + named, most and most + named
+        if joints & {"and", "with"} and not noun.negated and not self._is_described(noun):
+            self._count_in_named(noun)
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
         self._with_alternatives(noun, as_object=beside and not noun.negated)
         if noun.negated:
@@ -179,10 +182,23 @@ class ClauseParser(NounPhraseParser):
         self._add(Clause(noun, noun.negated), joints)
         self._becomes_latest(noun, joints)
 
+    def _count_in_named(self, noun: Noun) -> None:
+        """Those who are named count too: "Ann and two other people" are three, and "Rex and another dog" two."""
+        if noun.kinds == self._people:
+            named = _named_people(self._named)
+        else:
+            said = {phrase.key for phrase in self._phrases[: self._at][-3:]}
+            named = sum(one.kinds == noun.kinds for one in self._named) if said & {"other", "another"} else 0
+        if named and self._peek().role != "or":
+            least, most = noun.amount or (1, None)
+            noun.amount = least + named, most and most + named
+
     def _becomes_latest(self, noun: Noun, joints: set[Role]) -> None:
         """It joins the subjects, stands beside them, or takes their place."""
         beside = bool(joints & {"with", "of", "without"})
-        if "and" in joints and not noun.negated and all(not s.ties and not s.negated for s in self._subjects):
+        # In "Ann smiling and Bob jumping", Ann need not jump.
+        finished = any(s.ties or s.negated or (s.name and s.after) for s in self._subjects)
+        if "and" in joints and not noun.negated and not finished:
             self._subjects = [*self._subjects, noun] if self._latest in self._subjects else self._subjects or [noun]
         elif not self._subjects or not (beside or noun.negated):
             self._subjects = [noun]

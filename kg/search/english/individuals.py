@@ -15,6 +15,7 @@ from kg.search.query import FieldIn
 from kg.search.text import key_of, split
 
 _OTHER_SENSES = {*GRAMMAR, *TIMES, *ADJECTIVES, *map(key_of, MONTHS)}
+_ONLY = ("just", "only", "nothing but")
 
 
 class WordOrName:
@@ -82,12 +83,30 @@ def with_kinds(phrases: list[Phrase], names: Names) -> list[Phrase]:
     kept: list[Phrase] = []
     for phrase in phrases:
         if not (named := phrase.person):
-            kept.append(phrase)
+            is_people = phrase.role == "loose" and phrase.key == "others" and any(one.person for one in kept)
+            kept.append(replace(phrase, role="noun", term=names.lexicon.person) if is_people else phrase)
             continue
         if kept and kept[-1].role == "loose" and kept[-1].key in PEOPLE and not kept[-1].forced:
             kept.pop()
         kept.append(replace(phrase, kinds=names.kinds_named(named)))
-    return kept
+    return _only_as_alone(kept)
+
+
+def _only_as_alone(phrases: list[Phrase]) -> list[Phrase]:
+    """Reads "just Ann and Bob" and "Ann only" as if "alone" followed the names."""
+    first = next((at for at, phrase in enumerate(phrases) if phrase.person), None)
+    if first is None:
+        return phrases
+    padded, last = [*phrases, EDGE, EDGE], first
+    while padded[last + 1].role == "and" and padded[last + 2].person:
+        last += 2
+    following = padded[last + 1]
+    before = padded[first - 1].key in _ONLY and padded[first - 2].role not in ("no", *LINKING)
+    after = following.key == "only" and padded[last + 2].role in ("stop", "comma")
+    if not (before or after) or following.role in ("and", "or", "with", "comma") or phrases[last].is_possessive:
+        return phrases
+    end = phrases[last].end
+    return [*phrases[: last + 1], Phrase("alone", end, end), *phrases[last + 1 :]]
 
 
 def name_wording(named: FieldIn, names: Names) -> str:

@@ -31,6 +31,8 @@ class Noun:
     """Where it is a person's or a pet's name."""
     company: int = 0
     """How many other people it is alone with."""
+    accompanied: bool = False
+    """It is said not to be `alone`."""
 
     def again(self) -> Noun:
         """The same individual, as a pronoun stands for it."""

@@ -17,6 +17,7 @@ from kg.search.english.term_groups import in_group
 from kg.search.english.traits import TraitReader, is_vague
 from kg.search.errors import SearchError
 from kg.search.query import (
+    And,
     Condition,
     Count,
     Dated,
@@ -149,7 +150,8 @@ class ConditionWriter:
             self._met(noun.words)
         if noun.alone:
             self._met([])
-            self._also.append(self._alone(noun, entity))
+            alone = self._alone(noun, entity)
+            self._also.append(_opposite(alone) if noun.accompanied else alone)
         if noun.ties:
             return any_of(quantified(entity.with_links(*links)) for links in self._links(noun, depth=1))
         # One of several things may be too small for the whole photo to look like it.
@@ -232,6 +234,18 @@ class ConditionWriter:
 
 def in_text(phrase: Phrase, names: Names) -> TextContains:
     return text_contains(names, POSSESSIVE.sub("", phrase.text))
+
+
+def _opposite(alone: Condition) -> Condition:
+    """There are more than the condition for being alone allows."""
+    match alone:
+        case Count(entity, _, int(most)):
+            return Count(entity, most + 1, None)
+        case And(parts):
+            return any_of(map(_opposite, parts))
+        case Not(part):
+            return part
+    return Not(alone)
 
 
 def _needs_no_box(entity: Entity) -> bool:

@@ -39,6 +39,7 @@ from kg.search.query import (
     TextContains,
     Weighed,
     side_margin,
+    undecided,
 )
 
 _WORTH_NARROWING = 0.3
@@ -244,6 +245,8 @@ class Matcher:
             case _:
                 assert_never(link)
         if link.negated:
+            for unknown in undecided(link):
+                strength = strength + self.photos(unknown)[subjects.photo]
             return subjects.where(strength == 0)
         return replace(subjects, score=np.minimum(subjects.score, strength)).where(strength > 0)
 

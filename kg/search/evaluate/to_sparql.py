@@ -39,6 +39,7 @@ from kg.search.query import (
     Weighed,
     conjuncts,
     side_margin,
+    undecided,
 )
 from kg.search.text import phrase_pattern
 from ontology.namespaces import PREFIXES
@@ -189,6 +190,8 @@ class Patterns:
         for link in entity.links:
             if link.negated:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
+                for unknown in undecided(link):
+                    lines += _block("MINUS {", self.group(unknown))
         return lines
 
     def _things(self, thing: str, pattern: Lines) -> Lines:

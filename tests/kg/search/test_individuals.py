@@ -9,6 +9,7 @@ from tests.kg.search.family import SCENES, titles
 from tests.scenes import photo_id, write_library
 
 BOTH = "marie rides, pierre rides, one of them rides, two names one box"
+WITH_ANOTHER = "marie rides, pierre rides, one of them rides, she or a stranger, marie jumps"
 FOUND = f"""
     Marie => {BOTH}, she or a stranger, only marie, marie jumps
     marie riding a horse => marie rides, only marie
@@ -29,6 +30,26 @@ FOUND = f"""
     Marie alone => only marie
     Marie and nobody else => only marie
     Marie without other people => only marie
+    just Marie => only marie
+    Marie only => only marie
+    photos of just Marie and Pierre => marie rides, pierre rides
+    Marie not alone => marie rides, pierre rides, marie jumps
+    Rex not alone => rex chases, rex is petted
+    Marie with someone else => {WITH_ANOTHER}
+    Marie with other people => {WITH_ANOTHER}
+    Marie and one other person => {WITH_ANOTHER}
+    Ann Lee and one other person =>
+    Ann Lee with 2 others => row
+    Rex and another dog => rex chases, rex is petted
+    Rex and two other dogs =>
+    a horse not ridden by Marie => pierre rides, rose rides, may rides
+    a horse not ridden by Curie => rose rides, may rides
+    Marie on the left => marie rides, marie jumps
+    Marie not on the left => pierre rides
+    Marie on the right and Pierre on the left => pierre rides
+    Marie on the left riding a horse => marie rides
+    Rex in the middle => rex is petted
+    Rex sitting and Hunter petting a dog => rex is petted
     Marie and Pierre alone => marie rides, pierre rides
     Marie without Pierre => she or a stranger, only marie, marie jumps
     Marie and Pierre => {BOTH}
@@ -93,6 +114,10 @@ def test_without_its_relation_a_name_needs_no_box(searcher):
     assert (
         titles(searcher.search(riding.without)) == titles(searcher.search(riding.without_tree)) == {*BOTH.split(", ")}
     )
+
+
+def test_what_is_said_of_the_second_name_is_not_asked_of_the_first(searcher):
+    assert searcher.search("Marie jumping and Pierre sitting").understood.count("sitting") == 1
 
 
 def test_an_unknown_word_is_asked_of_their_own_box(searcher):

@@ -24,7 +24,7 @@ def number_that_counts_nothing(at: Neighbours) -> Phrase | None:
 @SMALL_WORD_RULES.rule("one dog and another cat", "dog, cat")
 def one_of_several(at: Neighbours) -> Phrase | None:
     others = at.role == "number" and at.key == "one" and any(later.key in ("another", "other") for later in at.after)
-    return at.as_role("article") if others else None
+    return at.as_role("article") if others and at.following.key != "other" else None
 
 
 @SMALL_WORD_RULES.rule("a family of five", "exactly 5 people")
