@@ -139,9 +139,10 @@ class ClauseParser(NounPhraseParser):
             return
         for noun in holders:
             self._mention(noun)
-            places = [word for word in words if noun.name and position_ties(word, noun, self._people, negated)]
-            noun.ties += [tie for word in places for tie in position_ties(word, noun, self._people, negated)]
-            if rest := tuple(word for word in words if word not in places):
+            places = [position_ties(word, noun, self._people, negated) if noun.name else [] for word in words]
+            # Of "Ann and Bob on the left", only one can be furthest.
+            noun.ties += [tie for ties in places for tie in ties if len(holders) == 1 or not tie.negated]
+            if rest := tuple(word for word, ties in zip(words, places, strict=True) if not ties):
                 noun.after.append(LaterWords(rest, negated))
         if not holders:
             self._add(Clause(joined(words), negated), joints - {"with"})
@@ -159,8 +160,8 @@ class ClauseParser(NounPhraseParser):
         if others and noun.negated and not noun.amount and _named_people(self._subjects[-1:]):
             self._leave_alone()  # "Ann without other people".
             return
-        if joints & {"and", "with"} and not noun.negated and not self._is_described(noun):
-            self._count_in_named(noun)
+        if joints & {"and", "with"} and not joints & {"or"} and not noun.negated:
+            self._count_in_named(noun, joints)
         beside = bool(joints & {"with", "of", "without"}) and bool(self._subjects)
         self._with_alternatives(noun, as_object=beside and not noun.negated)
         if noun.negated:
@@ -182,15 +183,19 @@ class ClauseParser(NounPhraseParser):
         self._add(Clause(noun, noun.negated), joints)
         self._becomes_latest(noun, joints)
 
-    def _count_in_named(self, noun: Noun) -> None:
+    def _count_in_named(self, noun: Noun, joints: set[Role]) -> None:
         """Those who are named count too: "Ann and two other people" are three, and "Rex and another dog" two."""
         if noun.kinds == self._people:
             named = _named_people(self._named)
         else:
             said = {phrase.key for phrase in self._phrases[: self._at][-3:]}
             named = sum(one.kinds == noun.kinds for one in self._named) if said & {"other", "another"} else 0
-        if named and self._peek().role != "or":
-            least, most = noun.amount or (1, None)
+        if not named or self._peek().role == "or":
+            return
+        least, most = noun.amount or (1, None)
+        if self._is_described(noun):  # What is said of the others need not hold of them.
+            self._add(Clause(Noun(noun.kinds, None, amount=(least + named, None))), joints)
+        else:
             noun.amount = least + named, most and most + named
 
     def _becomes_latest(self, noun: Noun, joints: set[Role]) -> None:

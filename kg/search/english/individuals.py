@@ -101,12 +101,15 @@ def _only_as_alone(phrases: list[Phrase]) -> list[Phrase]:
     while padded[last + 1].role == "and" and padded[last + 2].person:
         last += 2
     following = padded[last + 1]
-    before = padded[first - 1].key in _ONLY and padded[first - 2].role not in ("no", *LINKING)
+    before = padded[first - 1].key in _ONLY and padded[first - 2].role not in LINKING
     after = following.key == "only" and padded[last + 2].role in ("stop", "comma")
     if not (before or after) or following.role in ("and", "or", "with", "comma") or phrases[last].is_possessive:
         return phrases
     end = phrases[last].end
-    return [*phrases[: last + 1], Phrase("alone", end, end), *phrases[last + 1 :]]
+    head, alone = phrases[: last + 1], [Phrase("alone", end, end)]
+    if before and padded[first - 2].role == "no":  # "Not just Ann" still has Ann.
+        alone.insert(0, replace(head.pop(first - 2), start=end, end=end))
+    return [*head, *alone, *phrases[last + 1 :]]
 
 
 def name_wording(named: FieldIn, names: Names) -> str:

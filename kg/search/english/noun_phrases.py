@@ -80,7 +80,9 @@ class NounPhraseParser(PhraseCursor):
         return acts and not all(is_animate(subject.kinds) for subject in self._subjects)
 
     def _is_described(self, noun: Noun) -> bool:
-        return bool(noun.before) or self._peek().role in (*LINKING, "loose", "who")
+        role = self._peek().role
+        qualified = role in ("no", "with", "without") and self._peek(self._skipping(("with",), 1)).role != "filter"
+        return bool(noun.before) or qualified or role in (*LINKING, "loose", "who")
 
     def _object(self, start: int) -> tuple[Noun | None, Phrase | None]:
         phrase = self._peek(self._skipping(("article",)))

@@ -19,5 +19,5 @@ _SIDES: dict[tuple[str, bool], dict[Role, bool]] = {
 def position_ties(words: Phrase, noun: Noun, people: tuple[Term, ...], negated: bool) -> list[RelationPhrase]:
     """None unless the words are such a position. A pet is placed among people and its own kind."""
     span, others = (words.start, words.end), tuple(dict.fromkeys((*people, *noun.kinds)))
-    sides = {} if words.forced else _SIDES.get((words.key, negated), {})
+    sides = {} if words.forced else _SIDES.get((words.key.removesuffix(" of"), negated), {})
     return [RelationPhrase([Phrase(side, *span)], Noun(others, None), span, not holds) for side, holds in sides.items()]
