@@ -69,10 +69,11 @@ class FolderMonitor:
         while not self._closing.wait(min(_DRIVE_SECONDS, self._interval or _DRIVE_SECONDS)):
             prompted = events.watch(self._trees()) or self._rescan_asked.is_set()
             if prompted or time.monotonic() >= self._next_rescan:
+                unreported = self.pending.changed_since_taken()
                 earlier, listing = listing, self._scan()
                 changes = (path for path in listing.changes_since(earlier) if path not in self._reported)
                 news = [path for path in changes if not self.pending.was_taken(path, None)]
-                self.pending.note_all(news, quiet=0 if prompted else _SHARE_QUIET_SECONDS)
+                self.pending.note_all({*news, *unreported}, quiet=0 if prompted else _SHARE_QUIET_SECONDS)
 
     def _scan(self) -> Listing:
         self._rescan_asked.clear()

@@ -81,6 +81,12 @@ class PendingChanges:
         """Whether the path was last taken with this size and time, or as gone. It says so only once."""
         return self._taken.pop(path, ()) == stamp
 
+    def changed_since_taken(self) -> list[str]:
+        """Two listings may agree and still hide this, as where a file came after one and went before the next."""
+        with self._lock:
+            taken = [(path, stamp) for path, stamp in self._taken.items() if path not in self._changes]
+        return [path for path, stamp in taken if _stamp(path) != stamp]
+
     @staticmethod
     def _has_settled(path: str, change: _Change, now: float) -> bool:
         if now - change.since < (change.quiet if change.stamp else _GONE_SECONDS):

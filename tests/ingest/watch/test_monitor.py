@@ -109,6 +109,13 @@ def test_a_folder_that_goes_and_comes_back_is_watched_again(folder, watched):
     assert ["is not there" in line for line in watch.said] == [True, False]
 
 
+def test_what_came_since_the_last_rescan_goes_with_its_drive(folder, watched):
+    watch = watched(folder)
+    watch.expect(new := write(folder / "a.jpg", PHOTO))
+    folder.rename(folder.with_name("away"))
+    watch.expect(new)
+
+
 def test_linked_folders_and_single_files_are_watched(folder, tmp_path, watched):
     write(tmp_path / "elsewhere" / "a.jpg", PHOTO)
     single = write(tmp_path / "single.jpg", PHOTO)
