@@ -13,7 +13,9 @@ run: $(VENV)/.installed
 	@test -n "$$PHOTOS" || { echo 'Say where the photos are: make run PHOTOS=~/Pictures'; exit 2; }
 	$(BIN)/ingest --watch --serve -- "$$PHOTOS"
 
+# The tests start hundreds of processes. Where Python may not write bytecode, each would compile the source anew.
 test: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q triptych ingest webapp kg captioner ontology
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev

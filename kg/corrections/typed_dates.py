@@ -44,7 +44,7 @@ def date_from(value: object) -> str:
             return taken
     except ValueError as error:
         raise InvalidInput(f"“{typed}” is not a date: {error}.") from None
-    raise InvalidInput(f"Write “{typed}” with its whole year, first if it is all digits, and with no zone: {_FORMS}.")
+    raise InvalidInput(f"Write “{typed}” with the whole year first and no zone, as in {_FORMS}.")
 
 
 def check_year(year: int) -> None:

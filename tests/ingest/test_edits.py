@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageEnhance
 from skimage import data
 
-from ingest.decode import _TO_UPRIGHT, thumbnail_webp
+from ingest.decode import thumbnail_webp
+from ingest.decode.orientation import TO_UPRIGHT
 from ingest.pictures.edits import Likeness, recognise_edit
 from kg.model.framing import Framing
 from kg.model.picture import Picture
@@ -36,7 +37,7 @@ def test_any_turn_crop_and_size_is_found(orientation, margins, scale):
     left, top, right, bottom = (margin / 100 for margin in margins)
     edit = COFFEE.crop((600 * left, 400 * top, 600 * (1 - right), 400 * (1 - bottom)))
     edit = edit.resize((round(edit.width * scale), round(edit.height * scale)))
-    edit = edit.transpose(_TO_UPRIGHT[orientation]) if orientation > 1 else edit
+    edit = edit.transpose(TO_UPRIGHT[orientation]) if orientation > 1 else edit
     found = recognise_edit(likeness(COFFEE), likeness(edit), same_name=False).framing
     assert found.orientation == orientation
     assert found.crop == pytest.approx((left, top, 1 - left - right, 1 - top - bottom), abs=0.005)

@@ -27,12 +27,18 @@ def until(condition):
         time.sleep(0.1)
 
 
+@pytest.fixture
 def ingests():
-    """The children of this process that hold the models."""
-    return [child for child in psutil.Process().children() if child.memory_info().rss > 400 << 20]
+    """Lists the children that this test started and that hold the models."""
+    earlier = set(psutil.Process().children())
+    return lambda: [
+        child
+        for child in set(psutil.Process().children()) - earlier
+        if "kg.child_process" in child.cmdline() and child.memory_info().rss > 400 << 20
+    ]
 
 
-def test_it_keeps_up_lets_others_write_and_frees_the_models(folder, sample_photos, monkeypatch):
+def test_it_keeps_up_lets_others_write_and_frees_the_models(folder, sample_photos, ingests, monkeypatch):
     summaries, said, stop = SimpleQueue(), [], threading.Event()
     library = Library(folder / "library", announce=said.append)
 

@@ -195,7 +195,7 @@ def test_every_route_is_documented(library, open_client):
     manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
     documented = set(re.findall(r"`(GET|POST|PUT|DELETE) (/[^`?]*)", manual))
     routes = {
-        (method, re.sub(r"<(\w+_)?(\w+)>", lambda part: part[2].upper(), rule.rule))
+        (method, re.sub(r"<(\w+_|[^>]*:)?(\w+)>", lambda part: part[2].upper(), rule.rule))
         for rule in client.application.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
         if not rule.endpoint.startswith(("pages.", "static"))

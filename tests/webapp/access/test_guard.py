@@ -66,6 +66,7 @@ def test_every_answer_forbids_other_hosts_and_inline_code(client, address):
     headers = client.get(address).headers
     policy = dict(rule.split(" ", 1) for rule in headers["Content-Security-Policy"].split("; "))
     assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
+    assert policy.pop("media-src") == "'self' blob:"  # The page itself joins a converted video's segments.
     assert set(policy.values()) == {"'none'", "'self'", "'script'"}
     assert headers["X-Content-Type-Options"] == "nosniff"
 
