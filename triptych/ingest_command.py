@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import shlex
 import subprocess
@@ -91,6 +93,7 @@ def ingest(
     from ingest.decode.formats import has_photo_extension
     from triptych.progress_bar import ProgressBar
 
+    atexit.register(gc.freeze)  # Or Python spends half a second on collecting torch's objects as it exits.
     settings["again"] = _EVERY_STAGE in again or again
     if watch:
         from triptych import watch_command

@@ -39,6 +39,7 @@ class Analyser:
         def load(backend: Backend) -> tuple[Networks, SceneGraphGenerator, Captioner]:
             return Networks(models, backend), SceneGraphGenerator(models, backend), Captioner(captioner, backend)
 
+        keep_freed_memory()
         self._networks, self._generate, self._caption = load_on_fastest(load, device, precision)
         self.backend = self._networks.backend
         self.describe = Describer(load_network(), self._generate.pool, attributes_version())
@@ -47,7 +48,6 @@ class Analyser:
         self._threads = max(1, _CORES // self.workers)
         self.batch_size = max(self._networks.batch_size, _CAPTION_BATCH)
         _log.debug("Loaded %s on %s, for %d threads", self._versions, self.backend, self.workers)
-        _keep_freed_memory()
 
     def analyse(
         self, photos: Sequence[NetworkInputs], on_features: Callable[[int, FeatureMaps], None] = lambda *_: None
@@ -84,8 +84,8 @@ def _hedged(scene_graph: SceneGraph, photo: NetworkInputs) -> SceneGraph:
     return replace(scene_graph, things=tuple(replace(thing, score=thing.score / 2) for thing in scene_graph.things))
 
 
-def _keep_freed_memory() -> None:
-    # glibc hands each large tensor back to the kernel, and faulting it in again costs a tenth of the run.
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting it in again costs a tenth of the run."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         libc = ctypes.CDLL(None)

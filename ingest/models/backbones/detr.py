@@ -82,7 +82,9 @@ class Detr:
 
     def __call__(self, pixels: Tensor) -> Detections:
         """`pixels` is (batch, height, width, 3) bytes."""
-        normalised = pixels.float().sub_(self._mean).div_(self._spread).to(self._backend.dtype)
+        # Arithmetic on whole rows is vectorised, and on a pixel's three channels it is not.
+        mean, spread = (each.repeat(pixels.shape[2]) for each in (self._mean, self._spread))
+        normalised = pixels.flatten(2).float().sub_(mean).div_(spread).to(self._backend.dtype).view(pixels.shape)
         features = self.resnet(normalised.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         batch, rows, columns, _ = features.shape
         features = features.reshape(batch, rows * columns, -1)

@@ -21,7 +21,7 @@ from ingest.models.backbones.siglip import PatchEncoder
 from ingest.models.pretrained import DETR, SIGLIP, WEIGHTS, ModelStore
 
 RANGES_FILE = WEIGHTS / "int8-ranges.safetensors"
-_GPU_BATCH = 16
+_INT8_BATCH, _GPU_BATCH = 4, 16
 _log = logging.getLogger(__name__)
 
 Output = TypeVar("Output")
@@ -48,8 +48,8 @@ class Networks:
         self.detr = Detr(PretrainedWeights(models.file(DETR)), backend, ranges)
         self.patches = PatchEncoder(PretrainedWeights(models.file(SIGLIP)), backend, ranges)
         on_cpu = backend.device.type == "cpu"
-        # One photo on each core is faster than all cores on one batch.
-        self.batch_size = 1 if on_cpu else _GPU_BATCH
+        # Each core has a batch of its own. In int8, reading the weights is a large enough share to be worth sharing.
+        self.batch_size = _INT8_BATCH if backend.int8 else 1 if on_cpu else _GPU_BATCH
         # Threads take turns on a GPU, so that none runs out of memory because of the others.
         self._turn = nullcontext() if on_cpu else threading.Lock()
 

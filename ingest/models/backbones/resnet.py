@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ingest.models.backbones.backend import Backend
-from ingest.models.backbones.layers import Weights, quantise_weight
+from ingest.models.backbones.layers import Weights, quantise_weight, to_bytes
 
 _PREFIX = "model.backbone.conv_encoder.model."
 _BLOCKS = (3, 4, 6, 3)
@@ -117,9 +117,10 @@ class ResNet:
 
     def __call__(self, pixels: Tensor) -> Tensor:
         """The last feature map, (batch, 2048, height / 32, width / 32)."""
-        x = F.max_pool2d(self.convs["conv1"](pixels), 3, 2, 1)
         if self._backend.int8:
-            x = (x / self._steps["stem"].view(-1, 1, 1)).add_(0.5).clamp_max_(255).to(torch.uint8)
+            x = torch.cat([self._stem_in_bytes(photo) for photo in pixels.split(1)])
+        else:
+            x = F.max_pool2d(self.convs["conv1"](pixels), 3, 2, 1)
         for block in self._blocks:
             narrow, spatial, widen = (self.convs[f"{block}.conv{n}"] for n in (1, 2, 3))
             inner = spatial(narrow(x))
@@ -127,8 +128,22 @@ class ResNet:
                 x = shortcut(x, relu=False)
             x = widen(inner, plus=x)
         if self._backend.int8:
-            x = (x * self._steps["layer4"].view(-1, 1, 1)).to(self._backend.dtype)
+            x = x.float().mul_(self._steps["layer4"].view(-1, 1, 1)).to(self._backend.dtype)
         return x
+
+    def _stem_in_bytes(self, photo: Tensor) -> Tensor:
+        """A photo at a time, since this is the largest map of all, and is in floats."""
+        x = _max_pool(self.convs["conv1"](photo, relu=False)).float()
+        return to_bytes(x.div_(self._steps["stem"].view(-1, 1, 1)).add_(0.5).clamp_(0, 255))
+
+
+def _max_pool(x: Tensor) -> Tensor:
+    """`max_pool2d(x, 3, 2, 1)` for even sides. On a CPU, torch's own also finds where each maximum lies."""
+    for axis in 2, 3:
+        even, odd = x.unflatten(axis, (-1, 2)).unbind(axis + 1)
+        x, rest = torch.maximum(even, odd), even.shape[axis] - 1
+        x.narrow(axis, 1, rest).clamp_min_(odd.narrow(axis, 0, rest))
+    return x
 
 
 def output_range(conv: str) -> str:

@@ -13,6 +13,7 @@ from captioner.fallback import final_words
 from captioner.grounding import Grammar, WordMask
 from captioner.wording import sentence_of
 from ingest.models.backbones.backend import Backend
+from ingest.models.backbones.layers import pack_linears
 from ingest.models.caption.inputs import FillerSpace, batch_of, referents_of
 from ingest.models.pretrained import WEIGHTS
 from ingest.models.scene_graph.result import SceneGraph
@@ -36,6 +37,7 @@ class Captioner:
         # The decoders are small enough to stay in fp32 everywhere.
         self.decoder = decoders[name](DecoderConfig(**config)).eval().to(self._device)
         self.decoder.load_state_dict(weights | {"W_hx.weight": weights["W_e.weight"]})
+        pack_linears(self.decoder.requires_grad_(False), backend)
 
     @torch.inference_mode()
     def __call__(self, scene_graphs: Sequence[SceneGraph]) -> list[str]:

@@ -38,7 +38,10 @@ def test_relations_are_found(analyses):
 
 
 def test_a_photo_reads_the_same_alone_and_in_a_batch(analyser, analyses, inputs):
-    assert kinds(analyser.analyse([inputs["motorcycle"]])[0]) == kinds(analyses["motorcycle"])
+    assert inputs["cat"].detector.shape == inputs["coffee"].detector.shape, "or the detector would not batch them"
+    (alone,) = analyser.analyse([inputs["coffee"]])
+    assert kinds(alone) == kinds(analyses["coffee"])
+    assert alone == analyses["coffee"] or not analyser.backend.int8
 
 
 @pytest.mark.parametrize(("colour", "size"), [("white", (640, 480)), ("black", (1, 1)), ("red", (4000, 3))])
