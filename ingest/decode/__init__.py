@@ -99,11 +99,12 @@ def render_jpeg(path: str, longest_side: int, turn: int = 1, time: float | None 
     return output.getvalue()
 
 
-def thumbnail_webp(image: Image.Image) -> bytes:
+def thumbnail_webp(image: Image.Image, *, as_format_1: bool = False) -> bytes:
+    """A photo from a library of format 1 has no digest yet, and is known by the bytes of a thumbnail made that way."""
     scale = min(1, _THUMBNAIL_BOX[0] / image.width, _THUMBNAIL_BOX[1] / image.height)
     size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
     output = io.BytesIO()
-    image.resize(size, Image.Resampling.HAMMING).save(output, "WEBP", quality=60, method=1)
+    image.resize(size, Image.Resampling.HAMMING).save(output, "WEBP", quality=60, method=1 if as_format_1 else 2)
     return output.getvalue()
 
 

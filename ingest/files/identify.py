@@ -187,7 +187,7 @@ def _look_at(file: _Hashed) -> _Look | UnreadablePhoto | None:
         decoded = decode(file.found.path)
     except UnreadablePhoto as refusal:
         return refusal.with_traceback(None)
-    likeness, replaced = Likeness(picture_of(decoded), thumbnail_webp(decoded.image)), file.replaced
+    likeness, replaced = Likeness(picture_of(decoded), thumbnail_webp(decoded.image, as_format_1=True)), file.replaced
     edited = replaced and not is_same_picture(replaced, likeness) and recognise_edit(replaced, likeness, same_name=True)
     return _Look(decoded, likeness, bool(edited))
 

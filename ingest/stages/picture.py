@@ -49,7 +49,8 @@ def _picture(photo: StageInput) -> Picture:
 def _thumbnail(photo: StageInput, chosen: Video | None) -> bytes:
     """As `kg.thumbnails` reads it."""
     frames = chain.from_iterable(photo.frames(chosen.times)) if chosen else [photo]
-    return b"".join(thumbnail_webp(frame.picture().image) for frame in frames)
+    migrated = photo.stored is not None and PICTURE not in photo.stored.results
+    return b"".join(thumbnail_webp(frame.picture().image, as_format_1=migrated) for frame in frames)
 
 
 def thumbnail_of(record: PhotoRecord) -> bytes | None:
