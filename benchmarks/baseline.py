@@ -1,11 +1,11 @@
-"""What a photo app does for search alone: Pillow and SigLIP 2 in fp32, through transformers, in batches of 8.
+"""What a photo app does for search alone: Pillow and SigLIP 2 through transformers, in batches of 8.
 
-python -m benchmarks.baseline FOLDER     embeds a folder and exits, for timing
+python -m benchmarks.baseline FOLDER [--bf16]     embeds a folder and exits, for timing
 """
 
 from __future__ import annotations
 
-import sys
+import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,10 +22,11 @@ logging.disable_progress_bar()
 
 
 @torch.inference_mode()
-def embed_photos(paths: Sequence[Path]) -> Tensor:
-    prepare, model = AutoImageProcessor.from_pretrained(SIGLIP), SiglipVisionModel.from_pretrained(SIGLIP)
+def embed_photos(paths: Sequence[Path], dtype: torch.dtype = torch.float32) -> Tensor:
+    prepare, model = AutoImageProcessor.from_pretrained(SIGLIP), SiglipVisionModel.from_pretrained(SIGLIP, dtype=dtype)
     batches = ([Image.open(path).convert("RGB") for path in paths[i : i + 8]] for i in range(0, len(paths), 8))
-    return F.normalize(torch.cat([model(**prepare(batch, return_tensors="pt")).pooler_output for batch in batches]))
+    pixels = (prepare(batch, return_tensors="pt")["pixel_values"].to(dtype) for batch in batches)
+    return F.normalize(torch.cat([model(batch).pooler_output for batch in pixels]).float())
 
 
 @torch.inference_mode()
@@ -36,4 +37,8 @@ def embed_sentences(sentences: Sequence[str]) -> Tensor:
 
 
 if __name__ == "__main__":
-    embed_photos(sorted(Path(sys.argv[1]).iterdir()))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--bf16", action="store_true")
+    options = parser.parse_args()
+    embed_photos(sorted(options.folder.iterdir()), torch.bfloat16 if options.bf16 else torch.float32)

@@ -1,4 +1,4 @@
-"""Wall time and peak memory of a whole `ingest` process, beside the SigLIP 2 baseline's on the same photos.
+"""Wall time and peak memory of a whole `ingest` process, beside those of three SigLIP 2 baselines on the same photos.
 
 python -m benchmarks.ingest_speed FOLDER [--count N] [--megapixels 12] [--without-bf16] [--memory]
 """
@@ -16,8 +16,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+Command = tuple[str | Path, ...]
 
-def run(*arguments: str | Path, environment: dict[str, str]) -> tuple[float, float]:
+
+def run(*arguments: str | Path, **environment: str) -> tuple[float, float]:
     """Seconds, and peak resident gigabytes."""
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -45,6 +47,15 @@ def lay_out(photos: list[Path], folder: Path, megapixels: float | None) -> Path:
     return folder
 
 
+def print_table(photos: int, measures: dict[str, tuple[float, float]]) -> None:
+    """The first three are the baselines."""
+    baselines = [seconds for seconds, _ in measures.values()][:3]
+    print(f"| {photos} photos | Seconds | Of fp32 | Of bf16 | Of ONNX Runtime | Peak GB |\n{'|---' * 6}|")
+    for title, (seconds, memory) in measures.items():
+        ratios = " | ".join(f"{seconds / baseline:.2f}" for baseline in baselines)
+        print(f"| {title} | {seconds:.1f} | {ratios} | {memory:.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -58,19 +69,29 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         folder = lay_out(photos, scratch / "photos", options.megapixels)
-        runs: dict[str, tuple[Path, dict[str, str]]] = {"Triptych": (folder, {})}
-        if options.without_bf16:
-            runs["Triptych without bf16"] = (folder, {"ONEDNN_MAX_CPU_ISA": "AVX512_CORE_VNNI"})
+        network = scratch / "siglip.onnx"
+        run("benchmarks.onnx_baseline", network)
+
+        def ingest(source: Path, *flags: str) -> Command:
+            library = tempfile.mkdtemp(dir=scratch)
+            return "triptych", "ingest", source, "--library", library, "--device", options.device, *flags
+
+        commands: dict[str, Command] = {
+            "SigLIP 2, fp32": ("benchmarks.baseline", folder),
+            "SigLIP 2, bf16": ("benchmarks.baseline", folder, "--bf16"),
+            "SigLIP 2, ONNX Runtime": ("benchmarks.onnx_baseline", network, folder),
+            "Triptych, without reading text": ingest(folder, "--no-text"),
+            "Triptych, every stage": ingest(folder, "--text"),
+        }
         if options.memory:
-            tenth = sorted(folder.iterdir())[: len(photos) // 10]
-            runs["Triptych, a tenth of the photos"] = (lay_out(tenth, scratch / "tenth", None), {})
-        baseline, memory = run("benchmarks.baseline", folder, environment={})
-        print(f"| {len(photos)} photos | Seconds | Ratio | Peak GB |\n|---|---|---|---|")
-        print(f"| Baseline | {baseline:.0f} | 1 | {memory:.2f} |", flush=True)
-        for number, (title, (source, environment)) in enumerate(runs.items()):
-            command = ("triptych", "ingest", source, "--library", scratch / str(number), "--device", options.device)
-            seconds, memory = run(*command, environment=environment)
-            print(f"| {title} | {seconds:.0f} | {seconds / baseline:.2f} | {memory:.2f} |", flush=True)
+            tenth = lay_out(sorted(folder.iterdir())[: len(photos) // 10], scratch / "tenth", None)
+            commands["Triptych, a tenth of the photos"] = ingest(tenth, "--text")
+        run(*ingest(photos[0], "--text"))  # Like the export, it brings the code and the weights into the file cache.
+        measures = {title: run(*command) for title, command in commands.items()}
+        if options.without_bf16:
+            held = run(*ingest(folder, "--text"), ONEDNN_MAX_CPU_ISA="AVX512_CORE_VNNI")
+            measures["Triptych, every stage, without bf16"] = held
+    print_table(len(photos), measures)
 
 
 if __name__ == "__main__":

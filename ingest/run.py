@@ -19,15 +19,16 @@ from ingest.files.lost_photos import LostPhotos
 from ingest.files.order import newest_first
 from ingest.files.partial_map import PartialFileMap
 from ingest.files.photo_files import Photo, PhotoFileMap
-from ingest.files.reading import is_clip
 from ingest.files.scan import ScannedFile, Scanner
 from ingest.files.spelling import known_spelling
+from ingest.joined_clips import joined_clips
 from ingest.pictures.edits import Likeness
 from ingest.plan import Planner
 from ingest.progress import ProgressReporter
 from ingest.recorder import Recorder
 from ingest.stages.stage import Stage
 from ingest.summary import Summary
+from ingest.turns import Turn
 from ingest.unwanted import remove_uncorrected, spare_previews
 from ingest.workers.job import Job, Outcome, RunJobs
 from kg.model.photo import PICTURE, SCENE_GRAPH
@@ -37,8 +38,6 @@ from kg.storage.record_store import RecordStore, SkippedFile
 from kg.writer import Writer
 from ontology.errors import SourceError
 
-_SHORTEST_TURN_SECONDS = 3
-_WORK_FOR_EACH_START = 3
 _SILENTLY_COMPARED = 100
 
 _log = logging.getLogger(__name__)
@@ -67,8 +66,7 @@ class Run:
     def __init__(self, writer: Writer, options: RunOptions, only: Sequence[str] | None = None) -> None:
         """A run that will cover `only` some paths reads no more of the record than they need."""
         self._started = time.monotonic()
-        self._turn_ends: float | None = None
-        self.gave_way = False
+        self._turn = Turn(options.give_way)
         self.summary = Summary()
         self._writer, self._options = writer, options
         self._progress = ProgressReporter(writer, options.on_progress)
@@ -91,6 +89,10 @@ class Run:
         self._counted: set[str] = set()
         self._finished: set[str] = set()
         self._missing: list[str] = []
+
+    @property
+    def gave_way(self) -> bool:
+        return self._turn.gave_way
 
     def ingest(self, roots: list[str]) -> Summary:
         """`roots` are absolute paths."""
@@ -163,7 +165,7 @@ class Run:
         with closing(self._identifier.identify(newest_first(self._unknown.values()))) as self._identifying:
             # A job can make another one due: a picture proves changed, or a pair's JPEG broken.
             jobs = self._first_jobs(roots)
-            while self._run_round(self._during_turn(jobs)) and not self.gave_way:
+            while self._run_round(self._turn.during(jobs)) and not self.gave_way:
                 jobs = self._due_jobs()
         self._counted = self._finished
         self._count()
@@ -187,16 +189,6 @@ class Run:
                 self._failures.count(outcome)
         self._in_flight.clear()
         return any_ran
-
-    def _during_turn(self, jobs: Iterator[Job]) -> Iterator[Job]:
-        for job in jobs:
-            now = time.monotonic()
-            if self._turn_ends is None:  # All that came before the first job must be done again after giving way.
-                self._turn_ends = now + max(_SHORTEST_TURN_SECONDS, _WORK_FOR_EACH_START * (now - self._started))
-            elif now > self._turn_ends and self._options.give_way():
-                self.gave_way = True
-                return
-            yield job
 
     def _first_jobs(self, roots: list[str]) -> Iterator[Job]:
         """New photos start at once. Known ones wait until each file has found its photo."""
@@ -290,9 +282,10 @@ class Run:
         unseen = (p for p in photos if p.id not in self._in_scope and all(map(scanned, p.files)))
         unwanted = [*self._recorder.trashed, *spare_previews(unseen, self._found)]
         self.summary.removed = remove_uncorrected(self._writer, unwanted)
-        if clips := [video.id for video in self._joined_by_stills() if video.stored]:
+        joined = list(joined_clips(self._found.values(), self._file_map, self._writer))
+        if clips := [video.id for video in joined if video.stored]:
             self.summary.removed += len(self._writer.absorb(clips))
-        for photo in self._recorder.trashed:
+        for photo in (*joined, *self._recorder.trashed):
             self._in_scope.pop(photo.id, None)
 
     def _find_duplicates(self) -> None:
@@ -305,18 +298,6 @@ class Run:
             self._heartbeat()
 
         find_duplicates(self._writer, advance, stop=self._options.give_way)
-
-    def _joined_by_stills(self) -> Iterator[Photo]:
-        """The videos that prove to be Live Photos' clips, now that their stills have come."""
-        for found in self._found.values():
-            if not (found.still and (video := self._file_map.owner(found.path)) and len(video.files) == 1):
-                continue
-            # The record says, since the run that added the still may have been cut short.
-            still = self._file_map.owner(found.still)
-            record = self._writer.get(still.id) if still else None
-            if record and record.metadata.clip and is_clip(found):
-                self._in_scope.pop(video.id, None)
-                yield video
 
     def _apply_changed_rules(self) -> None:
         if self._writer.outdated and not self._writer.problem:

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
-from ingest import run
+from ingest import turns
 from ingest.files import partial_map
 from ingest.watch import arrival
 from ingest.watch.batch import Batch
@@ -139,8 +139,8 @@ def test_files_that_are_being_written_are_postponed(library, folder, ingest_only
 
 
 def test_a_long_batch_gives_way_and_goes_on(library, folder, ingest_only, monkeypatch):
-    monkeypatch.setattr(run, "_SHORTEST_TURN_SECONDS", 0)
-    monkeypatch.setattr(run, "_WORK_FOR_EACH_START", 0)
+    monkeypatch.setattr(turns, "_SHORTEST_TURN_SECONDS", 0)
+    monkeypatch.setattr(turns, "_WORK_FOR_EACH_START", 0)
     moved = write(folder / "moved.jpg", jpeg(noise(3)))
     library.ingest(folder)
     photo = library.photo_id(moved)

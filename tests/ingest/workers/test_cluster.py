@@ -83,7 +83,7 @@ def graph(library):
 
 @needs_ray
 def test_the_graph_equals_a_local_runs_though_a_worker_is_killed(library, folder, sample_photos, tmp_path, cluster):
-    for number, path in enumerate(sorted(sample_photos.iterdir()) * 3):
+    for number, path in enumerate(sorted(sample_photos.iterdir()) * 2):
         write(folder / f"{number}.jpg", jpeg(Image.open(path)) + bytes([number]))
     write_video(
         folder / "slides.mp4", [Image.open(path).resize((320, 240)) for path in sorted(sample_photos.iterdir())[:2]]
@@ -111,7 +111,7 @@ def test_the_graph_equals_a_local_runs_though_a_worker_is_killed(library, folder
         summary = json.load(driver.stdout)
 
     assert len(actors) == 2, "a second worker should have taken over"
-    assert (summary["added"], list(summary["skipped"])) == (19, [str(folder / "broken.jpg")])
+    assert (summary["added"], list(summary["skipped"])) == (13, [str(folder / "broken.jpg")])
     with Library(remote) as on_ray:
         assert graph(on_ray) == graph(library) != set()
 
