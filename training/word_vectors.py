@@ -10,10 +10,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ingest.models.backbones.backend_choice import choose_backend
-from ingest.models.backbones.sentences import SentenceNetwork
 from ingest.models.pretrained import ModelStore
 from ingest.models.scene_graph.label_ids import label_ids
+from ingest.models.sentence_network import SentenceNetwork
 from kg.model.analysis import EMBEDDING_SIZE
 from ontology.english import with_article
 from ontology.vocabulary import Term, builtin_vocabulary
@@ -31,7 +30,7 @@ class WordVectors:
         return self._cached("minilm", texts, _minilm)
 
     def siglip(self, texts: Sequence[str]) -> Tensor:
-        return self._cached("siglip", texts, lambda batch: _sentence_network()(batch))
+        return self._cached("siglip", texts, _siglip)
 
     def class_words(self) -> Tensor:
         return self.minilm([term.label for term in label_ids().classes.terms])
@@ -73,7 +72,11 @@ def _class_prompts(term: Term) -> list[str]:
 
 @cache
 def _sentence_network() -> SentenceNetwork:
-    return SentenceNetwork(ModelStore(), choose_backend("cpu"))
+    return SentenceNetwork(ModelStore())
+
+
+def _siglip(texts: list[str]) -> Tensor:
+    return torch.stack([torch.from_numpy(_sentence_network()(text)) for text in texts])
 
 
 @cache

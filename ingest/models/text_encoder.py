@@ -1,9 +1,9 @@
-"""SigLIP 2's text side, for search. Importing this loads nothing: torch comes with the first sentence."""
+"""SigLIP 2's text side, for search. Importing this loads nothing: the network comes with the first sentence."""
 
 from __future__ import annotations
 
 import threading
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from ingest.models.versions import EMBEDDER, model_versions
 from kg.protocols import Vector
 
 if TYPE_CHECKING:
-    from ingest.models.backbones.sentences import SentenceNetwork
+    from ingest.models.sentence_network import SentenceNetwork
 
 LABELS_FILE = Path(__file__).with_name("weights") / "class-labels.npz"
 """The embeddings of the built-in classes' labels, which search asks for beside a sentence's own."""
@@ -51,11 +51,10 @@ class SiglipTextEncoder:
     def _embed_anew(self, text: str) -> Vector:
         with self._lock:
             if self._network is None:
-                from ingest.models.backbones.backend_choice import load_on_fastest
-                from ingest.models.backbones.sentences import SentenceNetwork
+                from ingest.models.sentence_network import SentenceNetwork
 
-                self._network = load_on_fastest(partial(SentenceNetwork, self._models), "cpu")
-            return self._network([text])[0].numpy()
+                self._network = SentenceNetwork(self._models)
+            return self._network(text)
 
 
 @cache

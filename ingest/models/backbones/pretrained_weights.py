@@ -25,9 +25,3 @@ class PretrainedWeights(Mapping[str, Tensor]):
 
     def __len__(self) -> int:
         return len(self._file.keys())
-
-    def rows(self, name: str, indices: Tensor) -> Tensor:
-        """Some rows of a table that is too big to read whole."""
-        table = self._file.get_slice(name)
-        wanted, places = indices.unique(return_inverse=True)
-        return torch.cat([table[i : i + 1] for i in wanted.tolist()]).float()[places]

@@ -30,15 +30,14 @@ class OcrNetworks:
     """Finds lines of text, tells which way up one is, and reads it. Safe to share between threads."""
 
     def __init__(self) -> None:
-        # ONNX Runtime uploads usage data unless this is set before it is imported.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
+        import ingest.models.onnx_runtime  # noqa: F401 (before RapidOCR imports it)
+
+        # isort: split
         from rapidocr import RapidOCR
         from rapidocr.ch_ppocr_cls import TextClassifier
         from rapidocr.ch_ppocr_det import TextDetector
         from rapidocr.ch_ppocr_rec import TextRecognizer
 
-        onnxruntime.disable_telemetry_events()
         cv2.setNumThreads(0)  # The ingest already has a thread for each core.
         config = RapidOCR(
             params={

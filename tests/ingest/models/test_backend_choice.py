@@ -5,7 +5,6 @@ import torch
 
 from ingest.models.backbones.backend import FP32
 from ingest.models.backbones.backend_choice import candidate_backends, choose_backend, load_on_fastest
-from ingest.models.text_encoder import SiglipTextEncoder
 from ontology.errors import TriptychError
 
 needs_onednn = pytest.mark.skipif(not candidate_backends("cpu", "auto")[0].int8, reason="needs oneDNN on x86-64")
@@ -45,13 +44,6 @@ def test_so_does_one_that_gives_wrong_numbers(monkeypatch, factor):
     real = torch.ops.mkldnn._linear_pointwise
     monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", lambda *arguments: real(*arguments) * factor)
     assert choose_backend("cpu") == FP32
-
-
-@needs_onednn
-def test_the_text_encoder_falls_back_too(monkeypatch):
-    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", changed)
-    dog, puppy, bridge = map(SiglipTextEncoder().encode, ["a dog", "a puppy", "a bridge"])
-    assert dog @ puppy > dog @ bridge
 
 
 @without_a_gpu
