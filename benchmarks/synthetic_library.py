@@ -47,15 +47,19 @@ def fill(root: Path, photos: int) -> None:
             print(f"{first + count:,} photos, at {count / (time.monotonic() - started):.0f} a second", flush=True)
 
 
-@contextmanager
-def scratch_copy(root: Path) -> Iterator[Path]:
+def copy_library(root: Path, folder: Path) -> Path:
     """Nothing changes a table file of the store or a thumbnail in place, so links to those are as good as copies."""
 
     def copy(source: str, target: str) -> None:
         (os.link if source.endswith((".sst", ".webp")) else shutil.copy2)(source, target)
 
+    return shutil.copytree(root, folder, copy_function=copy)
+
+
+@contextmanager
+def scratch_copy(root: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=root.absolute().parent) as scratch:
-        yield shutil.copytree(root, Path(scratch) / "library", copy_function=copy)
+        yield copy_library(root, Path(scratch) / "library")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import re
 from datetime import date, datetime
 
 from kg.errors import InvalidInput
-from kg.model.dates import SEASONS, days_of, iso_text
+from kg.model.dates import CENTURY, SEASONS, days_of, iso_text, years_of_century
 from kg.user_input import text_from
 
 EARLIEST_YEAR = 1800
@@ -26,6 +26,7 @@ _EXACT = [
     )
 ]
 _DECADE = re.compile(r"(?:(early|mid|late)[ -]?)?(\d{3})(?:0['’]?s|[x?-])", re.ASCII)
+_CENTURY = re.compile(rf"(?:(?P<part>early|mid|late)[ -]?)?{CENTURY}")
 _PART_OF_YEAR = re.compile(rf"(early|mid|late|fall|{'|'.join(SEASONS)})(?: of |,? |-)(\d{{4}})", re.ASCII)
 _CIRCA = re.compile(r"(?:circa|ca|c|about|around|approximately|approx|probably|~)[. ]*(.+?)\??|(.+?) ?(?:[~?]|\(\?\))")
 _OPEN = re.compile(r"(?:(before|pre)|after|post)[ -](.+)")
@@ -63,6 +64,10 @@ def _qualified(text: str) -> str | None:
 
 def _stretch(text: str) -> str | None:
     """One period, or a range from one to another."""
+    if found := _CENTURY.fullmatch(text):
+        first, last = years_of_century(found["century"], found["part"] or "")
+        check_year(first)
+        return f"{first} to {min(last, date.today().year)}"
     # "1910-12" is a month, but "1920-25" can only be a range.
     if not re.fullmatch(r"\d{4}[-/](?:1[3-9]|[2-9]\d)", text) and (period := _period(text)):
         return period

@@ -15,7 +15,9 @@ from datetime import date, timedelta
 from itertools import takewhile
 
 SEASONS = ("spring", "summer", "autumn", "winter")
+CENTURY = r"(?P<century>19th|20th|21st|nineteenth|twentieth|twenty[ -]first)[ -]century"
 
+_YEARS_OF_CENTURY = {"": (0, 99), "early": (0, 33), "mid": (33, 66), "late": (66, 99)}
 _YEARS_OF_DECADE = {"": (0, 9), "early": (0, 3), "mid": (3, 6), "late": (6, 9)}
 _MONTHS_OF_YEAR = {"early": (1, 4), "mid": (5, 8), "late": (9, 12)}
 _EXACT = re.compile(r"\d[-\dT:]*")
@@ -65,6 +67,13 @@ def days_of(period: str) -> tuple[date, date]:
     first, last = (finer[0], finer[0]) if finer else _MONTHS_OF_YEAR.get(part, (1, 12))
     days = (finer[1], finer[1]) if len(finer) > 1 else (1, monthrange(year, last)[1])
     return date(year, first, days[0]), date(year, last, days[1])
+
+
+def years_of_century(ordinal: str, part: str = "") -> tuple[int, int]:
+    """For a match of `CENTURY`. As people mean it, the 20th century is 1900 to 1999."""
+    start = 2000 if ordinal.endswith("st") else 1800 if ordinal in ("19th", "nineteenth") else 1900
+    first, last = _YEARS_OF_CENTURY[part]
+    return start + first, start + last
 
 
 def iso_text(parts: tuple[int, ...]) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast, get_args
 import numpy as np
 
 from kg.errors import NotFound
+from kg.model.collections import Mark
 from kg.model.named_individuals import NamedIndividual, NameSuggestion
 from kg.model.photo_graph import photo_iri
 from kg.protocols import Embedding, TextEncoder
@@ -18,7 +19,7 @@ from kg.search.assist import albums, builder, completion, maps, people
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
-from kg.search.collections import built_in
+from kg.search.collections import asks_for_hidden, built_in
 from kg.search.context import SearchContext
 from kg.search.edits import parts_of
 from kg.search.english import dictionary
@@ -34,6 +35,7 @@ from kg.search.evaluate.collections import settled, with_own_order
 from kg.search.evaluate.probabilities import Likelihood
 from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
 from kg.search.evaluate.to_sparql import SpecialCases, to_sparql
+from kg.search.index.collections import as_ids
 from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexLoader
 from kg.search.query import EVERY_PHOTO, InArea, Query, all_of, is_visual, looks_in, wanted, weighed_in
@@ -113,13 +115,18 @@ class Searcher:
                 folded=folded.counts(total, photos) if folded else None,
             )
 
-    def matches(self, asked: Asked, sort: Sort = "oldest") -> list[str]:
-        """The ids of every match, to be acted on. Nobody sees them first, so nothing is guessed."""
-        with self._context() as context:
+    def matches(self, asked: Asked, sort: Sort | None = None) -> list[str]:
+        """The ids of every match, to be acted on. Nobody sees them first, so nothing is guessed.
+
+        With no `sort`, an album keeps its own order and other matches go oldest first.
+        """
+        with self._reader.view() as view, self._context_of(view) as context:
             query = _certain(context, asked)
+            sort = ("relevance" if with_own_order(query) else "oldest") if sort is None else sort
             positions = _every_match(context, query, _log_odds(context, query) if sort == "relevance" else None, sort)
-            ids = context.index.photo_ids()
-            return [ids[position] for position in positions.tolist()]
+            # The index may be a moment behind, and a photo that was just hidden must not be sent.
+            hidden = {} if asks_for_hidden(query.condition) else view.records.collections.marked(Mark.HIDDEN).photos
+            return [one for one in as_ids(context.index.collections.ids[positions]) if one not in hidden]
 
     def matching_hits(self, asked: Asked, sort: Sort = "relevance") -> tuple[Hit, ...]:
         """The same photos as `matches`, each as a search lists it."""

@@ -84,7 +84,7 @@ def test_stacks_open_and_photos_are_favoured_hidden_and_saved_as_a_search(open_p
     expect_matches(page, "ride", "trot")
     select(page, "trot")
     page.keyboard.press("h")
-    expect(page.locator("#count")).to_have_text("0 photos")
+    expect_matches(page, "ride")
     page.go_back()
     expect(page.locator("#count")).to_have_text("2 matches")
 

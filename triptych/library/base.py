@@ -75,10 +75,11 @@ class BaseLibrary:
             return _id_of(view.records, photo)
 
     def photo_ids(
-        self, photos: Photos | None = None, *, search: str | Tree | None = None, sort: Sort = "oldest"
+        self, photos: Photos | None = None, *, search: str | Tree | None = None, sort: Sort | None = None
     ) -> list[str]:
         """The ids of a set of photos, each once: `photos` in the order given, or every match of `search` by `sort`.
 
+        With no `sort`, an album keeps its own order and other matches go oldest first.
         Every method that acts on many photos takes these two arguments. A search with a typo is refused, not mended.
         """
         if (photos is None) == (search is None):

@@ -34,7 +34,7 @@ def selected_photos(fields: Mapping[str, Any]) -> list[str]:
 def _matches(fields: Mapping[str, Any]) -> list[str]:
     if not isinstance(fields["search"], str | dict):
         raise BadRequest("“search” must be a sentence or a query tree.")
-    return services().searcher.matches(fields["search"], fields.get("sort", "oldest"))
+    return services().searcher.matches(fields["search"], fields.get("sort"))
 
 
 def _ids(fields: Mapping[str, Any], name: str) -> list[str]:

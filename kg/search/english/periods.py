@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from kg.model.dates import CENTURY, years_of_century
 from kg.search.english.amounts import NUMBER, number_of
 from kg.search.english.holidays import HOLIDAY_PATTERN, Holiday, holiday_named
 from kg.search.english.word_lists import TIMES, WEEKDAYS
@@ -133,6 +134,12 @@ def _decade(found: re.Match[str], today: date) -> Period:
     first, last = {"": (0, 9), "early": (0, 3), "mid": (3, 6), "late": (6, 9)}[part]
     label = " ".join(filter(None, ["the", part, f"{start}s"]))
     return Period(found.end(), label, whole_year(0, start + first).first, whole_year(0, start + last).last)
+
+
+def _century(found: re.Match[str], today: date) -> Period:
+    ordinal, part = found["century"].lower(), (found["part"] or "").lower()
+    first, last = (whole_year(0, year) for year in years_of_century(ordinal, part))
+    return Period(found.end(), " ".join(filter(None, ["the", part, ordinal, "century"])), first.first, last.last)
 
 
 def units_back(end: int, today: date, unit: str, back: int) -> Period:
@@ -261,6 +268,7 @@ _PERIODS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Period]]] 
     (date_pattern(r"MONTH (?:the )?DAY[\s,]+YEAR"), _written),
     (date_pattern(r"MONTH[\s-]+(?:of )?YEAR"), _written),
     (date_pattern(rf"PART(?P<decade>['’]?(?:18|19|20)?\d0['’]?s|{'|'.join(_DECADES)})"), _decade),
+    (date_pattern("PART" + CENTURY.replace("[ -]", r"[\s-]+")), _century),
     (date_pattern("PARTYEAR"), _written),
     (date_pattern(r"(?<=\s['’])\d\d"), lambda m, today: whole_year(m.end(), _in_full(int(m[0]), today))),
     (date_pattern("the (?:last|past) (?:AMOUNT )?UNIT"), recent_period),

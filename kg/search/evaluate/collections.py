@@ -38,7 +38,9 @@ def members(index: IndexReader, wanted: InCollection) -> Positions:
         case "copies":
             return stacked[stacked != tops]
         case "stack":
-            return stacked[np.isin(tops, tops[stacked == collections.positions(as_numbers([wanted.name]))])]
+            own = collections.positions(as_numbers([wanted.name]))
+            whole = stacked[np.isin(tops, tops[stacked == own])]
+            return whole if len(whole) else own[own >= 0]
     assert_never(wanted.kind)
 
 
@@ -95,6 +97,9 @@ def pattern(wanted: InCollection, variable: Callable[[str], str]) -> list[str]:
             top = variable("top")
             return [f"?photo tr:stackTop {top} . FILTER ({top} != ?photo)"]
         case "stack":
-            top = variable("top")
-            return [f"<{photo_iri(wanted.name)}> tr:stackTop {top} . ?photo tr:stackTop {top} ."]
+            top, own = variable("top"), f"<{photo_iri(wanted.name)}>"
+            return [
+                f"{{ {own} tr:stackTop {top} . ?photo tr:stackTop {top} }}",
+                f"UNION {{ {own} a tr:Photo . BIND ({own} AS ?photo) }}",
+            ]
     assert_never(wanted.kind)

@@ -43,7 +43,7 @@ def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Ke
         places, listed = np.zeros(index.size, np.int64), members(index, collection)
         places[listed] = np.arange(len(listed), 0, -1)
         grades = np.where(matches, places[index.frames.firsts], grades)
-    return without(_listed_once(index, _untied(tier << 28 | grades)), ~index.shown)
+    return without(_listed_once(index, _untied(index, tier << 28 | grades)), ~index.shown)
 
 
 def without(keys: Keys, photos: Mask) -> Keys:
@@ -51,7 +51,7 @@ def without(keys: Keys, photos: Mask) -> Keys:
 
 
 def by_score(index: IndexReader, scores: Scores) -> Keys:
-    return _listed_once(index, _untied(_graded(scores)))
+    return _listed_once(index, _untied(index, _graded(scores)))
 
 
 def page(keys: Keys, offset: int, limit: int) -> Positions:
@@ -75,5 +75,5 @@ def _graded(scores: Scores) -> NDArray[np.int64]:
     return ((np.clip(scores, -127, 127).astype(np.float64) + 128) * 2**20).astype(np.int64)
 
 
-def _untied(keys: NDArray[np.int64]) -> Keys:
-    return keys << 26 | np.arange(len(keys))[::-1]
+def _untied(index: IndexReader, keys: NDArray[np.int64]) -> Keys:
+    return keys << 26 | len(keys) - 1 - index.file_ranks()

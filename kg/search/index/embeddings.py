@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import EMBEDDING_SIZE
 
+_PACKED = np.dtype([("step", "<f4"), ("levels", "i1", EMBEDDING_SIZE)])
+
 
 def directions(regions: Sequence[bytes]) -> NDArray[np.float32]:
     """Unit vectors, one a row, from things' regions as they are stored."""
@@ -17,13 +19,22 @@ def directions(regions: Sequence[bytes]) -> NDArray[np.float32]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
 
 
-class Embeddings:
-    """Unit vectors, one a row. Rounding moves a cosine by about 0.001, a twentieth of its spread over photos."""
+def packed(vector: NDArray[np.floating]) -> bytes:
+    """Rounding moves a cosine by about 0.001, a twentieth of its spread over photos."""
+    exact = vector.astype(np.float32)
+    step = max(np.abs(exact).max(), np.float32(1e-9)) / np.float32(127)
+    return np.array((step, np.rint(exact / step)), _PACKED).tobytes()
 
-    def __init__(self, vectors: NDArray[np.floating]) -> None:
-        exact = vectors.astype(np.float32)
-        self._steps = np.maximum(np.abs(exact).max(axis=1), np.float32(1e-9)) / np.float32(127)
-        self._levels = np.rint(exact / self._steps[:, None]).astype(np.int8)
+
+class Embeddings:
+    """Unit vectors, one a row."""
+
+    def __init__(self, each_packed: Sequence[bytes]) -> None:
+        rows = np.frombuffer(b"".join(each_packed), _PACKED)
+        self._steps, self._levels = rows["step"].copy(), rows["levels"].copy()
+
+    def vector(self, row: int) -> NDArray[np.float32]:
+        return self._levels[row] * self._steps[row]
 
     def cosines(self, single: Embeddings) -> NDArray[np.float32]:
         products = np.asarray(simsimd.cdist(single._levels, self._levels, "dot"), np.float32)[0]

@@ -11,7 +11,7 @@ from kg.search.index.postings import Mask, Positions
 class FrameRuns:
     """Counts and lists each video once. In a library with no video of several frames, it does no work."""
 
-    def __init__(self, frames: NDArray[np.int64]) -> None:
+    def __init__(self, frames: NDArray[np.int32]) -> None:
         """`frames` has each position's number within its video, and -1 for a photo."""
         self._numbers = frames
         self.any_video = bool((frames >= 0).any())

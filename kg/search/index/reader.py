@@ -7,20 +7,19 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from sqlite3 import Connection
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.model.analysis import EMBEDDING_SIZE
 from kg.model.collections import Mark
 from kg.model.photo_graph import photo_iri
 from kg.protocols import Vector
 from kg.search.index import coordinates, schema
 from kg.search.index.cache import ResultCache, Value
-from kg.search.index.collections import Collections, Ids, as_numbers, digests, load_all
-from kg.search.index.embeddings import Embeddings, directions
+from kg.search.index.collections import Collections, digests, load_all
+from kg.search.index.embeddings import Embeddings, directions, packed
 from kg.search.index.frames import FrameRuns
 from kg.search.index.postings import (
     HintPostings,
@@ -33,6 +32,7 @@ from kg.search.index.postings import (
     ThingPostings,
     WordPostings,
 )
+from kg.search.index.summaries import SUMMARY
 from kg.search.index.writer import open_postings
 from kg.search.places import PlaceName
 from kg.search.results import Hit
@@ -43,13 +43,9 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 @dataclass
 class _Block:
     number: int
-    rows: NDArray[np.int64]
-    """Each photo's number, count of things, moment, and first and last day."""
-    ids: Ids
-    frames: NDArray[np.int64]
-    embeddings: dict[str, tuple[Mask, Embeddings]] = field(default_factory=dict)
-    """By embedder: which photos have its vectors, and those, with zeros for the others. Loaded when first needed."""
-    references: Scores | None = None
+    summaries: NDArray[np.void]
+    embeddings: Embeddings | None = None
+    """Loaded when first needed."""
 
 
 @dataclass
@@ -73,17 +69,18 @@ class _State:
     ) -> None:
         self.stamps, self.digests, known = stamps, digests, earlier.blocks if earlier else {}
         self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
-        rows = np.concatenate([block.rows for block in self.blocks.values()] + [np.empty((0, 5), np.int64)])
-        self.numbers, things, self.moments, self.first_days, self.last_days = np.ascontiguousarray(rows.T)
-        self.frames = FrameRuns(np.concatenate([np.empty(0, np.int64), *(b.frames for b in self.blocks.values())]))
-        self.first_thing = np.concatenate([[0], np.cumsum(things)])
+        rows = np.frombuffer(b"".join(block.summaries.data for block in self.blocks.values()), SUMMARY)
+        self.summaries, self.numbers = rows, rows["number"].copy()
+        self.moments, self.first_days, self.last_days = (
+            rows[name].copy() for name in ("moment", "first_day", "last_day")
+        )
+        self.frames = FrameRuns(rows["frame"].copy())
+        self.first_thing = np.concatenate([[0], np.cumsum(rows["things"], dtype=np.intp)])
         self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
         self.positions[self.numbers] = np.arange(len(rows))
         self.open_terms, self.open_postings = open_postings(db)
-        ids = np.concatenate([np.empty(0, np.uint64), *(block.ids for block in self.blocks.values())])
-        self.collections = Collections(
-            load_all(db, digests, earlier.collections.rows if earlier else {}), ids, self.frames
-        )
+        collections = load_all(db, digests, earlier.collections.rows if earlier else {})
+        self.collections = Collections(collections, rows["id"].copy(), self.frames)
         hidden = self.collections.mask(self.collections.photos(Mark.HIDDEN))
         self.of_all = _Scope(np.ones(len(rows), bool), self.positions, ResultCache(len(rows)))
         self.of_shown = self.of_all
@@ -140,10 +137,10 @@ class IndexReader:
         for scope in (self._state.of_all, self._state.of_shown):
             scope.cache = ResultCache(self.size)
 
-    def years(self) -> NDArray[np.int64]:
+    def years(self) -> NDArray[np.int32]:
         """0 where there is no date, or it spans several years."""
 
-        def known() -> NDArray[np.int64]:
+        def known() -> NDArray[np.int32]:
             first, last = self.first_days // 10_000, self.last_days // 10_000
             return np.where(first == last, first, 0)
 
@@ -259,30 +256,33 @@ class IndexReader:
         np.maximum.at(best, photos, scores)
         return best
 
+    def file_ranks(self) -> NDArray[np.int32]:
+        """Each position's place when all are in order of their files. A correction moves a photo, and keeps this."""
+
+        def rank() -> NDArray[np.int32]:
+            rows, ranks = self._state.summaries, np.empty(self.size, np.int32)
+            ranks[np.lexsort((rows["id"], rows["file_order"]))] = np.arange(self.size)
+            return ranks
+
+        return self.cached("file ranks", rank)
+
     def embedded_by(self, embedder: str) -> Mask:
         """The photos whose embeddings can be compared with this model's vectors."""
-        parts = (self._embeddings(block, embedder)[0] for block in self._state.blocks.values())
-        return self.cached(("embedded by", embedder), lambda: np.concatenate([np.empty(0, bool), *parts]))
+
+        def compare() -> Mask:
+            return np.isin(self._state.summaries["embedder"], self.term_ids(schema.EMBEDDER, [embedder]))
+
+        return self.cached(("embedded by", embedder), compare)
 
     def cosines(self, vector: Vector, embedder: str) -> Scores:
         """With a vector of `embedder`. A photo that another model embedded gets 0."""
-        sought, parts = Embeddings(vector[None]), [np.empty(0, np.float32)]
-        for block in self._state.blocks.values():
-            if len(block.rows):
-                parts.append(self._embeddings(block, embedder)[1].cosines(sought))
-        return np.concatenate(parts)
+        sought, blocks = Embeddings([packed(vector)]), self._state.blocks.values()
+        parts = [self._embeddings(block).cosines(sought) for block in blocks if len(block.summaries)]
+        return np.concatenate([np.empty(0, np.float32), *parts]) * self.embedded_by(embedder)
 
     def reference_cosines(self) -> Scores:
         """One row for the classes and one for the captions: see `kg.model.references`."""
-        for block in self._state.blocks.values():
-            if block.references is None:
-                query = (
-                    "SELECT classes, captions FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
-                )
-                rows = self._db.execute(query, _bounds(block.number)).fetchall()
-                block.references = np.array(rows, np.float32).reshape(-1, 2)
-        loaded = [block.references for block in self._state.blocks.values() if block.references is not None]
-        return np.concatenate([np.empty((0, 2), np.float32), *loaded]).T
+        return self._state.summaries["references"].T
 
     def regions(self, photos: Positions) -> Regions:
         """Read from the disk each time, since all of them would take three times the photos' memory."""
@@ -293,10 +293,6 @@ class IndexReader:
         things = self.first_thing[photo] + np.array(slots, np.intp)
         return Regions(photo, things, list(iris), np.array([classes, captions], np.float32), directions(vectors))
 
-    def photo_ids(self) -> list[str]:
-        """In order of position."""
-        return [photo_id for (photo_id,) in self._db.execute("SELECT id FROM search_photo ORDER BY number")]
-
     def picture_iris(self) -> list[str]:
         """In order of position: each photo's, or frame's."""
         rows = self._db.execute("SELECT id, nullif(frame, -1) FROM search_photo ORDER BY number")
@@ -304,9 +300,9 @@ class IndexReader:
 
     def embedding(self, position: int) -> tuple[Vector, str]:
         """A photo's vector, and its embedder."""
-        query = "SELECT vector, embedder FROM search_embedding WHERE number = ?"
-        blob, embedder = self._db.execute(query, (int(self._state.numbers[position]),)).fetchone()
-        return np.frombuffer(blob, "<f2").astype(np.float32), embedder
+        row = self._state.summaries[position]
+        stored = self._db.execute("SELECT vector FROM search_embedding WHERE number = ?", [int(row["number"])])
+        return Embeddings(stored.fetchone()).vector(0), self.terms([int(row["embedder"])])[0][1]
 
     def position(self, photo_id: str) -> int | None:
         """Of a video, that of its first frame."""
@@ -331,23 +327,16 @@ class IndexReader:
             for (photo_id, path, *rest), match, score in shown
         )
 
-    def _embeddings(self, block: _Block, embedder: str) -> tuple[Mask, Embeddings]:
-        if embedder not in block.embeddings:
-            query = "SELECT embedder = ?, vector FROM search_embedding WHERE number >= ? AND number < ? ORDER BY number"
-            rows = self._db.execute(query, (embedder, *_bounds(block.number))).fetchall()
-            blobs = b"".join(blob if ours else bytes(2 * EMBEDDING_SIZE) for ours, blob in rows)
-            vectors = np.frombuffer(blobs, "<f2").reshape(len(block.rows), EMBEDDING_SIZE)
-            block.embeddings[embedder] = np.array([ours for ours, _ in rows], bool), Embeddings(vectors)
-        return block.embeddings[embedder]
-
-
-def _bounds(block: int) -> tuple[int, int]:
-    return block * schema.BLOCK, (block + 1) * schema.BLOCK
+    def _embeddings(self, block: _Block) -> Embeddings:
+        if block.embeddings is None:
+            block.embeddings = Embeddings(_blobs(self._db, "SELECT vector FROM search_embedding", block.number))
+        return block.embeddings
 
 
 def _load_block(db: Connection, block: int) -> _Block:
-    query = """SELECT id, number, things, moment, first_day, last_day, frame FROM search_photo
-        WHERE number >= ? AND number < ? ORDER BY number"""
-    rows = db.execute(query, _bounds(block)).fetchall()
-    numbers = np.array([row[1:] for row in rows], np.int64).reshape(-1, 6)
-    return _Block(block, numbers[:, :-1], as_numbers(row[0] for row in rows), numbers[:, -1])
+    return _Block(block, np.frombuffer(b"".join(_blobs(db, "SELECT summary FROM search_summary", block)), SUMMARY))
+
+
+def _blobs(db: Connection, select: str, block: int) -> list[bytes]:
+    bounds = block * schema.BLOCK, (block + 1) * schema.BLOCK
+    return [blob for (blob,) in db.execute(f"{select} WHERE number >= ? AND number < ? ORDER BY number", bounds)]

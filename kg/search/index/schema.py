@@ -13,6 +13,8 @@ BLOCK = 1024
 Term = tuple[str, str]
 PICTURE_WORD = "picture-word"
 """The kind of a word that was read in a picture. One of a photo's own texts is a "word"."""
+EMBEDDER = "embedder"
+"""The kind of a model's name. It has no postings."""
 WITH_ATTRIBUTES: Term = ("stage", "attributes")
 """Of a photo whose things were looked at for colours and doings."""
 
@@ -35,10 +37,10 @@ TABLES = {
     "search_place": """(iri TEXT PRIMARY KEY, kind TEXT, label TEXT, region TEXT, country TEXT, parent TEXT)
         WITHOUT ROWID""",
     "search_photo": """(number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL,
-        frame INTEGER, time REAL, duration REAL, things INTEGER,
-        moment INTEGER, first_day INTEGER, last_day INTEGER, path BLOB, caption TEXT, description TEXT, taken TEXT,
+        frame INTEGER, time REAL, duration REAL, path BLOB, caption TEXT, description TEXT, taken TEXT,
         width INTEGER, height INTEGER, facets BLOB)""",
-    "search_embedding": "(number INTEGER PRIMARY KEY, embedder TEXT, classes REAL, captions REAL, vector BLOB)",
+    "search_summary": "(number INTEGER PRIMARY KEY, summary BLOB)",
+    "search_embedding": "(number INTEGER PRIMARY KEY, vector BLOB)",
     "search_region": """(number INTEGER, slot INTEGER, iri TEXT, classes REAL, captions REAL, vector BLOB,
         PRIMARY KEY (number, slot))""",
     "search_loose": "(number INTEGER PRIMARY KEY, postings BLOB)",

@@ -11,7 +11,6 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from sqlite3 import Connection
 
 import numpy as np
@@ -19,21 +18,21 @@ from numpy.typing import NDArray
 
 from kg.model.analysis import Box
 from kg.model.attributes import Scores
-from kg.model.dates import is_exact, span_of
 from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_key
 from kg.model.photo_graph import GraphPlace, GraphThing, PhotoGraph
 from kg.model.references import each_reference_cosines
 from kg.search.index import coordinates, schema, signatures
 from kg.search.index.collections import FAVOURITE_IN_FILE
-from kg.search.index.embeddings import directions
+from kg.search.index.embeddings import directions, packed
 from kg.search.index.portraits import portrait_of
 from kg.search.index.schema import FULL_SCORE, FULL_WIDTH, NO_BOX, OPEN_POSTING, POSTING, TABLES, Term
+from kg.search.index.summaries import SUMMARY, summary_of
 from kg.search.text import LONGEST_NAME, key_of, split, whole_keys
 from ontology.namespaces import DCTERMS, TR
 from ontology.text import fold, readable
 
-VERSION = 21
+VERSION = 22
 """Raise it when the tables, or what is written to them, change. The index is then rebuilt."""
 
 _FAINTEST_HINT = 0.03
@@ -85,13 +84,11 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
             _put_place(db, ids["place", place.iri], place, photo.places[at + 1 :])
             ids.places[place.iri] = photo.places[at:]
     number = db.execute(
-        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        "INSERT INTO search_photo VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
             photo.id,
             -1 if photo.frame is None else photo.frame,
             *((photo.video.times[photo.frame or 0], photo.video.duration) if photo.video else (None, None)),
-            len(photo.things),
-            *_times(photo.metadata.taken),
             os.fsencode(photo.files[0].path if photo.files else ""),
             readable(photo.caption),
             next(map(readable, values.get(DCTERMS.description.value, ())), None),
@@ -106,20 +103,20 @@ def put(db: Connection, photo: PhotoGraph, ids: TermIds) -> None:
         for term, wide, narrow, score in entries
     ]
     db.execute("INSERT INTO search_loose VALUES (?, ?)", (number, np.array(postings, OPEN_POSTING).tobytes()))
-    _put_vectors(db, number, photo, known)
+    summary = summary_of(number, photo, ids[schema.EMBEDDER, photo.embedder], _put_vectors(db, number, photo, known))
+    db.execute("INSERT INTO search_summary VALUES (?, ?)", (number, summary))
     if not photo.video:  # One frame cannot show that a video is a near-duplicate.
         signatures.put(db, photo.id, photo.embedding)
     _count(db, number // schema.BLOCK, +1)
     if (number + 1) % schema.BLOCK == 0:
-        _seal(db, number // schema.BLOCK)
+        seal(db, number // schema.BLOCK)
 
 
 def remove(db: Connection, photo_id: str) -> None:
     signatures.remove(db, photo_id)
     for (number,) in db.execute("DELETE FROM search_photo WHERE id = ? RETURNING number", (photo_id,)).fetchall():
-        db.execute("DELETE FROM search_embedding WHERE number = ?", (number,))
-        db.execute("DELETE FROM search_region WHERE number = ?", (number,))
-        db.execute("DELETE FROM search_loose WHERE number = ?", (number,))
+        for table in ("search_summary", "search_embedding", "search_region", "search_loose"):
+            db.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
         # A sealed block keeps its dead postings, which readers skip, until enough of it is gone.
         if _count(db, number // schema.BLOCK, -1) in (schema.BLOCK // 4, 0):
             _thin(db, number // schema.BLOCK)
@@ -133,26 +130,35 @@ def open_postings(db: Connection) -> tuple[NDArray[np.uint32], NDArray[np.void]]
     return loose["term"][order], loose["posting"].take(order)
 
 
-def _known_references(db: Connection, photo_id: str) -> dict[bytes, tuple[float, float]]:
+def _known_references(db: Connection, photo_id: str) -> dict[bytes, Sequence[float]]:
     """The reference cosines of the vectors that the index has for a photo, which a correction does not change."""
-    query = """SELECT vector, classes, captions FROM search_embedding JOIN search_photo USING (number) WHERE id = ?1
-        UNION ALL SELECT vector, classes, captions FROM search_region JOIN search_photo USING (number) WHERE id = ?1"""
-    return {vector: (classes, captions) for vector, classes, captions in db.execute(query, (photo_id,))}
+    own = "JOIN search_photo USING (number) WHERE id = ?"
+    wholes = db.execute(
+        f"SELECT vector, summary FROM search_embedding JOIN search_summary USING (number) {own}", [photo_id]
+    )
+    regions = db.execute(f"SELECT vector, classes, captions FROM search_region {own}", [photo_id])
+    known = {vector: np.frombuffer(summary, SUMMARY)["references"][0].tolist() for vector, summary in wholes}
+    return known | {vector: its for vector, *its in regions}
 
 
-def _put_vectors(db: Connection, number: int, photo: PhotoGraph, known: dict[bytes, tuple[float, float]]) -> None:
+def _put_vectors(
+    db: Connection, number: int, photo: PhotoGraph, known: dict[bytes, Sequence[float]]
+) -> Sequence[float]:
+    """Returns the reference cosines of the photo's own."""
     things = [(slot, thing) for slot, thing in enumerate(photo.things) if thing.region]
-    blobs = [photo.embedding, *(thing.region for _, thing in things)]
+    vector = np.frombuffer(photo.embedding, "<f2")
+    blobs = [packed(vector), *(thing.region for _, thing in things)]
     if not all(blob in known for blob in blobs):
-        vectors = np.vstack([np.frombuffer(photo.embedding, "<f2"), directions(blobs[1:])])
-        known = dict(zip(blobs, each_reference_cosines(vectors), strict=True))
+        known = dict(zip(blobs, each_reference_cosines(np.vstack([vector, directions(blobs[1:])])), strict=True))
     whole, *parts = (known[blob] for blob in blobs)
-    db.execute("INSERT INTO search_embedding VALUES (?, ?, ?, ?, ?)", (number, photo.embedder, *whole, photo.embedding))
+    db.execute("INSERT INTO search_embedding VALUES (?, ?)", (number, blobs[0]))
     rows = [(number, slot, thing.iri, *its, thing.region) for (slot, thing), its in zip(things, parts, strict=True)]
     db.executemany("INSERT INTO search_region VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return whole
 
 
-def _seal(db: Connection, block: int) -> None:
+def seal(db: Connection, block: int) -> None:
+    """Sorts the open block's postings by term."""
     terms, postings = open_postings(db)
     distinct, starts = np.unique(terms, return_index=True)
     parts = zip(distinct.tolist(), np.split(postings, starts[1:]), strict=False)
@@ -324,16 +330,3 @@ def _whole(score: float) -> int:
 
 def _centre(box: Box | None) -> int:
     return NO_BOX if box is None else max(0, round(round(box[0] + box[2] / 2, 4) * FULL_WIDTH))
-
-
-def _times(taken: str | None) -> tuple[int, int, int]:
-    """What a photo is sorted by, as 20190704101500, and the first and last day that it could be of, as 20190704."""
-    if not taken:
-        return 0, 0, 0
-    span = span_of(taken)
-    first, last = (
-        day.year * 10_000 + day.month * 100 + day.day for day in (span.first or date.min, span.last or date.max)
-    )
-    if is_exact(taken):
-        return int(re.sub(r"\D", "", taken)[:14].ljust(14, "0")), first, last
-    return first * 10**6 if span.first else last * 10**6 + 24_00_00, first, last

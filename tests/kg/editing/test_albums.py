@@ -94,6 +94,7 @@ def found(library, sentence):
             "copy rex",
             ["duplicates", "near-duplicates", "duplicate photos", "not favourites", f"stack:{photo_id('copy')}"],
         ),
+        ("tom", [f"stack:{photo_id('tom')}"]),
         ("copy fido rex tom", ["", "favourites or duplicates", "not hidden"]),
         ("fido rex", ["dogs without duplicates", "dogs, no duplicates"]),
         ("copy rex", ["non-favourites", "dogs except favourites", "dogs that are not favourites"]),
@@ -316,3 +317,16 @@ def test_a_removed_photo_leaves_no_trace_and_a_changed_one_stays_in_its_album(ow
     assert (found(own, 'album:"Grand tour"'), found(own, "duplicates")) == ("fido tom", "")
     stored = b"".join(path.read_bytes() for path in own.path.rglob("*") if path.is_file())
     assert not [gone for gone in ids("rex secret") if gone.encode() in stored]
+
+
+def test_an_album_is_acted_on_in_its_own_order(library):
+    assert library.photo_ids(search='album:"Grand tour"') == ids("fido tom rex")
+    assert library.photo_ids(search='album:"Grand tour"', sort="oldest") == ids("rex tom fido")
+
+
+def test_a_photo_is_not_acted_on_once_hidden_even_if_searches_lag(own):
+    with Writer(own.path):  # It holds the lock, and applies nothing until it closes.
+        own._editor._patience = 0
+        own.hide(ids("fido"))
+        assert own.search("dog").total == 3
+        assert own.photo_ids(search="dog") == ids("rex copy")

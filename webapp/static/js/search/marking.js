@@ -4,11 +4,11 @@ import { send } from "../api.js";
 import { html, icon } from "../dom.js";
 import { counted } from "../format.js";
 import { toast } from "../toast.js";
-import { collectionsIn, grid, onResults, onTile, refresh, searchFor } from "./results.js";
+import { collectionsIn, grid, onResults, onTile, refresh, searchFor, shown } from "./results.js";
 import { addAction } from "./selection-bar.js";
 
 const favourites = new Set();
-const searching = (...kinds) => (shown) => collectionsIn(shown).some(({ kind }) => kinds.includes(kind));
+const searching = (...kinds) => (found) => collectionsIn(found).some(({ kind }) => kinds.includes(kind));
 const openStack = (tile) => searchFor(`stack:${tile.dataset.id}`);
 
 /** `said` gets the count in words. */
@@ -18,7 +18,15 @@ async function mark(name, on, { body, done }, said) {
   const changed = name === "favourite" && on ? body.photos?.filter((id) => !favourites.has(id)) : ids;
   const undo = () => send("POST", `/api/marks/${name}`, { photos: changed, on: !on }).then(refresh, (error) => toast(error.message));
   toast(said(counted(photos, "photo")), changed && { label: "Undo", run: undo });
+  const successor = on && ["hidden", "unstacked"].includes(name) && nextInStack(ids ?? []);
   await done();
+  if (successor) searchFor(`stack:${successor.id}`);
+}
+
+/** An open stack goes by one of its photos. If that one is among those that leave, another must stand for it. */
+function nextInStack(leaving) {
+  const stack = collectionsIn(shown).find(({ kind }) => kind === "stack");
+  return leaving.includes(stack?.name) && shown.results.find(({ id, match }) => match && !leaving.includes(id));
 }
 
 const favourite = (selected) => mark("favourite", true, selected, (photos) => `Added ${photos} to your favourites.`);
@@ -47,14 +55,14 @@ grid.element.addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => 
 });
 
 addAction({
-  label: "Favourite", icon: "heart", order: 20, key: "f", when: (shown) => !inFavourites(shown),
+  label: "Favourite", icon: "heart", order: 20, key: "f", when: (found) => !inFavourites(found),
   run: (selected) => (selected.body.photos?.every((id) => favourites.has(id)) ? unfavourite : favourite)(selected),
 });
 addAction({ label: "Unfavourite", icon: "heart", order: 20, key: "f", when: inFavourites, run: unfavourite });
 addAction({ label: "On top", icon: "stack", order: 70, when: searching("stack"), single: true, run: (selected) => mark("top", true, selected, () => "It is now on top of its stack.") });
 addAction({ label: "Unstack", icon: "minus", order: 80, when: inStacks, run: (selected) => mark("unstacked", true, selected, (photos) => `${photos} no longer stacked.`) });
 addAction({
-  label: "Hide", icon: "hide", order: 90, key: "h", when: (shown) => !inHidden(shown),
+  label: "Hide", icon: "hide", order: 90, key: "h", when: (found) => !inHidden(found),
   run: (selected) => mark("hidden", true, selected, (photos) => `Hid ${photos}. Hidden photos are under Albums.`),
 });
 addAction({ label: "Unhide", icon: "show", order: 90, key: "h", when: inHidden, run: (selected) => mark("hidden", false, selected, (photos) => `Brought back ${photos}.`) });
