@@ -98,6 +98,12 @@ class Vocabulary:
             if kind.value in types
         }
 
+    @property
+    def has_individuals(self) -> bool:
+        """Whether the ontology itself gives something one of its classes or relations."""
+        typed = any(name_of(kind) in self.classes for kinds in self._values[RDF.type].values() for kind in kinds)
+        return typed or any(any(self._values[NamedNode(term.iri)].values()) for term in self.relations.values())
+
     def is_a(self, kind: str, ancestor: str) -> bool:
         return ancestor in self.classes[kind].ancestors
 

@@ -89,6 +89,8 @@ class PhotoGraph:
     video: Video | None = None
     frame: int | None = None
     """Of a video: the number of the frame that this is the graph of."""
+    has_loose_facts: bool = False
+    """A rule gave a class or a relation to something that it does not depict, or has it depict something shared."""
 
     def value_of(self, field: Field) -> str | int | list[str] | None:
         """A field's value as the details give it: a list where it can have many."""

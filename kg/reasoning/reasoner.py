@@ -69,16 +69,21 @@ class Derivation:
         classes: dict[str, dict[str, float]] = {term: {} for term in ids}
         relations = {}
         attributes: dict[str, dict[str, float]] = defaultdict(dict)
+        loose = False
         for triple in self.triples:
             s, p, o = triple
             if p in _ATTRIBUTE_PROPERTIES and (term := vocabulary.attributes.get(name(o))) and term.group == name(p):
                 attributes[s][term.name] = scores[triple]
-            if s not in ids:
-                continue
             if p == TYPE and (kind := name(o)) in vocabulary.classes:
-                classes[s][kind] = scores[triple]
-            elif o in ids and (relation := name(p)) in vocabulary.relations:
-                relations[ids[s], relation, ids[o]] = scores[triple]
+                if s in ids:
+                    classes[s][kind] = scores[triple]
+                else:
+                    loose = True
+            elif p != TYPE and (relation := name(p)) in vocabulary.relations:
+                if s in ids and o in ids:
+                    relations[ids[s], relation, ids[o]] = scores[triple]
+                else:
+                    loose = True
         return PhotoGraph(
             record.id,
             tuple(in_order_shown(record.files)),
@@ -95,6 +100,7 @@ class Derivation:
             _without(scene.attributes.hints, attributes[photo]),
             video=record.video,
             frame=record.frame,
+            has_loose_facts=loose or not all(term.startswith(f"<{photo_iri(record.id)}") for term in ids),
         )
 
     @cached_property

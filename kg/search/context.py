@@ -15,6 +15,7 @@ from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LookScorer
 from kg.search.index.cache import Value
 from kg.search.index.reader import IndexReader
+from kg.search.index.schema import WITH_LOOSE_FACTS
 from kg.search.names import LibraryNames
 from kg.search.query import Query
 
@@ -46,6 +47,14 @@ class SearchContext:
     @property
     def looks_failed(self) -> bool:
         return self.of_all.looks.failed or self._of_shown.looks.failed
+
+    @property
+    def has_loose_facts(self) -> bool:
+        """Of some photo, or in the user's ontology."""
+        (kind, value), index = WITH_LOOSE_FACTS, self.of_all.index
+        return self.lexicon.has_individuals or index.cached(
+            kind, lambda: bool(len(index.postings(kind, [value]).photo))
+        )
 
     def scope_to(self, query: Query) -> None:
         self.matcher = self.of_all if asks_for_hidden(query.condition) else self._of_shown

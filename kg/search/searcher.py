@@ -334,6 +334,7 @@ def _special_cases(context: SearchContext) -> SpecialCases:
         bool(matcher.lacking_attributes().any()),
         not matcher.index.shown.all(),
         matcher.index.frames.any_video,
+        context.has_loose_facts,
     )
 
 

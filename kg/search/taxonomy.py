@@ -14,7 +14,7 @@ class Taxonomy:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.classes, self.relations = vocabulary.classes, vocabulary.relations
-        self.attributes = vocabulary.attributes
+        self.attributes, self.has_individuals = vocabulary.attributes, vocabulary.has_individuals
         self.person = self.classes["Person"]
         self.abstract = frozenset(vocabulary.annotations(TR.abstract))
         self._kinds_of = _descendants([*self.classes.values(), *self.relations.values()])

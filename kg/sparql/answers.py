@@ -27,7 +27,7 @@ from pyoxigraph import (
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import GuardedQuery, restore_variables
 from kg.sparql.hints import hints
-from kg.sparql.looks import LookScores, looks_like
+from kg.sparql.looks import LookScores, looks_like, with_scores_listed
 from kg.sparql.sandbox import Limits
 from kg.spreadsheets import spreadsheet_csv
 from ontology.functions import FUNCTIONS, LOOKS_LIKE
@@ -78,6 +78,7 @@ def answer(
 ) -> Answer:
     store = Store.read_only(snapshot)
     functions = FUNCTIONS | {LOOKS_LIKE: looks_like(looks)}
+    query = replace(query, text=with_scores_listed(query.text, looks)) if looks else query
     result = query.run(store, BASE_IRI, functions, **_dataset(query, default_graphs, named_graphs))
     try:
         written = _graph(result, format, limits) if isinstance(result, QueryTriples) else _table(result, format, limits)

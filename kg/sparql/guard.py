@@ -114,6 +114,7 @@ class SparqlToken(NamedTuple):
     text: str
     iri: str
     """What a name or an IRI stands for. Empty for other kinds."""
+    start: int
 
 
 def guard(source: str) -> GuardedQuery:
@@ -163,7 +164,7 @@ def significant_tokens(source: str) -> list[SparqlToken]:
         prefix, _, local = text.partition(":")
         iri = namespaces[prefix] + local.replace("\\", "") if kind == "name" and prefix in namespaces else ""
         if kind != "comment" and not text.isspace():
-            found.append(SparqlToken(kind, text, text[1:-1] if kind == "iri" else iri))
+            found.append(SparqlToken(kind, text, text[1:-1] if kind == "iri" else iri, token.start()))
     return found
 
 

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
+from kg.model.photo_graph import PHOTO_PREFIX
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import significant_tokens
 from ontology.functions import LOOKS_LIKE
 
 MOST_TEXTS = 64
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_SCORING = re.compile(
+    rf"\{{ (?P<variable>\?\w+) a (?P<kind>tr:(?:Photo|Frame|Thing)) FILTER \(tr:looksLike\((?P=variable), "
+    rf"(?P<text>{_STRING})(?:, (?P<noun>{_STRING}))?\) >= (?P<least>-?\d+(?:\.\d+)?)\) \}}",
+    re.ASCII,
+)
 
 
 LookText = tuple[str, str]
@@ -46,6 +54,28 @@ def look_texts(source: str) -> list[LookText]:
     if len(texts) > MOST_TEXTS:
         raise QueryError(f"A query can give tr:looksLike {MOST_TEXTS} texts at most.")
     return list(texts)
+
+
+def with_scores_listed(text: str, scores: LookScores) -> str:
+    """The same query, with each `{ ?x a tr:Photo FILTER (tr:looksLike(?x, "text") >= LEAST) }` as a list of those
+    that score so much. Calling the function for every photo of a large library takes seconds.
+    """
+    tokens, pieces, done = significant_tokens(text), [], 0
+    for opening, function in zip(tokens, tokens[6:], strict=False):
+        if function.iri == LOOKS_LIKE.value and (found := _SCORING.match(text, opening.start)):
+            of_text, least = scores[_value(found["text"]), _value(found["noun"] or '""')], float(found["least"])
+            passing, typed = (iri for iri in of_text if of_text[iri] >= least), f"{found['variable']} a {found['kind']}"
+            if found["kind"] == "tr:Thing":  # A few thousand have scores, so they are looked up.
+                passing, typed = (
+                    (iri for iri in passing if ":" in iri.removeprefix(PHOTO_PREFIX)),
+                    f"LATERAL {{ {typed} }}",
+                )
+            else:
+                typed = f"{{ SELECT * {{ {typed} }} }}"
+            listed = f"VALUES {found['variable']} {{ {' '.join(f'<{iri}>' for iri in passing)} }}"
+            pieces += [text[done : opening.start], f"{{ {{ SELECT * {{ {listed} }} }} {typed} }}"]
+            done = found.end()
+    return "".join([*pieces, text[done:]])
 
 
 def _value(string: str) -> str:

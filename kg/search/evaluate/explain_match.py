@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, assert_never, cast
 
 import regex
@@ -71,7 +72,7 @@ def _frame_alone(store: Store, photo_id: str, frame: int) -> Store:
 class _Witness:
     def __init__(self, store: Store, graph: NamedNode, look: Look, cases: SpecialCases) -> None:
         self._store, self._graph = store, graph
-        self._look, self._cases = look, cases
+        self._look, self._cases = look, replace(cases, has_loose_facts=True)  # It sees no named graph.
         self.things: set[str] = set()
         self.relations: set[tuple[str, str, str]] = set()
         self.text: set[tuple[str, int, int]] = set()

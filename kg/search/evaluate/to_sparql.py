@@ -13,9 +13,10 @@ from kg.model.fields import OPTIONAL_FIELDS, SEARCH_FIELDS, TEXT_FIELDS
 from kg.model.people import person_iri
 from kg.search.areas import degrees
 from kg.search.evaluate import collections
-from kg.search.evaluate.look_scores import cut_off, stand_ins, weights
+from kg.search.evaluate.look_scores import LOWEST, cut_off, stand_ins, weights
 from kg.search.query import (
     EARLIEST,
+    EVERY_PHOTO,
     LATEST,
     And,
     Attribute,
@@ -56,10 +57,12 @@ class SpecialCases:
     lacks_attributes: bool = False
     hides_some: bool = False
     has_videos: bool = False
+    has_loose_facts: bool = False
+    """See `PhotoGraph.has_loose_facts`. The graph that holds a fact then does not tell whose it is."""
 
 
 def to_sparql(condition: Condition, cases: SpecialCases | None = None) -> str:
-    """Returns every photo that meets the condition as ?photo. The default graph must be the union of all graphs."""
+    """Returns every photo that meets the condition as ?photo. The default graph must be the union of the named."""
     cases = cases or SpecialCases()
     pattern = Patterns(cases).group(condition)
     lines = _by_frame(pattern) if cases.has_videos else pattern
@@ -85,15 +88,17 @@ def select(variables: str, pattern: Lines) -> str:
 class Patterns:
     """Writes graph patterns, giving each individual a variable of its own.
 
-    Oxigraph takes triples much in the order written, so a relation's object comes first: bicycles are rarer than
-    people. It plans EXISTS, and filters on pairs, in time that grows with the square of the library, so both are
-    written as subqueries and MINUS.
+    In a large store, Oxigraph takes thirty times as long to look a triple up as to read the next one. So each pattern
+    is a subquery, which it reads through and joins by hashing, and a thing's photo is taken from the name of its graph.
+    It plans EXISTS, and filters on pairs, in time that grows with the square of the library, so neither is used.
     """
 
     def __init__(self, cases: SpecialCases | None = None) -> None:
         self._cases, self._used = cases or SpecialCases(), Counter(["photo"])
-        with_frames = "{ ?photo a tr:Photo } UNION { ?photo a tr:Frame }"
-        self._every = with_frames if self._cases.has_videos else "?photo a tr:Photo ."
+        self._pictures = ["tr:Photo", *["tr:Frame"] * self._cases.has_videos]
+        self._among: Lines = []
+        """While a description's required part is written: the few photos that could match the description."""
+        self._every = _any([f"?photo a {kind}" for kind in self._pictures])
 
     def variable(self, name: str) -> str:
         name = re.sub("[^a-z]", "", name.lower()) or "thing"
@@ -108,11 +113,10 @@ class Patterns:
     def group(self, condition: Condition) -> Lines:
         parts = [_without_zero(part) for part in conjuncts(condition)]
         wanted = [part for part in parts if not isinstance(part, Not)]
-        lines = [] if wanted else [self._every]
+        lines = [] if wanted else [_scan(self._every)]
         for part in wanted:
             # Each part is narrowed to its photos before the join, or three dogs and four people would make 12 rows.
-            apart = len(wanted) > 1 and isinstance(part, Shows | TextContains | Or | Looks | Weighed)
-            lines += _distinct("?photo", self._part(part)) if apart else self._part(part)
+            lines += _distinct("?photo", self._part(part)) if len(wanted) > 1 else self._part(part)
         for unwanted in (part.part for part in parts if isinstance(part, Not)):
             lines += _block("MINUS {", self.group(unwanted))
         return lines
@@ -125,7 +129,7 @@ class Patterns:
                 thing = self.named(entity)
                 count = f"COUNT(DISTINCT {thing})"
                 bounds = f"{count} >= {least}" + (f" && {count} <= {most}" if most is not None else "")
-                pattern = [*self.depicted(entity, thing), f"{thing} tr:centreX [] ."]
+                pattern = [*self.depicted(entity, thing), _scan(f"{thing} tr:centreX {self.variable('x')}")]
                 having = f"{count} = {least}" if least == most else bounds
                 return _block("{ SELECT ?photo WHERE {", pattern, f"}} GROUP BY ?photo HAVING ({having}) }}")
             case FieldIn(_, name, values):
@@ -138,7 +142,7 @@ class Patterns:
             case TakenIn(_, place):
                 return [f"?photo tr:takenIn <{place}> ."]
             case InArea(_, south, west, north, east):
-                return [self._between("lat", south, north), self._between("long", west, east)]
+                return [_scan(self._between("lat", south, north)), _scan(self._between("long", west, east))]
             case InCollection(search=search):
                 if search:
                     return _distinct("?photo", self.group(search))
@@ -153,8 +157,7 @@ class Patterns:
             case OfKind(_, kind):
                 return [f"?photo tr:photoKind {short(kind.iri)} ."]
             case Looks():
-                test = f"{self._every} FILTER ({_score('?photo', condition)} >= {cut_off(condition):g})"
-                return _union([test], self._part(condition.in_text))
+                return _union(self._alike(condition, cut_off(condition)), self._part(condition.in_text))
             case Weighed():
                 return self._weighed(condition)
             case Or(parts):
@@ -172,9 +175,12 @@ class Patterns:
         """Binds `thing` and ?photo."""
         wanted = [link for link in entity.links if not link.negated]
         relations = [link for link in wanted if isinstance(link, Link) and not link.assumed]
-        lines = self._relation(relations[0], thing) if relations else []
-        lines += [*self._kind(entity, thing), f"?photo tr:depicts {thing} ."]
-        for trait in entity.traits:
+        targets, edge = self._relation(relations[0], thing) if relations else ([], "")
+        facts = list(filter(None, [*self._kind(entity, thing), edge]))
+        if not facts and not any(isinstance(trait, Looks) for trait in entity.traits):  # A look binds ?photo itself.
+            facts = [f"{thing} a tr:Thing"]
+        lines = [*targets, *self._with_photo(thing, facts[0]), *map(_scan, facts[1:])] if facts else []
+        for trait in sorted(entity.traits, key=lambda trait: not isinstance(trait, Looks)):
             lines += self._trait(entity, trait, thing)
         for link in wanted:
             match link:
@@ -185,14 +191,34 @@ class Patterns:
                         lines += _distinct("?photo", self.depicted(link.target, self.named(link.target)))
                 case _:
                     assert_never(link)
-        for link in relations[1:]:
-            lines += self._things(thing, self._relation(link, thing))
+        for targets, edge in (self._relation(link, thing) for link in relations[1:]):
+            lines += _distinct(thing, [*targets, _scan(edge)])
         for link in entity.links:
             if link.negated:
                 lines += _block("MINUS {", self.depicted(entity.with_links(replace(link, negated=False)), thing))
                 for unknown in undecided(link):
                     lines += _block("MINUS {", self.group(unknown))
         return lines
+
+    def _with_photo(self, thing: str, fact: str) -> Lines:
+        """Binds ?photo for a fact about a thing."""
+        if self._cases.has_loose_facts:
+            return [_scan(fact), f"?photo tr:depicts {thing} ."]
+        if not self._cases.has_videos:
+            return [_scan(f"GRAPH ?photo {{ {fact} }}")]
+        graph, frame = self.variable("graph"), self.variable("frame")
+        in_frame = _scan(f"{frame} a tr:Frame . {frame} tr:depicts {thing}")
+        found = [f"GRAPH {graph} {{ {fact} }}", f"OPTIONAL {in_frame}", f"BIND (COALESCE({frame}, {graph}) AS ?photo)"]
+        return _block("{ SELECT * {", found, "} }")
+
+    def _in_photos(self, entity: Entity, thing: str) -> Lines:
+        """The things of its kind in the photos found so far. Those of no kind are too many to read through."""
+        kind = self._kind(entity, thing)
+        return self._with_photo(thing, kind[0]) if kind else [*self._among, f"LATERAL {{ ?photo tr:depicts {thing} }}"]
+
+    def _alike(self, look: Looks, least: float) -> Lines:
+        """The photos and frames that score so much."""
+        return _distinct("?photo", [" UNION ".join(_scoring("?photo", kind, look, least) for kind in self._pictures)])
 
     def _things(self, thing: str, pattern: Lines) -> Lines:
         """The things that fit a pattern within their own frame. A video depicts those of all its frames."""
@@ -208,27 +234,27 @@ class Patterns:
 
     def _trait(self, entity: Entity, trait: Attribute | Looks, thing: str) -> Lines:
         if isinstance(trait, Looks):
-            score = f"COALESCE({_score(thing, trait)}, {_score('?photo', trait)})"
-            alike = [
-                *self._kind(entity, thing),
-                f"?photo tr:depicts {thing} .",
-                f"FILTER ({score} >= {cut_off(trait, of_thing=True):g})",
+            least = cut_off(trait, of_thing=True)
+            by_region = [_scoring(thing, "tr:Thing", trait, least), f"?photo tr:depicts {thing} ."]
+            by_photo = [
+                *self._alike(trait, least),
+                *self._in_photos(entity, thing),
+                f"MINUS {_scoring(thing, 'tr:Thing', trait, LOWEST)}",
             ]
-            # The photos first, or the text is tested once for each thing in them.
-            written = [*_distinct("?photo", self._part(trait.in_text)), f"?photo tr:depicts {thing} ."]
-            return self._things(thing, _union(alike, written))
-        facts = [f"{thing} tr:{term.group} {short(term.iri)} ." for term in trait.terms]
-        ways = [[fact] for fact in facts]
+            written = [*_distinct("?photo", self._part(trait.in_text)), *self._in_photos(entity, thing)]
+            return _distinct(f"?photo {thing}", _union(by_region, by_photo, written))
+        ways = [[_scan(f"{thing} tr:{term.group} {short(term.iri)}")] for term in trait.terms]
         for look in stand_ins(entity, trait) if self._cases.lacks_attributes else ():
-            unseen = [self._every, "MINUS { ?photo tr:attributeModel [] }"]
-            alike = [*unseen, f"FILTER ({_score('?photo', look)} >= {cut_off(look):g})"]
-            ways.append([*_distinct("?photo", alike), f"?photo tr:depicts {thing} ."])
+            unseen = [*self._alike(look, cut_off(look)), "MINUS { ?photo tr:attributeModel [] }"]
+            ways.append([*_distinct("?photo", unseen), *self._in_photos(entity, thing)])
         lines = ways[0] if len(ways) == 1 else self._things(thing, _union(*ways))
         return _block("MINUS {", lines) if trait.negated else lines
 
     def _weighed(self, weighed: Weighed) -> Lines:
         each, least = weights(weighed)
-        lines, held = self.group(weighed.required), []
+        self._among = near = self._alike(weighed.look, least - sum(each))
+        required = [] if weighed.required == EVERY_PHOTO else _distinct("?photo", self.group(weighed.required))
+        self._among, lines, held = [], [*near, *required], []
         for fact in weighed.facts:
             held.append(self.variable("fact"))
             lines += _block(f"OPTIONAL {{ SELECT DISTINCT ?photo (1 AS {held[-1]}) WHERE {{", self.group(fact), "} }")
@@ -241,24 +267,24 @@ class Patterns:
         lines.append(f"FILTER ({_score('?photo', weighed.look)}{facts} >= {least:g})")
         return _union(lines, self.group(weighed.part)) if weighed.sufficient else _block("{", lines)
 
-    def _relation(self, link: Link, thing: str) -> Lines:
+    def _relation(self, link: Link, thing: str) -> tuple[Lines, str]:
+        """What the target must be, and the triple that joins it to the thing."""
         other = self.named(link.target)
         source, target = (other, thing) if link.inverse else (thing, other)
-        edge = f"{source} {'|'.join(short(term.iri) for term in link.predicates)} {target} ."
-        if link.target != link.target.bare:
-            return [*self._things(other, self.depicted(link.target, other)), edge]
-        kind = self._kind(link.target, other)
-        return [*kind, edge] if kind else [edge, f"?photo tr:depicts {other} ."]
+        edge = _any([f"{source} {short(term.iri)} {target}" for term in link.predicates])
+        if link.target != link.target.bare or self._cases.has_loose_facts:
+            return self._things(other, self.depicted(link.target, other)), edge
+        return list(map(_scan, self._kind(link.target, other))), edge
 
     def _side(self, side: Side, thing: str, margin: float) -> Lines:
         """To be left of any target is to be left of the rightmost."""
         other, own, each = self.named(side.target), self.variable("x"), self.variable("x")
         is_left = side.side == "left"
         furthest = self.variable("rightmost" if is_left else "leftmost")
-        targets = [*self.depicted(side.target, other), f"{other} tr:centreX {each} ."]
+        targets = [*self.depicted(side.target, other), _scan(f"{other} tr:centreX {each}")]
         opening = f"{{ SELECT ?photo ({'MAX' if is_left else 'MIN'}({each}) AS {furthest}) WHERE {{"
         return [
-            f"{thing} tr:centreX {own} .",
+            _scan(f"{thing} tr:centreX {own}"),
             *_block(opening, targets, "} GROUP BY ?photo }"),
             f"FILTER ({f'{furthest} - {own}' if is_left else f'{own} - {furthest}'} > {margin})",
         ]
@@ -266,12 +292,9 @@ class Patterns:
     def _kind(self, entity: Entity, thing: str) -> Lines:
         if entity.named:
             iris = dict.fromkeys(map(person_iri, entity.named.values)) or [person_iri("")]
-            each = [f"{thing} tr:identifiedAs <{iri}>" for iri in iris]
-            named = " UNION ".join(f"{{ {one} }}" for one in each) if len(each) > 1 else f"{each[0]} ."
+            named = _any([f"{thing} tr:identifiedAs <{iri}>" for iri in iris])
             return [named, *self._kind(replace(entity, named=None), thing)]
-        if len(entity.kinds) < 2:
-            return [f"{thing} a {short(kind.iri)} ." for kind in entity.kinds]
-        return [" UNION ".join(f"{{ {thing} a {short(kind.iri)} }}" for kind in entity.kinds)]
+        return [_any([f"{thing} a {short(kind.iri)}" for kind in entity.kinds])] if entity.kinds else []
 
     def _between(self, axis: str, first: float, last: float) -> str:
         at, joint = self.variable(axis), "&&" if first <= last else "||"
@@ -283,7 +306,7 @@ class Patterns:
         lines = []
         for end, sign, day in bounds:
             variable, text = self.variable(end), f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}"
-            lines.append(f'?photo tr:{end}Day {variable} . FILTER (STR({variable}) {sign} "{text}")')
+            lines.append(_scan(f'?photo tr:{end}Day {variable} . FILTER (STR({variable}) {sign} "{text}")'))
         return lines or ["?photo tr:earliestDay|tr:latestDay [] ."]
 
 
@@ -304,6 +327,19 @@ def _without_zero(condition: Condition) -> Condition:
 def _score(variable: str, look: Looks) -> str:
     texts = ", ".join(str(Literal(text)) for text in (look.text, *filter(None, [look.noun])))
     return f"tr:looksLike({variable}, {texts})"
+
+
+def _scoring(variable: str, kind: str, look: Looks, least: float) -> str:
+    """In the form that the console answers from the scores alone."""
+    return f"{{ {variable} a {kind} FILTER ({_score(variable, look)} >= {least:g}) }}"
+
+
+def _scan(pattern: str) -> str:
+    return f"{{ SELECT * {{ {pattern} }} }}"
+
+
+def _any(patterns: list[str]) -> str:
+    return patterns[0] if len(patterns) == 1 else " UNION ".join(f"{{ {one} }}" for one in patterns)
 
 
 def _union(*patterns: Lines) -> Lines:

@@ -17,6 +17,7 @@ EMBEDDER = "embedder"
 """The kind of a model's name. It has no postings."""
 WITH_ATTRIBUTES: Term = ("stage", "attributes")
 """Of a photo whose things were looked at for colours and doings."""
+WITH_LOOSE_FACTS: Term = ("graph", "loose facts")
 
 ANY_PERSON: Term = ("people", "")
 """Has a posting for each name in a photo, with the id of its "person" term."""

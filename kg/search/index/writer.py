@@ -215,6 +215,8 @@ def _entries(photo: PhotoGraph) -> Iterator[tuple[Term, int | Term, int, float]]
     for place in photo.places:
         yield ("place", place.iri), 0, 0, 1
     yield from coordinates.entries(photo)
+    if photo.has_loose_facts:
+        yield schema.WITH_LOOSE_FACTS, 0, 0, 1
     if TR.favouriteInFile.value in photo.values:
         yield FAVOURITE_IN_FILE, 0, 0, 1
     for name, field in SEARCH_FIELDS.items():

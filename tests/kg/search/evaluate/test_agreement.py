@@ -40,7 +40,7 @@ from kg.search.query import (
 from kg.search.searcher import Searcher
 from kg.search.taxonomy import Taxonomy
 from kg.search.weighing import weighed
-from kg.sparql.looks import look_texts, looks_like
+from kg.sparql.looks import look_texts, looks_like, with_scores_listed
 from kg.writer import Writer
 from ontology.functions import LOOKS_LIKE
 from ontology.vocabulary import builtin_vocabulary
@@ -109,11 +109,14 @@ def library(tmp_path_factory):
             yield reader, Searcher(reader, WordEncoder(), today=lambda: TODAY)
 
 
-def by_sparql(library, sparql):
+def by_sparql(library, sparql, listing=True):
     reader, searcher = library
-    functions = {LOOKS_LIKE: looks_like(searcher.look_scores(look_texts(sparql)))}
+    scores = searcher.look_scores(look_texts(sparql))
+    sparql = with_scores_listed(sparql, scores) if listing else sparql
     with reader.view() as view:
-        rows = view.store.query(sparql, use_default_graph_as_union=True, custom_functions=functions)
+        rows = view.store.query(
+            sparql, use_default_graph_as_union=True, custom_functions={LOOKS_LIKE: looks_like(scores)}
+        )
         return sorted(row["photo"].value.removeprefix(PHOTO_PREFIX) for row in rows)
 
 
@@ -178,14 +181,39 @@ conditions = st.recursive(
 
 
 @settings(max_examples=200)
-@given(conditions)
-def test_any_tree_gives_the_same_photos_both_ways(library, condition):
+@given(conditions, st.booleans(), st.booleans(), st.booleans())
+def test_any_tree_gives_the_same_photos_both_ways(library, condition, with_videos, loose, listing):
     reader, _ = library
     with reader.view() as view:
         index = IndexLoader().open(view.db)
         matches = Matcher(index, LookScorer(index, WordEncoder())).photos(condition)
-        by_index = sorted({hit.id for hit in index.hits(matches.nonzero()[0], matches, matches.astype("f"))})
-    assert by_index == by_sparql(library, to_sparql(condition, SpecialCases(lacks_attributes=True, has_videos=True)))
+        hits = index.hits(index.shown.nonzero()[0], matches, matches.astype("f"))
+    compared = {hit.id for hit in hits if with_videos or hit.kind == "photo"}
+    sparql = to_sparql(condition, SpecialCases(lacks_attributes=True, has_videos=with_videos, has_loose_facts=loose))
+    found = [one for one in by_sparql(library, sparql, listing) if with_videos or one in compared]
+    assert found == sorted({hit.id for hit in hits if hit.match} & compared)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "dogs"),
+    [
+        ("rules/plain.rq", "CONSTRUCT { ?photo tr:depicts [ a tr:Dog ] } WHERE { ?photo tr:depicts [ a tr:Cat ] }", 2),
+        ("rules/photo.rq", "CONSTRUCT { ?photo a tr:Dog } WHERE { ?photo tr:depicts [ a tr:Cat ] }", 1),
+        ("rules/unseen.rq", "CONSTRUCT { ?cat tr:nextTo [ a tr:Dog ] } WHERE { ?cat a tr:Cat }", 1),
+        ("ontology/rex.ttl", "tr:rex a tr:Dog .", 1),
+    ],
+)
+def test_the_users_own_facts_give_the_same_photos_both_ways(tmp_path, file, text, dogs):
+    with Writer(tmp_path) as writer:
+        writer.put([make_scene("rex", ["Dog"]), make_scene("tom", ["Cat"])])
+        (tmp_path / file).write_text(text)
+        writer.reason()
+    with Reader(tmp_path) as reader:
+        searcher = Searcher(reader)
+        for sentence, count in (("a dog", dogs), ("a cat next to a dog; match:exactly", 0)):
+            results = searcher.search(sentence)
+            assert len(by_sparql((reader, searcher), results.sparql)) == results.total == count
+            assert ("GRAPH" in results.sparql) == ("plain" in file)
 
 
 WORDS = """person, people, a child, dogs, dog, an animal, a horse, chair, a hat, the beach, water, something, nobody,
