@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import cache, partial
-from typing import TYPE_CHECKING, cast, get_args
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -23,34 +24,28 @@ from kg.search.collections import asks_for_hidden, built_in
 from kg.search.context import SearchContext
 from kg.search.edits import parts_of
 from kg.search.english import dictionary
-from kg.search.english.describe import described, look_from
 from kg.search.english.labels import label
 from kg.search.english.lexicon import lexicon_of
-from kg.search.english.parse import ParsedQuery
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.evaluate import explain_match, paging, ranking
 from kg.search.evaluate.collections import settled, with_own_order
-from kg.search.evaluate.probabilities import Likelihood
 from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
 from kg.search.evaluate.to_sparql import SpecialCases, to_sparql
 from kg.search.index.collections import as_ids
-from kg.search.index.postings import Positions, Scores
 from kg.search.index.reader import IndexLoader
-from kg.search.query import EVERY_PHOTO, InArea, Query, all_of, is_visual, looks_in, wanted, weighed_in
-from kg.search.query_json import from_json, to_json
+from kg.search.query import EVERY_PHOTO, InArea, Query, all_of, looks_in, weighed_in
+from kg.search.query_json import to_json
+from kg.search.relevance import check_sort, every_match, relevance
 from kg.search.results import Album, Builder, Evidence, Hit, Marks, Option, Results, Sort, Tree
-from kg.search.weighing import is_brief
+from kg.search.understanding import Asked, as_meant, certain, understood, without_typos
 from kg.sparql.looks import LookText
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
 
 MAX_LIMIT = 1000
-
-Asked = str | Tree | Query
-"""A sentence, or a query tree as JSON or as it is."""
 
 
 class Searcher:
@@ -79,22 +74,23 @@ class Searcher:
         """Matches first, then look-alikes, which are always in order of relevance. `stacks` folds near-duplicates."""
         if not 0 <= limit <= MAX_LIMIT or offset < 0:
             raise SearchError(f"The limit must be from 0 to {MAX_LIMIT}, and the offset cannot be negative.")
-        _check_sort(sort)
+        check_sort(sort)
         with self._context() as context:
-            parsed = _understood(context, asked)
+            parsed = understood(context, asked)
             if as_typed and parsed.respelling:
-                parsed = _understood(context, parsed.respelling.query)
+                parsed = understood(context, parsed.respelling.query)
             index, query, notes = context.index, parsed.query, list(parsed.notes)
+            with context.matcher.looks.encoding(whole.look.text if (whole := weighed_in(query.condition)) else None):
+                chips = chips_of(context, parsed)
             matches = context.matcher.photos(query.matching)
             total = index.frames.count(matches)
-            odds = _log_odds(context, query)
+            odds = relevance(context, query)
             notes += filter(None, [*context.names.albums.unknown_in(query.condition), context.matcher.looks.problem])
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
             keys = paging.order(context.matcher, query, odds, sort)
             folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
             page = paging.page(paging.without(keys, folded.covered) if folded else keys, offset, limit)
             photos = context.matcher.count(EVERY_PHOTO)
-            chips = chips_of(context, parsed)
             return Results(
                 understood=label(query.matching),
                 query=parsed.sentence,
@@ -121,9 +117,9 @@ class Searcher:
         With no `sort`, an album keeps its own order and other matches go oldest first.
         """
         with self._reader.view() as view, self._context_of(view) as context:
-            query = _certain(context, asked)
+            query = certain(context, asked)
             sort = ("relevance" if with_own_order(query) else "oldest") if sort is None else sort
-            positions = _every_match(context, query, _log_odds(context, query) if sort == "relevance" else None, sort)
+            positions = every_match(context, query, relevance(context, query) if sort == "relevance" else None, sort)
             # The index may be a moment behind, and a photo that was just hidden must not be sent.
             hidden = {} if asks_for_hidden(query.condition) else view.records.collections.marked(Mark.HIDDEN).photos
             return [one for one in as_ids(context.index.collections.ids[positions]) if one not in hidden]
@@ -131,27 +127,27 @@ class Searcher:
     def matching_hits(self, asked: Asked, sort: Sort = "relevance") -> tuple[Hit, ...]:
         """The same photos as `matches`, each as a search lists it."""
         with self._context() as context:
-            query = _certain(context, asked)
-            odds, matches = _log_odds(context, query), context.matcher.photos(query.matching)
+            query = certain(context, asked)
+            odds, matches = relevance(context, query), context.matcher.photos(query.matching)
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            return albums.marked_hits(context.index, _every_match(context, query, odds, sort), matches, scores)
+            return albums.marked_hits(context.index, every_match(context, query, odds, sort), matches, scores)
 
     def extent(self, asked: Asked) -> maps.MapExtent:
         with self._context() as context:
-            return maps.extent_of(context, _understood(context, asked).query)
+            return maps.extent_of(context, understood(context, asked).query)
 
     def clusters(self, asked: Asked, area: InArea, zoom: int) -> list[maps.MapCluster]:
         with self._context() as context:
-            return maps.clusters_of(context, _understood(context, asked).query, area, zoom)
+            return maps.clusters_of(context, understood(context, asked).query, area, zoom)
 
     def with_area(self, asked: Asked, area: InArea) -> str:
         with self._context() as context:
-            return maps.with_area(context, _understood(context, asked), area)
+            return maps.with_area(context, understood(context, asked), area)
 
     def among_hidden(self, asked: Asked) -> Tree:
         """The same search, of the hidden photos."""
         with self._context() as context:
-            query = _as_meant(context, asked).query
+            query = as_meant(context, asked).query
             return to_json(Query(all_of([built_in("hidden"), query.matching])))
 
     def albums(self, *, saved: bool = True) -> list[Album]:
@@ -178,7 +174,7 @@ class Searcher:
             parsed = context.names.album_reader.read(next(known, name), sentence, mend=True)
             if not parsed.sentence:
                 raise SearchError("Give a search to save.")
-            return _without_typos(parsed, "it was not saved").sentence
+            return without_typos(parsed, "it was not saved").sentence
 
     def stacks(self) -> list[list[Hit]]:
         with self._context() as context:
@@ -197,7 +193,7 @@ class Searcher:
     ) -> Builder:
         """The slots replace a part of the search `within`. If none is given, not even as "", they show that part."""
         with self._context() as context:
-            search, slots = _understood(context, within).query, (subject, predicate, object)
+            search, slots = understood(context, within).query, (subject, predicate, object)
             if search != Query():  # The cache cannot tell an answer's size, so it keeps only the commonest kind.
                 return builder.build(context, search, *slots)
             return context.cached(("builder", slots), lambda: builder.build(context, search, *slots))
@@ -214,7 +210,7 @@ class Searcher:
             index = context.index
             position = _position(context, like, frame) if isinstance(like, str) else None
             vector, embedder = index.embedding(position) if position is not None else cast(Embedding, like)
-            others = index.embedded_by(embedder) & context.matcher.photos(_certain(context, within).matching)
+            others = index.embedded_by(embedder) & context.matcher.photos(certain(context, within).matching)
             if position is not None:
                 others[index.frames.of(position)] = False
             cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
@@ -226,7 +222,7 @@ class Searcher:
     def evidence(self, photo_id: str, asked: Asked, frame: int | None = None) -> Evidence:
         """Of a video, in one frame: that which is given, or else the one that a search would show."""
         with self._reader.view() as view, self._context_of(view) as context:
-            query = _understood(context, asked).query
+            query = understood(context, asked).query
             if frame is None:
                 position = _best_position(context, photo_id, query)
             else:
@@ -281,6 +277,8 @@ class Searcher:
         world_place("")
         for sentence in ("a person", *(option.query for option in self.suggestions())):
             self.search(sentence, facets=True)
+        gc.collect()
+        gc.freeze()  # Else the collector walks the word lists now and then, in the middle of a search.
 
     @contextmanager
     def _context(self) -> Iterator[SearchContext]:
@@ -298,33 +296,6 @@ class Searcher:
         finally:
             if context.looks_failed:
                 context.index.forget()
-
-
-def _certain(context: SearchContext, asked: Asked) -> Query:
-    """The query, unless a typo or a fault of the encoder leaves its matches in doubt."""
-    parsed = _as_meant(context, asked)
-    context.matcher.photos(parsed.query.matching)
-    if context.matcher.looks.failed:
-        raise SearchError(f"The matches cannot be told for certain. {context.matcher.looks.problem}")
-    return parsed.query
-
-
-def _as_meant(context: SearchContext, asked: Asked) -> ParsedQuery:
-    """An album that the library lacks is a typo too: all photos are outside it. A tree's matches have been seen."""
-    parsed = _without_typos(_understood(context, asked), "no photo was taken")
-    if isinstance(asked, str) and (unknown := context.names.albums.unknown_in(parsed.query.condition)):
-        raise SearchError(unknown[0])
-    return parsed
-
-
-def _every_match(context: SearchContext, query: Query, odds: Scores | None, sort: Sort) -> Positions:
-    _check_sort(sort)
-    return paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
-
-
-def _check_sort(sort: Sort) -> None:
-    if sort not in get_args(Sort):
-        raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
 
 
 def _special_cases(context: SearchContext) -> SpecialCases:
@@ -345,49 +316,12 @@ def _look_scores(context: SearchContext, text: LookText, photos: dict[int, str])
     return {iri: whole[position] for position, iri in photos.items()} | of_things
 
 
-def _log_odds(context: SearchContext, query: Query) -> Scores | None:
-    """None where the query says nothing of how a photo looks."""
-    look = look_from(query, context.names) if query.look is None else query.look
-    if not look:
-        return None
-    scorer, whole = context.matcher.looks, weighed_in(query.condition)
-    leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
-    seen = all_of(filter(is_visual, wanted(query.condition)))
-    if whole and is_brief(whole):  # Its few facts order the photos better than its look does.
-        return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, scorer.cosines(whole.look.text)))
-    # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
-    look = "" if whole else next((one.text for one in looks_in(seen)), look)
-    cosine = scorer.cosines(look) if look else None
-    whole_look = scorer.scores(whole.look.text) if whole else None
-    return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
-
-
-def _understood(context: SearchContext, asked: Asked) -> ParsedQuery:
-    """From here on, the context sees the photos that this search may see."""
-    if isinstance(asked, str):
-        parsed = context.parse(asked)
-    else:
-        query = asked if isinstance(asked, Query) else from_json(asked, context.names)
-        parsed = described(query, context.names, context.parse)
-    context.scope_to(parsed.query)
-    return parsed
-
-
-def _without_typos(parsed: ParsedQuery, outcome: str) -> ParsedQuery:
-    if typo := parsed.respelling:
-        raise SearchError(
-            f"“{typo.typed}” seems to hold a typo, so {outcome}. Search for “{parsed.sentence}”, "
-            f"or for “{typo.query}” to keep your spelling."
-        )
-    return parsed
-
-
 def _best_position(context: SearchContext, photo_id: str, query: Query) -> int:
     positions = context.index.frames.of(_position(context, photo_id))
     if len(positions) == 1:
         return int(positions[0])
     context.matcher = context.of_all  # The video may be hidden.
-    keys = paging.order(context.matcher, query, _log_odds(context, query), "relevance")
+    keys = paging.order(context.matcher, query, relevance(context, query), "relevance")
     return int(positions[keys[positions].argmax()])
 
 

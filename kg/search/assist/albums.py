@@ -104,7 +104,7 @@ def marks_of(index: IndexReader, position: int) -> Marks:
 def album_facets(context: SearchContext, matches: Mask) -> Iterator[CommonValue]:
     """Favourites, the albums that hold the most matches, and duplicates."""
     collections = context.index.collections
-    matches = context.index.mask(context.index.frames.firsts[matches])
+    matches = context.index.mask(context.index.frames.firsts[matches]) if context.index.frames else matches
     counts = {row.name: np.count_nonzero(matches[collections.photos(row.id)]) for row in collections.albums.values()}
     yield _built_in_value(context, "favourites")
     for name in sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:_MOST_FACETS]:

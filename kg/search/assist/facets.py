@@ -66,12 +66,13 @@ class _Facets:
     def __init__(self, context: SearchContext, parsed: ParsedQuery) -> None:
         self._context, self._parsed, self._condition = context, parsed, parsed.query.condition
         self._extender = SentenceExtender(parsed)
+        self._count = context.matcher.counter(self._condition)
         self.matches = context.matcher.photos(self._condition)
 
     def option(self, kind: str, value: CommonValue, count: int | None = None) -> Option:
         context, parsed = self._context, self._parsed
         if count is None:
-            count = context.matcher.count_both(value.condition, self._condition)
+            count = self._count(value.condition)
         if value.condition in conjuncts(self._condition):
             return Option(value.label, kind, parsed.sentence, to_json(parsed.query), count)
         if kind == "thing" and not parsed.sentence:
@@ -113,9 +114,10 @@ class _Facets:
     def periods(self) -> Iterator[Option]:
         """The decades that hold the dates which are in no one year."""
         index = self._context.index
-        vague = np.flatnonzero(self.matches & (index.years() == 0) & (index.first_days > 0))
-        decades = np.unique(np.array([index.first_days[vague], index.last_days[vague]]) // 100_000 * 10, axis=1)
-        for first, last in decades.T.tolist():
+        of_no_year = index.cached("vague", lambda: np.flatnonzero((index.years() == 0) & (index.first_days > 0)))
+        vague = of_no_year[self.matches[of_no_year]]
+        decades = np.unique(index.first_days[vague] // 100_000 * 1000 + index.last_days[vague] // 100_000)
+        for first, last in ((pair // 1000 * 10, pair % 1000 * 10) for pair in decades.tolist()):
             value = self._context.cached(("period", first, last), partial(_period, self._context, first, last))
             yield self.option("period", value)
 

@@ -25,7 +25,7 @@ class PlaceTree:
     """Counts only the branches that are opened, since a library may have thousands of towns."""
 
     def __init__(self, context: SearchContext, condition: Condition) -> None:
-        self._context, self._condition = context, condition
+        self._context, self._count = context, context.matcher.counter(condition)
 
     def nodes(self, opened: Collection[str], parent: PlaceName | None = None, depth: int = 0) -> Iterator[PlaceNode]:
         """Depth first and largest first. A place is expanded if its IRI is in `opened`, or it has no sibling."""
@@ -38,11 +38,8 @@ class PlaceTree:
 
     def _children(self, parent: PlaceName | None) -> Iterator[tuple[PlaceName, int]]:
         for place in self._context.index.places_in(parent.iri if parent else None):
-            count = self._count(place)
-            if parent and place.label == parent.label and count == self._count(parent):
+            count = self._count(place.condition)
+            if parent and place.label == parent.label and count == self._count(parent.condition):
                 yield from self._children(place)  # The town of Vienna is all of the region of Vienna.
             elif count:
                 yield place, count
-
-    def _count(self, place: PlaceName) -> int:
-        return self._context.matcher.count_both(place.condition, self._condition)

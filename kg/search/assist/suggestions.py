@@ -72,7 +72,7 @@ def _with_filters(
     unused = [value.condition for value in things]
     for kind in ("place", "season"):
         for value in common[kind]:
-            counts = {thing: context.matcher.count_both(thing, value.condition) for thing in unused}
+            counts = dict(zip(unused, map(context.matcher.counter(value.condition), unused), strict=True))
             best = max(counts, key=counts.__getitem__, default=None)
             if best and counts[best]:
                 unused.remove(best)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import assert_never
@@ -14,7 +15,7 @@ from kg.model.people import person_key
 from kg.search.evaluate.collections import members
 from kg.search.evaluate.look_scores import LookScorer, cut_off, stand_ins, weights
 from kg.search.index.coordinates import steps
-from kg.search.index.postings import Mask, Positions, Scores
+from kg.search.index.postings import Bits, Mask, Positions, Scores, packed, unpacked
 from kg.search.index.reader import IndexReader
 from kg.search.index.schema import FULL_WIDTH, NO_BOX, PICTURE_WORD, WITH_ATTRIBUTES
 from kg.search.query import (
@@ -65,6 +66,12 @@ class Individuals:
 
 
 @dataclass(frozen=True)
+class _ScoredThings:
+    thing: NDArray[np.int32]
+    score: Scores
+
+
+@dataclass(frozen=True)
 class Edges:
     """Pairs of things that a relation joins. A common one has a million, so they are kept narrow."""
 
@@ -96,19 +103,19 @@ class Matcher:
     def count(self, condition: Condition) -> int:
         return self._count(self._bits(condition))
 
-    def count_both(self, condition: Condition, other: Condition) -> int:
-        return self._count(self._bits(condition) & self._bits(other))
+    def counter(self, within: Condition) -> Callable[[Condition], int]:
+        """Counts the photos that meet a condition and this one too."""
+        bits = self._bits(within)
+        return lambda condition: self._count(self._bits(condition) & bits)
 
-    def _count(self, bits: NDArray[np.uint8]) -> int:
-        if self.index.frames:
-            return self.index.frames.count(np.unpackbits(bits, count=self.index.size).view(bool))
-        return int(np.bitwise_count(bits).sum())
+    def _count(self, bits: Bits) -> int:
+        return int(np.bitwise_count(bits).sum()) - self.index.frames.surplus(bits)
 
     def photos(self, condition: Condition) -> Mask:
-        return np.unpackbits(self._bits(condition), count=self.index.size).view(bool)
+        return unpacked(self._bits(condition), self.index.size)
 
-    def _bits(self, condition: Condition) -> NDArray[np.uint8]:
-        return self.index.cached(("photos", condition), lambda: np.packbits(self._photos(condition) & self.index.shown))
+    def _bits(self, condition: Condition) -> Bits:
+        return self.index.cached(("photos", condition), lambda: packed(self._photos(condition) & self.index.shown))
 
     def _photos(self, condition: Condition) -> Mask:
         index = self.index
@@ -280,16 +287,28 @@ class Matcher:
                 alike = self.looks.of_things(trait, found.photo, found.thing) >= cut_off(trait, of_thing=True)
                 return found.where(alike | self.photos(trait.in_text)[found.photo])
             case Attribute(terms, negated):
-                having = self.index.things([term.name for term in terms], "attribute")
-                best = np.zeros(self.index.first_thing[-1], np.float32)
-                np.maximum.at(best, self.index.first_thing[having.photo] + having.slot, having.score)
-                strength = best[found.thing]
+                strength = self._attribute_scores(tuple(term.name for term in terms), found)
                 if self.lacking_attributes().any():
                     strength = np.maximum(strength, self._by_stand_ins(stand_ins(entity, trait), found))
                 if negated:
                     return found.where(strength == 0)
                 return replace(found, score=np.minimum(found.score, strength)).where(strength > 0)
         assert_never(trait)
+
+    def _attribute_scores(self, names: tuple[str, ...], found: Individuals) -> Scores:
+        """Each one's best score for any of the attributes, or 0."""
+
+        def read(name: str) -> _ScoredThings:
+            having = self.index.things([name], "attribute")
+            return _ScoredThings((self.index.first_thing[having.photo] + having.slot).astype(np.int32), having.score)
+
+        best = np.zeros(len(found.thing), np.float32)
+        for name in names:
+            having = self.index.cached(("having", name), partial(read, name))
+            every = np.zeros(self.index.first_thing[-1], np.float32)
+            every[having.thing] = having.score
+            np.maximum(best, every.take(found.thing), out=best)
+        return best
 
     def identified(self, named: FieldIn) -> Positions:
         """The things that are one of these individuals."""

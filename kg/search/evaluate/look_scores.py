@@ -6,6 +6,9 @@
 from __future__ import annotations
 
 import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,6 +95,22 @@ class LookScorer:
         """Why some photos, or all, could not be compared."""
         self.failed = False
         """A score was asked for and the encoder failed, so whatever was worked out from it must not be kept."""
+
+    @contextmanager
+    def encoding(self, text: str | None) -> Iterator[None]:
+        """Encodes a text on another core meanwhile."""
+
+        def encode(encoder: TextEncoder, text: str) -> None:
+            with suppress(TriptychError):  # Whatever needs the vector will meet it again.
+                self._vector(encoder, text)
+
+        if self._encoder is None or text is None or not self._index.size:
+            yield
+            return
+        thread = threading.Thread(target=encode, args=(self._encoder, text), daemon=True)
+        thread.start()
+        yield
+        thread.join()
 
     def cosines(self, text: str, noun: str = "") -> Scores | None:
         """None without a working encoder."""

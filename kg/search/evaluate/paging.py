@@ -17,6 +17,7 @@ Keys = NDArray[np.int64]
 
 A photo whose key is below 0 is in no page.
 """
+_GROUPS_A_KEY = 16
 
 
 def order(matcher: Matcher, query: Query, odds: Scores | None, sort: Sort) -> Keys:
@@ -58,9 +59,11 @@ def page(keys: Keys, offset: int, limit: int) -> Positions:
     end = min(offset + limit, int(np.count_nonzero(keys >= 0)))
     if offset >= end:
         return np.empty(0, np.intp)
-    leading = np.argpartition(-keys, end - 1)[:end]
-    found = leading[np.argpartition(-keys[leading], offset)[offset:]]
-    return found[np.argsort(-keys[found])]
+    # The best of every so many show how high the page's keys are at least, which spares ordering the rest.
+    stride = max(1, len(keys) // (_GROUPS_A_KEY * end))
+    bests = keys[: len(keys) // stride * stride].reshape(stride, -1).max(axis=0)
+    leading = np.flatnonzero(keys >= np.partition(bests, -end)[-end])
+    return leading[np.argsort(-keys[leading])[offset:end]]
 
 
 def _listed_once(index: IndexReader, keys: Keys) -> Keys:
@@ -72,8 +75,8 @@ def _listed_once(index: IndexReader, keys: Keys) -> Keys:
 
 def _graded(scores: Scores) -> NDArray[np.int64]:
     """In the same order, in 28 bits."""
-    return ((np.clip(scores, -127, 127).astype(np.float64) + 128) * 2**20).astype(np.int64)
+    return (np.clip(scores, -127, 127) * np.float32(2**20)).astype(np.int64) + 2**27
 
 
 def _untied(index: IndexReader, keys: NDArray[np.int64]) -> Keys:
-    return keys << 26 | len(keys) - 1 - index.file_ranks()
+    return (keys + 1 << 26) - 1 - index.file_ranks()

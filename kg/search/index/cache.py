@@ -18,7 +18,8 @@ _TIERS = ((1, 300), (4.5, 400), (math.inf, 1200))
 Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets of
 photos that every facet needs and the lists of things and edges that are slow to load.
 """
-_FEWEST_PHOTOS = 30_000
+_FEWEST_PHOTOS, _MOST_PHOTOS = 30_000, 600_000
+"""The cache is no smaller, and no larger, than for so many."""
 _OVERHEAD_BYTES = 4096
 
 
@@ -42,7 +43,8 @@ class ResultCache:
 
     def __init__(self, photos: int) -> None:
         photos = max(photos, _FEWEST_PHOTOS)
-        self._tiers = [(largest * photos, LRUCache[Hashable, Any](size * photos, _size_of)) for largest, size in _TIERS]
+        room = min(photos, _MOST_PHOTOS)
+        self._tiers = [(largest * photos, LRUCache[Hashable, Any](size * room, _size_of)) for largest, size in _TIERS]
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:

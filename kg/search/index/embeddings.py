@@ -37,5 +37,5 @@ class Embeddings:
         return self._levels[row] * self._steps[row]
 
     def cosines(self, single: Embeddings) -> NDArray[np.float32]:
-        products = np.asarray(simsimd.cdist(single._levels, self._levels, "dot"), np.float32)[0]
+        products = np.asarray(simsimd.cdist(single._levels, self._levels, "dot", out_dtype="float32"))[0]
         return products * self._steps * single._steps

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.search.index.postings import Mask, Positions
+from kg.search.index.postings import Bits, Mask, Positions, unpacked
 
 
 class FrameRuns:
@@ -19,6 +19,7 @@ class FrameRuns:
         """For each position, the first of its photo."""
         self._in_runs = np.flatnonzero((frames > 0) | (np.append(frames[1:], 0) > 0)[: len(frames)])
         self._starts = np.flatnonzero(frames[self._in_runs] == 0)
+        self._videos = self.firsts[self._in_runs].astype(np.int32)
 
     def __bool__(self) -> bool:
         return bool(len(self._starts))
@@ -34,11 +35,15 @@ class FrameRuns:
 
     def count(self, mask: Mask) -> int:
         """The photos that have a position in the mask."""
-        total = int(np.count_nonzero(mask))
-        if not self:
-            return total
-        frames = mask.take(self._in_runs)
-        return total - int(np.count_nonzero(frames) - np.count_nonzero(np.logical_or.reduceat(frames, self._starts)))
+        return int(np.count_nonzero(mask)) - (self._surplus(mask) if self else 0)
+
+    def surplus(self, bits: Bits) -> int:
+        """How many of these positions are of a video that an earlier one is of too."""
+        return self._surplus(unpacked(bits, len(self.firsts))) if self else 0
+
+    def _surplus(self, mask: Mask) -> int:
+        videos = self._videos.compress(mask.take(self._in_runs))
+        return int(np.count_nonzero(videos[1:] == videos[:-1]))
 
     def count_sorted(self, positions: Positions) -> int:
         """The photos that these positions are of. They may repeat."""

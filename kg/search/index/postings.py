@@ -10,6 +10,18 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float32]
 Positions = NDArray[np.intp]
+Bits = NDArray[np.uint64]
+"""A mask, with 64 photos in each number."""
+
+
+def packed(mask: Mask) -> Bits:
+    bits = np.zeros(-(-len(mask) // 64) * 8, np.uint8)
+    bits[: -(-len(mask) // 8)] = np.packbits(mask)
+    return bits.view(np.uint64)
+
+
+def unpacked(bits: Bits, size: int) -> Mask:
+    return np.unpackbits(bits.view(np.uint8), count=size).view(bool)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from threading import Lock
 from typing import assert_never
 
 import msgspec
+from cachetools import LRUCache, cached
 
 from kg.model.fields import SEARCH_FIELDS
 from kg.search.english.labels import date_parts
@@ -67,6 +69,12 @@ def to_json(query: Query) -> Tree:
     return msgspec.to_builtins(QueryJson(where, verbatim, query.look))
 
 
+@cached(LRUCache(2048), key=id, lock=Lock())
+def _remembered(condition: Condition) -> tuple[Condition, ConditionJson]:
+    """Each facet's tree repeats the search's own parts. Equal ones may be worded apart, so they go by identity."""
+    return condition, _written(condition)
+
+
 def _written(condition: Condition) -> ConditionJson:
     match condition:
         case Shows(entity):
@@ -97,7 +105,7 @@ def _written(condition: Condition) -> ConditionJson:
         case Not(part):
             return NotJson(_written(part))
         case And(parts):
-            return AndJson(list(map(_written, parts)))
+            return AndJson([_remembered(part)[1] for part in parts])
         case Or(parts, name):
             return OrJson(list(map(_written, parts)), name)
     assert_never(condition)

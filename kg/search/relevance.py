@@ -1,0 +1,42 @@
+"""Gathers what a query's photos are ranked by, and lists its matches."""
+
+from __future__ import annotations
+
+from typing import get_args
+
+from kg.search.context import SearchContext
+from kg.search.english.describe import look_from
+from kg.search.errors import SearchError
+from kg.search.evaluate import paging, ranking
+from kg.search.evaluate.probabilities import Likelihood
+from kg.search.index.postings import Positions, Scores
+from kg.search.query import Query, all_of, is_visual, looks_in, wanted, weighed_in
+from kg.search.results import Sort
+from kg.search.weighing import is_brief
+
+
+def relevance(context: SearchContext, query: Query) -> Scores | None:
+    """None where the query says nothing of how a photo looks."""
+    look = look_from(query, context.names) if query.look is None else query.look
+    if not look:
+        return None
+    scorer, whole = context.matcher.looks, weighed_in(query.condition)
+    leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
+    seen = all_of(filter(is_visual, wanted(query.condition)))
+    if whole and is_brief(whole):  # Its few facts order the photos better than its look does.
+        return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, scorer.cosines(whole.look.text)))
+    # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
+    look = "" if whole else next((one.text for one in looks_in(seen)), look)
+    cosine = scorer.cosines(look) if look else None
+    whole_look = scorer.scores(whole.look.text) if whole else None
+    return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
+
+
+def every_match(context: SearchContext, query: Query, odds: Scores | None, sort: Sort) -> Positions:
+    check_sort(sort)
+    return paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
+
+
+def check_sort(sort: Sort) -> None:
+    if sort not in get_args(Sort):
+        raise SearchError(f"Photos can be sorted by: {', '.join(get_args(Sort))}.")
