@@ -128,8 +128,8 @@ class _Transformer(_Graph):
         mixed = self.node("MultiHeadAttention", query, key, value, num_heads=_HEADS, domain="com.microsoft")
         x = self.node("Add", x, self._linear(self._scaled(mixed), f"{name}.self_attn.out_proj"))
         wide = self._linear(self._scaled(self._norm(x, f"{name}.layer_norm2")), f"{name}.mlp.fc1")
-        wide = self._scaled(self.node("Gelu", wide, approximate="tanh"))
-        return self.node("Add", x, self._linear(wide, f"{name}.mlp.fc2"))
+        active = self._scaled(self.node("FastGelu", wide, domain="com.microsoft"))
+        return self.node("Add", x, self._linear(active, f"{name}.mlp.fc2"))
 
     def _norm(self, x: str, name: str) -> str:
         return self.node("LayerNormalization", x, *map(self.constant, self._weight_and_bias(name)), epsilon=1e-6)

@@ -11,6 +11,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode, QueryTriples, RdfFormat, Store, parse
 
 from kg.atomic_files import sync_files
+from kg.priority import lower_threads_named
 from kg.storage.snapshots import open_published
 from ontology.ntriples import Triple, as_lines
 
@@ -33,6 +34,7 @@ class GraphBuffer:
         elif base:
             shutil.copytree(base, path, copy_function=shutil.copyfile)
         self._store = Store(path)
+        lower_threads_named("rocksdb:low")  # It starts merging files as soon as it opens.
         # As text, which takes a fraction of the memory of tuples, and none of the garbage collector's time.
         self._replacements: dict[str, str] = {}
         self._whole: set[str] = set()

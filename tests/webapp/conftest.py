@@ -12,7 +12,7 @@ from tests.webapp.library import build, open_library
 from webapp.access.sign_in import AccessPolicy
 from webapp.app import create_app
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")
@@ -79,7 +79,7 @@ def start_server():
 def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not program:
-        pytest.skip("needs Chromium on PATH (on Debian: apt install chromium)")
+        pytest.skip("needs Chromium on PATH (on Debian: apt install chromium-headless-shell)")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=20_000)

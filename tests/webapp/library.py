@@ -13,6 +13,7 @@ from kg.layout import Layout
 from kg.model.analysis import Thing
 from kg.model.metadata import Place
 from kg.model.photo import File
+from kg.search.english import dictionary
 from tests.scenes import ADDO, ASIA, SEOUL, make_scene, unit_vector, write_library
 from triptych import Library
 
@@ -83,6 +84,7 @@ def build(folder, sample_photos):
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
+    dictionary.load = lambda: None  # Dozens of servers start, and few meet a word that needs it.
     root, token, host, port = sys.argv[1:]
     with open_library(root) as served:
         served.serve(host=host, port=int(port), token=token or None, on_ready=lambda url: print(url, flush=True))

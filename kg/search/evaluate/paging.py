@@ -79,4 +79,4 @@ def _graded(scores: Scores) -> NDArray[np.int64]:
 
 
 def _untied(index: IndexReader, keys: NDArray[np.int64]) -> Keys:
-    return (keys + 1 << 26) - 1 - index.file_ranks()
+    return np.subtract(keys << 26 | 2**26 - 1, index.file_ranks())
