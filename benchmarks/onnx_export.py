@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from ingest.models.onnx_runtime import onnxruntime
 
 INPUT = "pixels"
 
@@ -26,17 +27,8 @@ def export(function: Callable[..., Any], example: np.ndarray, path: Path) -> Pat
     return path
 
 
-def onnxruntime() -> Any:
-    # It uploads usage data unless this is set before it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime
-
-
 def load(path: Path, threads: int) -> Callable[[np.ndarray], list[np.ndarray]]:
-    options = onnxruntime().SessionOptions()
+    options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime().InferenceSession(path, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     return lambda pixels: session.run(None, {INPUT: pixels})

@@ -33,6 +33,7 @@ from ingest.models.backbones.layers import Layer, quantise_weight, smoothing_fac
 from ingest.models.backbones.networks import RANGES_FILE, Networks
 from ingest.models.backbones.pretrained_weights import PretrainedWeights
 from ingest.models.backbones.siglip import AttentionPool, PatchEncoder, Tower
+from ingest.models.onnx_runtime import onnxruntime
 from ingest.models.pretrained import SIGLIP, ModelStore
 from ingest.models.scene_graph import geometry
 
@@ -42,7 +43,6 @@ _SHAPE = (640, 480)
 
 
 def quantiser() -> Any:
-    onnx_export.onnxruntime()
     from onnxruntime import quantization
 
     return quantization
@@ -50,10 +50,10 @@ def quantiser() -> Any:
 
 def exported(network: Callable[..., Any], example: np.ndarray, path: Path) -> Path:
     """With its constants folded into weights, since the quantiser leaves any others in floats."""
-    options = onnx_export.onnxruntime().SessionOptions()
-    options.graph_optimization_level = onnx_export.onnxruntime().GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded := path.with_suffix(".folded.onnx"))
-    onnx_export.onnxruntime().InferenceSession(onnx_export.export(network, example, path), options)
+    onnxruntime.InferenceSession(onnx_export.export(network, example, path), options)
     return folded
 
 

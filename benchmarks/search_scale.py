@@ -1,6 +1,6 @@
 """Search speed, disk and reasoning rate, on a synthetic library.
 
-python -m benchmarks.search_scale FOLDER [--photos 100000] [--pages-only]
+python -m benchmarks.search_scale FOLDER [--photos 100000] [--pages-only] [--sentences 280]
 
 FOLDER is filled up to that many photos, or used as it is. Whatever writes works on a copy beside it.
 """
@@ -8,6 +8,7 @@ FOLDER is filled up to that many photos, or used as it is. Whatever writes works
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import time
 from collections import Counter
@@ -28,13 +29,13 @@ from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import TextEncoder, Vector
 from kg.reader import Reader
 from kg.search.searcher import Searcher
-from kg.sparql.console import Console
+from kg.sparql.console import Console, examples
 from kg.sparql.errors import LimitExceeded
 from kg.sparql.sandbox import Limits
 from kg.writer import Writer
 
-_SPARQL_SECONDS = 60
-_REASONING_SECONDS = 20
+_SPARQL_SECONDS = 90
+_REASONING_SECONDS = 10
 _RULE = 'CONSTRUCT { ?photo tr:tag "animals" } WHERE { ?photo tr:depicts [ a tr:Animal ] }'
 
 
@@ -72,28 +73,31 @@ def _print_by_kind(times: list[tuple[str, float]]) -> None:
         print(f"  {kind}: {spread([taken for its, taken in times if its == kind])}")
 
 
-def measure_new_sentences(reader: Reader) -> None:
+def measure_new_sentences(reader: Reader, count: int) -> None:
     """Only the pages that ran the text model count: sentences that differ in their filters share an embedding."""
     encoder, pages = _CountingEncoder(), list[tuple[str, float, int]]()
     searcher = Searcher(reader, encoder)
     searcher.warm_up()
-    for kind, text in sentences(280, seed=2):
+    for kind, text in sentences(count, seed=2):
         before, taken = encoder.runs, milliseconds(lambda text: searcher.search(text, PAGE, facets=True), text)
         pages += [(kind, taken, encoder.runs - before)] * (encoder.runs > before)
     print(f"With a new sentence to encode: {spread([taken for _, taken, _ in pages])}")
     _print_by_kind([(kind, taken) for kind, taken, _ in pages])
     print(f"  pages by runs of the text model: {dict(sorted(Counter(runs for *_, runs in pages).items()))}")
+    print(f"  resident memory: {psutil.Process().memory_info().rss / 1e6:,.0f} MB")
 
 
-def measure_pages(reader: Reader, with_sparql: bool) -> None:
-    mix = sentences(280, seed=1)
+def measure_pages(reader: Reader, count: int, with_sparql: bool) -> None:
+    mix = sentences(count, seed=1)
     times = _page_times(reader, _InstantEncoder(), mix)
     print(f"A page of {PAGE} with facets, text encoding aside: {spread(times)}")
     _print_by_kind([(kind, taken) for (kind, _), taken in zip(mix, times, strict=True)])
     print(f"  resident memory: {psutil.Process().memory_info().rss / 1e6:,.0f} MB")
     if with_sparql:
         measure_sparql(reader, mix, times)
-    measure_new_sentences(reader)
+    gc.unfreeze()
+    gc.collect()  # The first searcher's memory is not the second's.
+    measure_new_sentences(reader, count)
 
 
 def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[float]) -> None:
@@ -114,6 +118,9 @@ def measure_sparql(reader: Reader, mix: list[tuple[str, str]], page_times: list[
                 break
     ratio = np.percentile(times, 95) / np.percentile(page_times[: len(times)], 95)
     print(f"Plain SPARQL: {spread(times)}, {ratio:,.0f} times the page's p95; {stopped} met the console's limits")
+    with reader.view() as view:
+        each = {one.name: milliseconds(console.run, view.snapshot, one.query) - start_up for one in examples()}
+    print(f"The console's examples: {spread(list(each.values()))}; {max(each, key=each.__getitem__)} is the slowest")
 
 
 def measure_disk(root: Path, photos: int) -> None:
@@ -147,15 +154,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=0)
+    parser.add_argument("--sentences", type=int, default=280)
     parser.add_argument("--pages-only", action="store_true", help="skip the disk, plain SPARQL and reasoning")
     options = parser.parse_args()
     root = options.folder.absolute()
     if options.photos:
         fill(root, options.photos)
+    start = time.perf_counter()
     with Reader(root) as reader:
-        photos = Searcher(reader).search("", 0).photos
-        print(f"{photos:,} photos, {os.cpu_count()} cores")
-        measure_pages(reader, with_sparql=not options.pages_only)
+        photos = Searcher(reader).search("", PAGE, facets=True).photos
+        print(f"{photos:,} photos, {os.cpu_count()} cores; the first page took {time.perf_counter() - start:.1f} s")
+        measure_pages(reader, options.sentences, with_sparql=not options.pages_only)
     if not options.pages_only:
         measure_disk(root, photos)
         with scratch_copy(root) as copy:

@@ -23,6 +23,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
+
 from benchmarks.sentences import PAGE, sentences
 from benchmarks.synthetic_library import scratch_copy
 from benchmarks.synthetic_photos import SyntheticPhotos
@@ -106,6 +108,10 @@ def main() -> None:
             print(f"  to its photos and facets: {time.perf_counter() - start:.2f} s")
             _get(address, "api/search", q="a dog")
             print(f"  to the first sentence, which waits for the text model: {time.perf_counter() - start:.2f} s")
+            for _, text in sentences(7, seed=1):
+                _get(address, "api/search", q=text, limit=PAGE, facets=1)
+            resident = sum(child.memory_info().rss for child in psutil.Process().children())
+            print(f"The app's resident memory after a few sentences: {resident / 1e6:,.0f} MB")
             with _clients(address, "an ingest"):
                 subprocess.run(
                     [*_TRIPTYCH, "ingest", options.photos, "--library", root], check=True, capture_output=True

@@ -10,6 +10,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
+from kg.priority import lower_this_thread
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Heartbeat = Callable[[], None]
@@ -39,8 +41,12 @@ def in_threads(
             heartbeat()
         return item, future.result()
 
+    def begin() -> None:
+        _this_thread.ended = ended
+        lower_this_thread()  # Searches come first.
+
     ended = threading.Event()
-    pool = ThreadPoolExecutor(threads, "ingest", initializer=lambda: setattr(_this_thread, "ended", ended))
+    pool = ThreadPoolExecutor(threads, "ingest", initializer=begin)
     try:
         for item in items:
             pending.append((item, pool.submit(function, item)))
