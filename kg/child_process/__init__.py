@@ -61,10 +61,11 @@ class ChildProcess:
         seconds: float | None = None,
         megabytes: int | None = None,
         cancel: Callable[[], bool] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Result:
         """Returns or raises what `function` does. It must be importable, and what passes to and fro picklable.
 
-        `megabytes` limits the child's resident memory.
+        `megabytes` limits the child's resident memory. `meanwhile` runs here, once the child has its work.
         """
         child = self._child or self._start()
         try:
@@ -72,6 +73,7 @@ class ChildProcess:
             with contextlib.suppress(OSError):  # EPIPE, or EINVAL on Windows. A dead child is reported by its reader.
                 pickle.dump((seconds, function, arguments), child.stdin)
                 child.stdin.flush()
+            meanwhile()
             succeeded, outcome = self._await_reply(child, seconds, megabytes, cancel)
         except BaseException:
             self.close()

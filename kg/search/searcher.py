@@ -272,9 +272,11 @@ class Searcher:
     def warm_up(self) -> None:
         """Loads what the first searches would otherwise wait for, the text encoder included."""
         self.search("", facets=True)
-        self.class_counts()
+        with self._context() as context:
+            context.matcher.looks.cosines("a photo")
         dictionary.load()
         world_place("")
+        self.class_counts()
         for sentence in ("a person", *(option.query for option in self.suggestions())):
             self.search(sentence, facets=True)
         gc.collect()

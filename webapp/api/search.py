@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, get_args
 
 import msgspec
@@ -12,6 +15,8 @@ from webapp.api.parameters import body, flag, one_of, whole_number
 from webapp.services import services
 
 MOST_RESULTS = 1000
+_LONGEST_WAIT_SECONDS = 3
+_turns = threading.Semaphore(3)
 
 routes = Blueprint("search", __name__, url_prefix="/api")
 
@@ -21,7 +26,19 @@ def asked() -> str | Tree:
     return body() if request.method == "POST" else request.args.get("q", "")
 
 
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Many searches at once spend their time handing the GIL around. One that waits too long goes ahead anyway."""
+    has_turn = _turns.acquire(timeout=_LONGEST_WAIT_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turns.release()
+
+
 @routes.route("/search", methods=["GET", "POST"])
+@_in_turn()
 def search() -> dict[str, Any]:
     found = services().searcher.search(
         asked(),

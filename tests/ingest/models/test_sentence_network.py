@@ -3,17 +3,18 @@ import sys
 
 import numpy as np
 
-from ingest.models import sentence_network
-from ingest.models.pretrained import ModelStore
+from ingest.models.onnx_runtime import session_of
+from ingest.models.pretrained import SIGLIP, ModelStore
+from ingest.models.sentence_graph import Transformer
 from ingest.models.sentence_network import SentenceNetwork
-from ingest.models.text_encoder import SiglipTextEncoder
 
 
-def test_the_weights_for_a_cpu_without_vnni_give_nearly_the_same_vectors(monkeypatch):
+def test_the_weights_for_a_cpu_without_vnni_give_nearly_the_same_vectors():
     texts = ["pug", "hund am strand", "", "a boy eating a donut with pink sprinkles " * 20]
-    usual = list(map(SiglipTextEncoder().encode, texts))
-    monkeypatch.setattr(sentence_network, "_weight_limit", lambda: 63)
-    assert np.vecdot(usual, list(map(SentenceNetwork(ModelStore()), texts))).min() > 0.999
+    network = SentenceNetwork(ModelStore())
+    usual = list(map(network, texts))
+    network._session = session_of(Transformer(ModelStore().file(SIGLIP), 64, 63).model())
+    assert np.vecdot(usual, list(map(network, texts))).min() > 0.999
 
 
 def test_a_sentence_is_encoded_without_torch():
