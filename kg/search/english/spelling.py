@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +22,7 @@ from kg.search.english.world_places import countries
 from kg.search.text import POSSESSIVE
 from ontology.english import singulars, with_s
 
+_BEFORE_ENDING = re.compile("(.)(?=(?:ing|ed)$)")
 _SHORTEST = 3
 _SHORTEST_FOR_TWO_EDITS = 7
 _SHORT = 5
@@ -78,7 +80,7 @@ def typos_in(phrases: list[Phrase], names: Names, trace: list[str]) -> list[Typo
     """Only words that have been given no sense are looked at."""
     known = _known_words(names.lexicon)
     loose = (phrase for phrase in phrases if phrase.role == "loose" and not (phrase.final or phrase.as_typed))
-    unknown = [phrase for phrase in loose if phrase.key not in known and _is_unknown(phrase.key, names)]
+    unknown = [phrase for phrase in loose if not _is_known(phrase.key, known) and _is_unknown(phrase.key, names)]
     guesses = [(phrase, guess) for phrase in unknown if (guess := _nearest(phrase, names))]
     if not guesses or _is_another_language(phrases, unknown, known):
         return []
@@ -111,6 +113,14 @@ def _known_words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(word for phrase in phrases for word in phrase.split())
 
 
+def _is_known(word: str, known: frozenset[str]) -> bool:
+    """Verb forms are generated with and without a doubled letter, so the list has "runing" beside "running"."""
+    doubled = _BEFORE_ENDING.sub(r"\1\1", word)
+    return word in known and not (
+        doubled != word and doubled in known and frequency(doubled) - frequency(word) >= _TYPO_GAP
+    )
+
+
 def _is_unknown(word: str, names: Names) -> bool:
     if len(word) < _SHORTEST or not word.isalpha() or is_english(word):
         return False
@@ -130,7 +140,7 @@ def _nearest(phrase: Phrase, names: Names) -> Guess | None:
         most = 1 + (len(word) >= _SHORTEST_FOR_TWO_EDITS)
         for meant, edits, _ in process.extract_iter(word, words, scorer=OSA.distance, score_cutoff=most):
             # A generated form such as "siting" is known, but need be no word.
-            if len(meant) >= _SHORTEST and (usage := max(frequency(meant), _OWN_NAME * own)) > _RARE:
+            if edits and len(meant) >= _SHORTEST and (usage := max(frequency(meant), _OWN_NAME * own)) > _RARE:
                 same_sound = meant.replace("ph", "f") == word
                 yield Guess(word, meant, 1 if same_sound else int(edits), usage, capital and not own)
 

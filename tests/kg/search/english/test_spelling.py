@@ -23,6 +23,8 @@ from tests.scenes import make_scene, write_library
         ("womna's hat, not in zuirch", "woman's hat, not in Zürich"),
         ("man riding an elefant", "man riding an elephant"),
         ("at laest two dogs", "at least two dogs"),
+        ("dog runing", "dog running"),
+        ("a swiming boy", "a swimming boy"),
     ],
 )
 def test_a_typo_is_searched_as_the_word_meant(searcher, typed, meant):
@@ -47,6 +49,7 @@ def test_a_typo_is_searched_as_the_word_meant(searcher, typed, meant):
         '"wihtout"',
         "word:hrose keyword:poeple",
         "img4 x9z",
+        "a traveling man shoveling",
     ],
 )
 def test_a_real_word_or_a_forced_one_is_left(searcher, typed):
