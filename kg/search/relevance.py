@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
+import numpy as np
+
+from kg.model.collections import Mark
+from kg.search.collections import asks_for_hidden
 from kg.search.context import SearchContext
 from kg.search.english.describe import look_from
 from kg.search.errors import SearchError
 from kg.search.evaluate import paging, ranking
 from kg.search.evaluate.probabilities import Likelihood
+from kg.search.index.collections import as_numbers
 from kg.search.index.postings import Positions, Scores
 from kg.search.query import Query, all_of, is_visual, looks_in, wanted, weighed_in
 from kg.search.results import Sort
 from kg.search.weighing import is_brief
+
+if TYPE_CHECKING:
+    from kg.reader import View
 
 
 def relevance(context: SearchContext, query: Query) -> Scores | None:
@@ -32,9 +40,14 @@ def relevance(context: SearchContext, query: Query) -> Scores | None:
     return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
 
 
-def every_match(context: SearchContext, query: Query, odds: Scores | None, sort: Sort) -> Positions:
+def every_match(context: SearchContext, view: View, query: Query, odds: Scores | None, sort: Sort) -> Positions:
+    """The index may be a moment behind the record, and a photo that was just hidden must not be handed on."""
     check_sort(sort)
-    return paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
+    found = paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
+    if asks_for_hidden(query.condition):
+        return found
+    hidden = as_numbers(view.records.collections.marked(Mark.HIDDEN).photos)
+    return found[~np.isin(context.index.collections.ids[found], hidden)]
 
 
 def check_sort(sort: Sort) -> None:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from kg.errors import NotFound
-from kg.model.collections import Mark
 from kg.model.named_individuals import NamedIndividual, NameSuggestion
 from kg.model.photo_graph import photo_iri
 from kg.protocols import Embedding, TextEncoder
@@ -20,7 +19,7 @@ from kg.search.assist import albums, builder, completion, maps, people
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
 from kg.search.assist.suggestions import suggest
-from kg.search.collections import asks_for_hidden, built_in
+from kg.search.collections import built_in
 from kg.search.context import SearchContext
 from kg.search.edits import parts_of
 from kg.search.english import dictionary
@@ -119,18 +118,16 @@ class Searcher:
         with self._reader.view() as view, self._context_of(view) as context:
             query = certain(context, asked)
             sort = ("relevance" if with_own_order(query) else "oldest") if sort is None else sort
-            positions = every_match(context, query, relevance(context, query) if sort == "relevance" else None, sort)
-            # The index may be a moment behind, and a photo that was just hidden must not be sent.
-            hidden = {} if asks_for_hidden(query.condition) else view.records.collections.marked(Mark.HIDDEN).photos
-            return [one for one in as_ids(context.index.collections.ids[positions]) if one not in hidden]
+            odds = relevance(context, query) if sort == "relevance" else None
+            return as_ids(context.index.collections.ids[every_match(context, view, query, odds, sort)])
 
     def matching_hits(self, asked: Asked, sort: Sort = "relevance") -> tuple[Hit, ...]:
         """The same photos as `matches`, each as a search lists it."""
-        with self._context() as context:
+        with self._reader.view() as view, self._context_of(view) as context:
             query = certain(context, asked)
             odds, matches = relevance(context, query), context.matcher.photos(query.matching)
             scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            return albums.marked_hits(context.index, every_match(context, query, odds, sort), matches, scores)
+            return albums.marked_hits(context.index, every_match(context, view, query, odds, sort), matches, scores)
 
     def extent(self, asked: Asked) -> maps.MapExtent:
         with self._context() as context:

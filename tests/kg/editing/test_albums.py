@@ -330,3 +330,4 @@ def test_a_photo_is_not_acted_on_once_hidden_even_if_searches_lag(own):
         own.hide(ids("fido"))
         assert own.search("dog").total == 3
         assert own.photo_ids(search="dog") == ids("rex copy")
+        assert [hit.id for hit in own.matches("dog", sort="oldest")] == ids("rex copy")
