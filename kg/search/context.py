@@ -51,10 +51,7 @@ class SearchContext:
     @property
     def has_loose_facts(self) -> bool:
         """Of some photo, or in the user's ontology."""
-        (kind, value), index = WITH_LOOSE_FACTS, self.of_all.index
-        return self.lexicon.has_individuals or index.cached(
-            kind, lambda: bool(len(index.postings(kind, [value]).photo))
-        )
+        return self.lexicon.has_individuals or self.of_all.index.has(WITH_LOOSE_FACTS)
 
     def scope_to(self, query: Query) -> None:
         self.matcher = self.of_all if asks_for_hidden(query.condition) else self._of_shown

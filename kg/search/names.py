@@ -99,11 +99,7 @@ class LibraryNames:
         return self._index.place(iri) or world_place_at(iri)
 
     def has_attribute(self, attribute: AttributeTerm) -> bool:
-        def compute() -> bool:
-            terms = (WITH_ATTRIBUTES, ("attribute", attribute.name))
-            return any(len(self._index.postings(kind, [value]).photo) for kind, value in terms)
-
-        return self._index.cached(("has attribute", attribute.name), compute)
+        return self._index.has(WITH_ATTRIBUTES) or self._index.has(("attribute", attribute.name))
 
     def is_other_name(self, key: str, person: str) -> bool:
         return person in self._other_names.get(key, ())

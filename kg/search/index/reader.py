@@ -205,6 +205,10 @@ class IndexReader:
         photo, score, _ = self._postings(kind, values)
         return Postings(photo, score)
 
+    def has(self, term: schema.Term) -> bool:
+        """Whether any photo has it."""
+        return self.cached(("has", term), lambda: bool(len(self.postings(term[0], [term[1]]).photo)))
+
     def things(self, values: Iterable[str], kind: str = "class") -> ThingPostings:
         photo, score, found = self._postings(kind, values)
         return ThingPostings(photo, score, slot=found["wide"].copy(), centre_x=found["narrow"].copy())
