@@ -116,7 +116,7 @@ def quantised_as_ours(encoder: PatchEncoder, backend: Backend) -> PatchEncoder:
     weights, ranges = PretrainedWeights(ModelStore().file(SIGLIP)), PretrainedWeights(RANGES_FILE)
     encoder, in_int8 = copy.copy(encoder), replace(backend, dtype=torch.float32, int8=True)
     with patch.object(siglip, "Int8Linear", exportable_int8_linear):
-        encoder.tower = Tower(weights, "vision_model", in_int8, dict(ranges))
+        encoder.tower = Tower(weights, in_int8, dict(ranges))
     return encoder
 
 

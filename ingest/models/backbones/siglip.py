@@ -25,13 +25,13 @@ _DENSE = (
 
 
 class Tower:
-    """The transformer that the image side and the text side each have a copy of."""
+    """The image side's transformer."""
 
-    def __init__(self, weights: Weights, side: str, backend: Backend, ranges: Weights) -> None:
+    def __init__(self, weights: Weights, backend: Backend, ranges: Weights) -> None:
         norm = partial(layer_norm, weights, backend=backend, eps=1e-6)
         self._blocks = [
             (block, norm(f"{block}.layer_norm1"), norm(f"{block}.layer_norm2"))
-            for block in (f"{side}.encoder.layers.{i}" for i in range(_LAYERS))
+            for block in (f"vision_model.encoder.layers.{i}" for i in range(_LAYERS))
         ]
         self.dense: dict[str, Layer] = {}
         """The linear layers, by the name of their input's int8 range. One without a range runs in floats."""
@@ -66,7 +66,7 @@ class PatchEncoder:
         kernel = weights[f"{name}.patch_embedding.weight"].permute(0, 2, 3, 1).flatten(1)
         self._embed = linear(kernel, weights[f"{name}.patch_embedding.bias"], backend)
         self._positions = weights[f"{name}.position_embedding.weight"].to(backend.device, backend.dtype)
-        self.tower = Tower(weights, "vision_model", backend, ranges)
+        self.tower = Tower(weights, backend, ranges)
         self._norm = layer_norm(weights, "vision_model.post_layernorm", backend, 1e-6)
 
     def __call__(self, pixels: Tensor) -> Tensor:
