@@ -20,7 +20,7 @@ from kg.migration.upgrade import prepare_record, remove_format1_files
 from kg.model.correction import batch_of, id_in_batch
 from kg.model.photo import File, PhotoRecord, in_order_shown
 from kg.protocols import TextEncoder
-from kg.storage.compaction import wait_for_merging
+from kg.storage.compaction import compact
 from kg.storage.dated_copies import keep_copy
 from kg.storage.erasure import erase_removed
 from kg.storage.indexer import Indexer
@@ -107,7 +107,7 @@ class Writer:
                 self._keep_copy()
                 if error is None:
                     self._erase_removed()
-                    self._let_store_merge()
+                    self._compact_graph()
 
     def put(self, records: Iterable[PhotoRecord]) -> None:
         """Adds or replaces photos. Each is whole or absent, keeps its corrections, and is safe on disk on return."""
@@ -271,17 +271,17 @@ class Writer:
                 raise
             _log.warning("Traces of pruned photos are not erased yet: %s", error)
 
-    def _let_store_merge(self) -> None:
+    def _compact_graph(self) -> None:
         """All is published by now, and corrections are applied meanwhile."""
 
-        def go_on() -> bool:
+        def is_cancelled() -> bool:
             self._apply_corrections()
-            return not self.in_a_hurry()
+            return self.in_a_hurry()
 
         with suppress(StorageError):  # A disk may be too full for it.
-            store = self.session.run(lambda indexer: indexer.transaction.unmerged_store())
-            if store and wait_for_merging(store, go_on):
-                self.session.run(lambda indexer: indexer.transaction.note_merged())
+            copy = self.session.run(lambda indexer: indexer.transaction.copy_to_compact())
+            if copy and (compacted := compact(copy, is_cancelled)):
+                self.session.run(lambda indexer: indexer.transaction.use_compacted(compacted))
                 self.publish()
 
     def _report_repair(self, progress: Progress) -> None:

@@ -8,11 +8,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-from pyoxigraph import NamedNode, QueryTriples, RdfFormat, Store, parse
+from pyoxigraph import NamedNode, QueryTriples, RdfFormat, Store
 
 from kg.atomic_files import sync_files
 from kg.priority import lower_threads_named
-from kg.storage.snapshots import open_published
+from kg.storage.graph_base import Base, Edit
+from kg.storage.snapshots import open_copy, sizes_in
 from ontology.ntriples import Triple, as_lines
 
 MOST_WAITING = 2000
@@ -21,19 +22,19 @@ _MOST_STORED_WAITING = 50
 """Graphs that the store has already. They are read back and compared while the next photos are built."""
 _MOST_TRIPLES = 100_000
 _LEAST_BULK_BYTES = 300_000
+"""Less is written as an edit. A base is kept until its edits come to as much, or about a hundred corrections."""
+_MOST_KEPT_SHARE = 0.1
 
 
 class GraphBuffer:
     """A copy of a snapshot that can be changed, and saved as the next one."""
 
-    def __init__(self, path: Path, base: Path | None) -> None:
+    def __init__(self, path: Path, base: Base | None) -> None:
         self._path = path
-        self._linking = _has_hard_links(path)
-        if base and self._linking:
-            open_published(base).backup(path)
-        elif base:
-            shutil.copytree(base, path, copy_function=shutil.copyfile)
-        self._store = Store(path)
+        self._linking = has_hard_links(path)
+        if base:
+            base.copy_to(path, linking=self._linking)
+        self._store = open_copy(path)
         lower_threads_named("rocksdb:low")  # It starts merging files as soon as it opens.
         # As text, which takes a fraction of the memory of tuples, and none of the garbage collector's time.
         self._replacements: dict[str, str] = {}
@@ -43,11 +44,17 @@ class GraphBuffer:
         self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
         self._loading: Future[None] | None = None
         self.graphs_written = 0
+        self._base, self._edits, self._edited_bytes = base, list(base.edits if base else ()), 0
+        self.is_bulk = base is None or not self._linking
+        """Whether it is saved as its own base, and stays open for RocksDB to merge. If not, save it only once."""
+        for edit in self._edits:
+            edit.apply(self._store)
 
     def close(self) -> None:
         self._loader.shutdown()
         self._loading = None
         vars(self).pop("_store", None)  # A store closes with its last reference, and a traceback may keep this object.
+        shutil.rmtree(self._path, ignore_errors=True)
 
     def replace(self, graph: str, triples: list[Triple], *, only_of_itself: bool = False) -> None:
         """`only_of_itself` promises that the change is all in triples whose subject is the graph's own name."""
@@ -59,22 +66,19 @@ class GraphBuffer:
             self._start_loading()
 
     def add(self, graph: str, triples: list[Triple]) -> None:
-        self._store.extend(parse(as_lines(triples, graph), RdfFormat.N_QUADS))
+        self._add([as_lines(triples, graph)])
 
     def change(self, graph: str, removed: Iterable[Triple], added: Iterable[Triple]) -> None:
         """For a graph that is too large to compare. A triple that is in both stays."""
         removed, added = iter(removed), iter(added)
         while some := list(islice(removed, _MOST_TRIPLES)):
-            self._store.update(f"DELETE DATA {{ GRAPH {graph} {{ {as_lines(some)} }} }}")
+            self._edit(Edit("update", f"DELETE DATA {{ GRAPH {graph} {{ {as_lines(some)} }} }}"))
         while some := list(islice(added, _MOST_TRIPLES)):
-            if len(some) < MOST_WAITING:
-                self.add(graph, some)
-            else:
-                self._store.bulk_load(as_lines(some, graph), RdfFormat.N_QUADS, lenient=True)
+            self.add(graph, some)
 
     def clear(self, graph: str) -> None:
         self._finish_loading()
-        self._store.remove_graph(NamedNode(graph[1:-1]))
+        self._drop(graph)
 
     def clear_all_but(self, prefix: str) -> None:
         """Leaves only the graphs whose IRIs start with it."""
@@ -87,11 +91,14 @@ class GraphBuffer:
         if len(self._descriptions) >= _MOST_TRIPLES:
             self._start_loading()
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, keep_base: bool = False) -> None:
+        """`keep_base` lets the edits grow beyond their usual limit."""
         self._start_loading()
         self._finish_loading()
         if self._linking:
             self._store.backup(path)
+            if self._base and not self.is_bulk and (keep_base or self._is_worth_keeping(self._base, path)):
+                self._base.keep_in(path, self._edits)
             return
         self._store.flush()
         del self._store  # An open store may be compacting its files.
@@ -99,16 +106,21 @@ class GraphBuffer:
         sync_files(path)
         self._store = Store(self._path)
 
+    def _is_worth_keeping(self, base: Base, snapshot: Path) -> bool:
+        """In a store so small that much of it was merged in this short time, writes never wait."""
+        few_edits = sum(len(edit.text) for edit in self._edits) < _LEAST_BULK_BYTES
+        return few_edits and base.bytes_missing_from(snapshot) < _MOST_KEPT_SHARE * sum(sizes_in(snapshot).values())
+
     def _start_loading(self) -> None:
         """Hands what waits to the loader's thread, so that the next photos need not wait for it."""
         self._finish_loading()
-        for graph, subject in self._descriptions:
-            for quad in list(
-                self._store.quads_for_pattern(NamedNode(subject[1:-1]), None, None, NamedNode(graph[1:-1]))
-            ):
-                self._store.remove(quad)
+        outdated = [
+            f"GRAPH {graph} {{ {quad.triple} }}"
+            for graph, subject in self._descriptions
+            for quad in self._store.quads_for_pattern(NamedNode(subject[1:-1]), None, None, NamedNode(graph[1:-1]))
+        ]
         described = "".join(self._descriptions.values())
-        self._loading = self._loader.submit(self._load, self._replacements, self._whole, described)
+        self._loading = self._loader.submit(self._load, self._replacements, self._whole, outdated, described)
         self.graphs_written += len(self._replacements)
         self._replacements, self._whole, self._descriptions, self._stored_waiting = {}, set(), {}, 0
 
@@ -117,26 +129,42 @@ class GraphBuffer:
         if loading:
             loading.result()
 
-    def _load(self, replacements: dict[str, str], whole: set[str], described: str) -> None:
+    def _load(self, replacements: dict[str, str], whole: set[str], removed: list[str], described: str) -> None:
         """It makes few calls to Oxigraph, since each gives up the GIL and must then wait for it."""
-        new, removed, added = [described], [], []
+        new, added = [described], []
         for graph, lines in replacements.items():
             if not self._holds(graph):
                 new.append(lines)
             elif not lines:
-                self._store.remove_graph(NamedNode(graph[1:-1]))
+                self._drop(graph)
             else:
                 gone, lacking = self._difference(graph, lines, whole=graph in whole)
                 removed += [f"GRAPH {graph} {{ {' . '.join(gone)} }}"] if gone else []
                 added += [f"{triple} {graph} .\n" for triple in lacking]
         if removed:  # First, since a literal may be stored in another spelling than it was given in.
-            self._store.update(f"DELETE DATA {{ {' '.join(removed)} }}")
+            self._edit(Edit("update", f"DELETE DATA {{ {' '.join(removed)} }}"))
         if added:
-            self._store.load("".join(added), RdfFormat.N_QUADS, lenient=True)
-        # A bulk load costs a quarter of a transaction, but adds a file to each of the store's tables, however small.
-        if text := b"".join(map(str.encode, new)):
-            load = self._store.load if len(text) < _LEAST_BULK_BYTES else self._store.bulk_load
-            load(text, RdfFormat.N_QUADS, lenient=True)
+            self._edit(Edit("load", "".join(added)))
+        self._add(new)
+
+    def _add(self, texts: list[str]) -> None:
+        """A bulk load costs a quarter of a transaction, but adds files to each of the store's tables, however small."""
+        if sum(map(len, texts)) >= _LEAST_BULK_BYTES:
+            self.is_bulk = True
+            self._store.bulk_load(b"".join(map(str.encode, texts)), RdfFormat.N_QUADS, lenient=True)
+        elif lines := "".join(texts):
+            self._edit(Edit("load", lines))
+
+    def _drop(self, graph: str) -> None:
+        self._edit(Edit("update", f"DROP SILENT GRAPH {graph}"))
+
+    def _edit(self, edit: Edit) -> None:
+        edit.apply(self._store)
+        self._edited_bytes += len(edit.text)
+        if self._edited_bytes >= _LEAST_BULK_BYTES:
+            self.is_bulk = True
+        if not self.is_bulk:
+            self._edits.append(edit)
 
     def _holds(self, graph: str) -> bool:
         return self._store.contains_named_graph(NamedNode(graph[1:-1]))
@@ -155,7 +183,7 @@ class GraphBuffer:
         return stored - wanted, wanted - stored
 
 
-def _has_hard_links(scratch: Path) -> bool:
+def has_hard_links(scratch: Path) -> bool:
     """FAT and exFAT have none, and RocksDB's backup fails there instead of copying."""
     file, link = scratch.with_suffix(".file"), scratch.with_suffix(".link")
     file.touch()

@@ -6,7 +6,7 @@ import contextlib
 import shutil
 import threading
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,6 +29,11 @@ def is_graph_damage(error: BaseException) -> bool:
 def snapshot_path(layout: Layout, checkpoint: Checkpoint) -> Path:
     """No two snapshots ever share a name, so a backup's folder never mixes their files."""
     return layout.graph / f"snapshot-{checkpoint.name}"
+
+
+def is_table(name: str) -> bool:
+    """Whether a store's file holds data. RocksDB never changes one in place, so a link is as good as a copy."""
+    return name.endswith(".sst")
 
 
 def sizes_in(snapshot: Path) -> dict[str, int]:
@@ -107,8 +112,20 @@ class Snapshot:
 
 
 def open_published(path: Path) -> Store:
-    try:
+    with _opening():
         return Store.read_only(str(path))
+
+
+def open_copy(path: Path) -> Store:
+    """For writing."""
+    with _opening():
+        return Store(path)
+
+
+@contextlib.contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
     except (OSError, RuntimeError) as error:
         if is_graph_damage(error) or isinstance(error, FileNotFoundError | RuntimeError):
             raise GraphDamaged(str(error)) from error

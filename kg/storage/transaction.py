@@ -7,7 +7,7 @@ record's log lists.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from kg.atomic_files import sync_folder
@@ -25,7 +25,8 @@ from kg.storage.catalogue import Catalogue, PhotoRow, close_index, delete_index
 from kg.storage.change_log import Checkpoint
 from kg.storage.collection_graph import store_collections
 from kg.storage.earlier_graph import EarlierGraph, earlier_graph
-from kg.storage.graph_buffer import GraphBuffer
+from kg.storage.graph_base import Base, base_of
+from kg.storage.graph_buffer import GraphBuffer, has_hard_links
 from kg.storage.individuals import IndividualsTable
 from kg.storage.record_store import RecordStore
 from kg.storage.serialisation import dump, load
@@ -48,7 +49,10 @@ class WriteTransaction:
         self._stale_places: KnowledgeBase | None = None
         self._earlier: EarlierGraph | None = None
         snapshots.remove_scratch(layout)
-        self._scratch = snapshots.scratch_path(layout)
+        self._buffer: GraphBuffer | None = None
+        self._has_published = False
+        self._compacting: str | None = None
+        """The name of the base of which a copy is being compacted."""
         self.catalogue = Catalogue(connect(layout.index, "rwc"))
         try:
             self.checkpoint = self._open_index(rebuild)
@@ -84,14 +88,25 @@ class WriteTransaction:
         snapshot = snapshots.snapshot_path(self.layout, checkpoint)
         return self.records.log.knows(checkpoint) and snapshots.is_whole(snapshot, self.catalogue.snapshot_files())
 
-    @cached_property
+    @property
     def _graph(self) -> GraphBuffer:
-        if self._earlier:
-            graph = GraphBuffer(self._scratch, snapshots.snapshot_path(self.layout, self._earlier.checkpoint))
-            graph.clear_all_but(photo_iri(""))
-            return graph
-        base = None if self.from_scratch else self.checkpoint
-        return GraphBuffer(self._scratch, snapshots.snapshot_path(self.layout, base) if base else None)
+        if self._buffer is None:
+            scratch = snapshots.scratch_path(self.layout)
+            if self._earlier:
+                self._buffer = GraphBuffer(scratch, self._base_of(self._earlier.checkpoint))
+                self._buffer.clear_all_but(photo_iri(""))
+            else:
+                self._buffer = GraphBuffer(scratch, None if self.from_scratch else self._base_of(self.checkpoint))
+        return self._buffer
+
+    def _base_of(self, checkpoint: Checkpoint | None) -> Base:
+        assert checkpoint
+        return base_of(snapshots.snapshot_path(self.layout, checkpoint))
+
+    def _close_graph(self) -> None:
+        buffer, self._buffer = self._buffer, None
+        if buffer:
+            buffer.close()
 
     def install(self, knowledge: KnowledgeBase) -> None:
         """Writes the shared graphs. Each photo is then outdated until it is stored again."""
@@ -163,7 +178,10 @@ class WriteTransaction:
         self.catalogue.db.execute("BEGIN")
         if published:
             self.checkpoint, self.unpublished, self._stale_places, self.from_scratch = published, 0, None, False
+            self._earlier, self._has_published = None, True
             self.records.log.trim(published)
+            if not self._graph.is_bulk:
+                self._close_graph()
             snapshots.remove_others(self.layout, published)
 
     def _save_snapshot(self, config: UserConfig) -> Checkpoint:
@@ -178,23 +196,34 @@ class WriteTransaction:
                 self.records.put_config(config)
             checkpoint = self.records.log.new_checkpoint(self.change)
         snapshot = snapshots.snapshot_path(self.layout, checkpoint)
-        self._graph.save(snapshot)
+        self._graph.save(snapshot, keep_base=self._compacting is not None)
         sync_folder(self.layout.graph)
         self.catalogue.set_published(checkpoint, snapshots.sizes_in(snapshot))
         return checkpoint
 
-    def unmerged_store(self) -> Path | None:
-        """The folder of the open store, if it should be given time to merge its files."""
-        if (graph := vars(self).get("_graph")) is None:
+    def copy_to_compact(self) -> Path | None:
+        """A copy of the published graph's base, if its files should be merged. Nothing may be unpublished."""
+        if not self._has_published:
             return None
         new_files = compaction.count_tables(self.catalogue.snapshot_files()) - (self.catalogue.get("merged_files") or 0)
-        is_due = graph.graphs_written >= compaction.MANY_PHOTOS or new_files > compaction.MOST_NEW_FILES
-        return self._scratch if is_due else None
+        graphs_written = self._buffer.graphs_written if self._buffer else 0
+        if graphs_written < compaction.MANY_PHOTOS and new_files <= compaction.MOST_NEW_FILES:
+            return None
+        self._close_graph()
+        base, copy = self._base_of(self.checkpoint), snapshots.scratch_path(self.layout)
+        base.copy_to(copy, linking=has_hard_links(copy))
+        self._compacting = base.name
+        return copy
 
-    def note_merged(self) -> None:
-        """The next publish then saves the merged files."""
-        self.catalogue.set("merged_files", compaction.count_tables([path.name for path in self._scratch.glob("*")]))
-        self.unpublished += 1
+    def use_compacted(self, store: Path) -> None:
+        """Makes it the base of the next snapshot, unless the base that it was copied from has been replaced."""
+        base, copied, self._compacting = self._base_of(self.checkpoint), self._compacting, None
+        if base.name == copied:
+            compacted = replace(base_of(store), edits=base.edits)
+            self._close_graph()
+            self._buffer = GraphBuffer(snapshots.scratch_path(self.layout), compacted)
+            self.catalogue.set("merged_files", compaction.count_tables(compacted.files))
+            self.unpublished += 1
 
     def compact_index(self) -> bool:
         """Writes the published index anew and empties its log. False if a reader stayed on an older state."""
@@ -208,8 +237,7 @@ class WriteTransaction:
     def close(self) -> None:
         """Drops what is unpublished."""
         close_index(self.layout, self.catalogue.db)
-        if graph := vars(self).pop("_graph", None):
-            graph.close()
+        self._close_graph()
         snapshots.remove_scratch(self.layout)
 
 

@@ -79,7 +79,7 @@ def test_after_kill_9_the_library_opens_and_nothing_that_was_put_is_lost(library
 def test_a_full_disk_is_named_and_the_next_run_finishes(tmp_path, monkeypatch, owner, step, error):
     library = write_library(tmp_path / "library", SCENES[:1])
 
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     with monkeypatch.context() as patch, pytest.raises(StorageError, match="disk is full"), Writer(library) as writer:

@@ -6,6 +6,7 @@ from pyoxigraph import Store
 from kg.editor import Editor
 from kg.reader import Reader
 from kg.storage import graph_buffer, shared_building
+from kg.storage.graph_base import base_of
 from kg.storage.graph_buffer import GraphBuffer
 from kg.writer import Writer
 from ontology.namespaces import XSD
@@ -32,7 +33,10 @@ def saved(buffer, path):
 def test_any_run_of_replacements_leaves_what_the_last_of_each_gave(tmp_path):
     rng, last = random.Random(0), {}
     changed, fresh = GraphBuffer(tmp_path / "changed", None), GraphBuffer(tmp_path / "fresh", None)
-    for _ in range(200):
+    for step in range(200):
+        if step % 20 == 19:  # The next buffer starts from the base, and makes the edits again.
+            saved(changed, snapshot := tmp_path / str(step))
+            changed = GraphBuffer(tmp_path / "changed", base_of(snapshot))
         graph, only_of_itself = rng.choice(GRAPHS), rng.random() < 0.5
         triples = [(s, "<urn:p>", o) for s in (graph, "<urn:thing>") for o in rng.sample(OBJECTS, rng.randrange(6))]
         if only_of_itself:
