@@ -30,6 +30,7 @@ from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
 from kg.search.evaluate import explain_match, paging, ranking
 from kg.search.evaluate.collections import settled, with_own_order
+from kg.search.evaluate.console_scores import console_scores
 from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
 from kg.search.evaluate.to_sparql import SpecialCases, to_sparql
 from kg.search.index.collections import as_ids
@@ -39,7 +40,7 @@ from kg.search.query_json import to_json
 from kg.search.relevance import check_sort, every_match, relevance
 from kg.search.results import Album, Builder, Evidence, Hit, Marks, Option, Results, Sort, Tree
 from kg.search.understanding import Asked, as_meant, certain, understood, without_typos
-from kg.sparql.looks import LookText
+from kg.sparql.looks import LookScores, LookText
 
 if TYPE_CHECKING:
     from kg.reader import Reader, View
@@ -238,11 +239,10 @@ class Searcher:
                 _special_cases(context),
             )
 
-    def look_scores(self, texts: list[LookText]) -> dict[LookText, dict[str, float]]:
-        """What `tr:looksLike` gives for each text, by the IRI of a photo or of a thing."""
-        with self._context() as context:
-            photos = dict(enumerate(context.index.picture_iris()))
-            return {text: _look_scores(context, text, photos) for text in texts}
+    def look_scores(self, texts: list[LookText]) -> LookScores:
+        """What `tr:looksLike` gives for each text."""
+        with self._reader.view() as view, self._context_of(view) as context:
+            return console_scores(context.index, context.matcher.looks, texts, view.snapshot)
 
     def people(self) -> list[NamedIndividual]:
         """Every named person and pet, hidden or not, the most photographed first."""

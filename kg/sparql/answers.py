@@ -27,7 +27,7 @@ from pyoxigraph import (
 from kg.sparql.errors import QueryError
 from kg.sparql.guard import GuardedQuery, restore_variables
 from kg.sparql.hints import hints
-from kg.sparql.looks import LookScores, looks_like, with_scores_listed
+from kg.sparql.looks import LookScores, with_scores_listed
 from kg.sparql.sandbox import Limits
 from kg.spreadsheets import spreadsheet_csv
 from ontology.functions import FUNCTIONS, LOOKS_LIKE
@@ -74,12 +74,15 @@ def answer(
     default_graphs: Sequence[str],
     named_graphs: Sequence[str],
     limits: Limits,
-    looks: LookScores,
+    looks: LookScores | None,
 ) -> Answer:
     store = Store.read_only(snapshot)
-    functions = FUNCTIONS | {LOOKS_LIKE: looks_like(looks)}
-    query = replace(query, text=with_scores_listed(query.text, looks)) if looks else query
-    result = query.run(store, BASE_IRI, functions, **_dataset(query, default_graphs, named_graphs))
+    functions, dataset = dict(FUNCTIONS), _dataset(query, default_graphs, named_graphs)
+    if looks:
+        whole_graph = looks.snapshot == snapshot and dataset.get("use_default_graph_as_union", False)
+        query = replace(query, text=with_scores_listed(query.text, looks, whole_graph=whole_graph))
+        functions[LOOKS_LIKE] = looks.looks_like
+    result = query.run(store, BASE_IRI, functions, **dataset)
     try:
         written = _graph(result, format, limits) if isinstance(result, QueryTriples) else _table(result, format, limits)
     except RuntimeError as error:

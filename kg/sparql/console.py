@@ -53,7 +53,7 @@ class Console:
         texts = look_texts(query.source)
         if texts and not self._looks:
             raise QueryError("tr:looksLike needs a library to search.")
-        looks = self._looks(texts) if texts and self._looks else {}
+        looks = self._looks(texts) if texts and self._looks else None
         arguments = (str(snapshot), query, chosen, default_graphs, named_graphs, self.limits, looks)
         return self._in_sandbox(answer, *arguments, cancel=cancel)
 

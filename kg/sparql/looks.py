@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from kg.model.photo_graph import PHOTO_PREFIX
 from kg.sparql.errors import QueryError
-from kg.sparql.guard import significant_tokens
+from kg.sparql.guard import SparqlToken, significant_tokens
 from ontology.functions import LOOKS_LIKE
 
 MOST_TEXTS = 64
+_PHOTO = re.compile(re.escape(PHOTO_PREFIX) + "([0-9a-f]{16})")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _SCORING = re.compile(
     rf"\{{ (?P<variable>\?\w+) a (?P<kind>tr:(?:Photo|Frame|Thing)) FILTER \(tr:looksLike\((?P=variable), "
@@ -24,17 +28,48 @@ _SCORING = re.compile(
 
 LookText = tuple[str, str]
 """A text, and the plain noun whose look is discounted from it, or else ""."""
-LookScores = Mapping[LookText, Mapping[str, float]]
-"""For each text, the scores by the IRI of a photo or of a thing."""
 
 
-def looks_like(scores: LookScores) -> Callable[..., Literal | None]:
-    def function(node: Any, text: Any, noun: Any = None) -> Literal | None:
-        of_text = scores[text.value, "" if noun is None else noun.value]
-        score = of_text.get(node.value) if isinstance(node, NamedNode) else None
+class TextScores(NamedTuple):
+    """How much each picture, and each thing that has a score of its own, looks like one text."""
+
+    photos: array[float]
+    """In the order of `LookScores.photo_ids`."""
+    frames: Mapping[str, float]
+    things: Mapping[str, float]
+    """Both by IRI."""
+
+
+@dataclass(frozen=True)
+class LookScores:
+    """The scores for a query's texts. Photos are in arrays, since all their IRIs are slow to hand over."""
+
+    snapshot: str
+    """The graph that was published with the index that gave them."""
+    photo_ids: array[int]
+    """As numbers, in rising order."""
+    by_text: Mapping[LookText, TextScores]
+
+    def looks_like(self, node: Any, text: Any, noun: Any = None) -> Literal | None:
+        """The SPARQL function."""
+        scores = self.by_text[text.value, "" if noun is None else noun.value]
+        if not isinstance(node, NamedNode):
+            return None
+        if photo := _PHOTO.fullmatch(node.value):
+            at = bisect_left(self.photo_ids, number := int(photo[1], 16))
+            return Literal(scores.photos[at]) if number in self.photo_ids[at : at + 1] else None
+        score = scores.things.get(node.value, scores.frames.get(node.value))
         return None if score is None else Literal(score)
 
-    return function
+    def passing(self, text: LookText, kind: str, least: float) -> list[str]:
+        """The IRIs of each `tr:Photo`, `tr:Frame` or `tr:Thing` that scores so much."""
+        scores = self.by_text[text]
+        if kind == "tr:Photo":
+            scored = zip(self.photo_ids, scores.photos, strict=True)
+            return [f"{PHOTO_PREFIX}{number:016x}" for number, score in scored if score >= least]
+        return [
+            iri for iri, score in (scores.frames if kind == "tr:Frame" else scores.things).items() if score >= least
+        ]
 
 
 def look_texts(source: str) -> list[LookText]:
@@ -56,26 +91,36 @@ def look_texts(source: str) -> list[LookText]:
     return list(texts)
 
 
-def with_scores_listed(text: str, scores: LookScores) -> str:
+def with_scores_listed(text: str, scores: LookScores, *, whole_graph: bool) -> str:
     """The same query, with each `{ ?x a tr:Photo FILTER (tr:looksLike(?x, "text") >= LEAST) }` as a list of those
     that score so much. Calling the function for every photo of a large library takes seconds.
+
+    `whole_graph` says that the default graph is the whole of `scores.snapshot`, which then has all that is listed.
     """
     tokens, pieces, done = significant_tokens(text), [], 0
-    for opening, function in zip(tokens, tokens[6:], strict=False):
+    for opening, function, in_graph in zip(tokens, tokens[6:], _within_graph(tokens), strict=False):
         if function.iri == LOOKS_LIKE.value and (found := _SCORING.match(text, opening.start)):
-            of_text, least = scores[_value(found["text"]), _value(found["noun"] or '""')], float(found["least"])
-            passing, typed = (iri for iri in of_text if of_text[iri] >= least), f"{found['variable']} a {found['kind']}"
-            if found["kind"] == "tr:Thing":  # A few thousand have scores, so they are looked up.
-                passing, typed = (
-                    (iri for iri in passing if ":" in iri.removeprefix(PHOTO_PREFIX)),
-                    f"LATERAL {{ {typed} }}",
-                )
-            else:
-                typed = f"{{ SELECT * {{ {typed} }} }}"
-            listed = f"VALUES {found['variable']} {{ {' '.join(f'<{iri}>' for iri in passing)} }}"
-            pieces += [text[done : opening.start], f"{{ {{ SELECT * {{ {listed} }} }} {typed} }}"]
+            variable, kind = found["variable"], found["kind"]
+            passing = scores.passing(
+                (_value(found["text"]), _value(found["noun"] or '""')), kind, float(found["least"])
+            )
+            listed = f"{{ SELECT * {{ VALUES {variable} {{ {' '.join(f'<{iri}>' for iri in passing)} }} }} }}"
+            if in_graph or not whole_graph:
+                listed = f"{{ {listed} LATERAL {{ {variable} a {kind} }} }}"
+            pieces += [text[done : opening.start], listed]
             done = found.end()
     return "".join([*pieces, text[done:]])
+
+
+def _within_graph(tokens: list[SparqlToken]) -> Iterator[bool]:
+    """For each token, whether a GRAPH clause holds it or is opened by it."""
+    open_groups: list[bool] = []
+    for at, token in enumerate(tokens):
+        if token.text == "{":
+            open_groups.append(at > 1 and tokens[at - 2].text.upper() == "GRAPH")
+        yield any(open_groups)
+        if token.text == "}" and open_groups:
+            open_groups.pop()
 
 
 def _value(string: str) -> str:

@@ -235,7 +235,9 @@ class Patterns:
     def _trait(self, entity: Entity, trait: Attribute | Looks, thing: str) -> Lines:
         if isinstance(trait, Looks):
             least = cut_off(trait, of_thing=True)
-            by_region = [_scoring(thing, "tr:Thing", trait, least), f"?photo tr:depicts {thing} ."]
+            by_region = [_scoring(thing, "tr:Thing", trait, least)]
+            if not self._kind(entity, thing):  # Otherwise its kind gives its photo.
+                by_region.append(f"?photo tr:depicts {thing} .")
             by_photo = [
                 *self._alike(trait, least),
                 *self._in_photos(entity, thing),

@@ -13,7 +13,7 @@ class FrameRuns:
 
     def __init__(self, frames: NDArray[np.int32]) -> None:
         """`frames` has each position's number within its video, and -1 for a photo."""
-        self._numbers = frames
+        self.numbers = frames
         self.any_video = bool((frames >= 0).any())
         self.firsts = np.arange(len(frames)) - frames.clip(0)
         """For each position, the first of its photo."""
@@ -26,7 +26,7 @@ class FrameRuns:
 
     def number(self, position: int) -> int | None:
         """Which of its video's frames a position is. None for a photo."""
-        return None if self._numbers[position] < 0 else int(self._numbers[position])
+        return None if self.numbers[position] < 0 else int(self.numbers[position])
 
     def of(self, position: int) -> Positions:
         """All the positions of the photo that has this one."""

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.model.collections import Mark
-from kg.model.photo_graph import photo_iri
 from kg.protocols import Vector
 from kg.search.index import coordinates, schema
 from kg.search.index.cache import ResultCache, Value
@@ -296,11 +295,6 @@ class IndexReader:
         photo = self._state.positions[np.array(numbers, np.intp)]
         things = self.first_thing[photo] + np.array(slots, np.intp)
         return Regions(photo, things, list(iris), np.array([classes, captions], np.float32), directions(vectors))
-
-    def picture_iris(self) -> list[str]:
-        """In order of position: each photo's, or frame's."""
-        rows = self._db.execute("SELECT id, nullif(frame, -1) FROM search_photo ORDER BY number")
-        return [photo_iri(*row) for row in rows]
 
     def embedding(self, position: int) -> tuple[Vector, str]:
         """A photo's vector, and its embedder."""

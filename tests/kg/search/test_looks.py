@@ -5,6 +5,7 @@ import pytest
 
 from kg.model.analysis import Thing
 from kg.model.attributes import Attributes, Garment, ThingAttributes
+from kg.model.photo_graph import photo_iri
 from kg.reader import Reader
 from kg.search.searcher import Searcher
 from kg.sparql.console import Console
@@ -163,6 +164,19 @@ def test_the_console_gives_the_same_matches(reader, searcher):
         assert (answer.rows, answer.hints) == (3, ())
         with pytest.raises(QueryError, match="a text in quotes"):
             console.run(view.snapshot, "ASK { ?photo ?p ?text FILTER (tr:looksLike(?photo, ?text) > 0) }")
+
+
+@pytest.mark.parametrize("shape", ["{{ {} }}", "{{ GRAPH <{photo}> {} }}", "FROM <{photo}> {{ {} }}"])
+@pytest.mark.parametrize("kind", ["Photo", "Thing"])
+def test_listed_scores_give_what_the_function_does_in_any_dataset(reader, searcher, shape, kind):
+    console, photo = Console(looks=searcher.look_scores), photo_iri(photo_id("cats"))
+    scoring = f'{{ ?x a tr:{kind} FILTER (tr:looksLike(?x, "rusty car") >= -99) }}'
+    with reader.view() as view:
+        listed, called = (
+            console.run(view.snapshot, f"SELECT ?x {shape.format(pattern, photo=photo)} ORDER BY ?x")
+            for pattern in (scoring, scoring.replace("FILTER", ". FILTER"))
+        )
+    assert listed.body == called.body and listed.rows
 
 
 def test_looks_match_once_a_missing_model_is_there(reader):

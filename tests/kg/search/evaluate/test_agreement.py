@@ -40,7 +40,7 @@ from kg.search.query import (
 from kg.search.searcher import Searcher
 from kg.search.taxonomy import Taxonomy
 from kg.search.weighing import weighed
-from kg.sparql.looks import look_texts, looks_like, with_scores_listed
+from kg.sparql.looks import look_texts, with_scores_listed
 from kg.writer import Writer
 from ontology.functions import LOOKS_LIKE
 from ontology.vocabulary import builtin_vocabulary
@@ -112,10 +112,10 @@ def library(tmp_path_factory):
 def by_sparql(library, sparql, listing=True):
     reader, searcher = library
     scores = searcher.look_scores(look_texts(sparql))
-    sparql = with_scores_listed(sparql, scores) if listing else sparql
+    sparql = with_scores_listed(sparql, scores, whole_graph=True) if listing else sparql
     with reader.view() as view:
         rows = view.store.query(
-            sparql, use_default_graph_as_union=True, custom_functions={LOOKS_LIKE: looks_like(scores)}
+            sparql, use_default_graph_as_union=True, custom_functions={LOOKS_LIKE: scores.looks_like}
         )
         return sorted(row["photo"].value.removeprefix(PHOTO_PREFIX) for row in rows)
 
