@@ -107,13 +107,13 @@ class LibraryNames:
     def kinds_named(self, named: FieldIn) -> tuple[Term, ...]:
         def compute() -> tuple[Term, ...]:
             things, person, animal = (
-                self._matcher.identified(named),
+                self._matcher.things.identified(named),
                 self.lexicon.person,
                 self.lexicon.classes["Animal"],
             )
 
             def fits(*kinds: Term) -> bool:
-                return bool(np.all(self._matcher.grades(Entity(kinds))[things]))
+                return bool(np.all(self._matcher.things.grades(Entity(kinds))[things]))
 
             if fits(person) or not fits(animal):
                 return next((kinds for kinds in ((person,), (person, animal)) if fits(*kinds)), ())

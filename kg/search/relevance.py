@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -12,7 +13,7 @@ from kg.search.context import SearchContext
 from kg.search.english.describe import look_from
 from kg.search.errors import SearchError
 from kg.search.evaluate import paging, ranking
-from kg.search.evaluate.probabilities import Likelihood
+from kg.search.evaluate.probabilities import leaves_of
 from kg.search.index.collections import as_numbers
 from kg.search.index.postings import Positions, Scores
 from kg.search.query import Query, all_of, is_visual, looks_in, wanted, weighed_in
@@ -23,31 +24,35 @@ if TYPE_CHECKING:
     from kg.reader import View
 
 
-def relevance(context: SearchContext, query: Query) -> Scores | None:
-    """None where the query says nothing of how a photo looks."""
+def relevance(context: SearchContext, query: Query, photos: Positions) -> Scores | None:
+    """Of some photos, which are in order. None where the query says nothing of how a photo looks."""
     look = look_from(query, context.names) if query.look is None else query.look
     if not look:
         return None
     scorer, whole = context.matcher.looks, weighed_in(query.condition)
-    leaves = Likelihood(context.matcher, context.lexicon).leaves(query.matching)
+    leaves = leaves_of(context.matcher, context.lexicon, query.matching, photos)
     seen = all_of(filter(is_visual, wanted(query.condition)))
     if whole and is_brief(whole):  # Its few facts order the photos better than its look does.
-        return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, scorer.cosines(whole.look.text)))
+        return ranking.log_odds(
+            ranking.RankingInputs(len(photos), leaves, scorer.cosines(whole.look.text, photos=photos))
+        )
     # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
     look = "" if whole else next((one.text for one in looks_in(seen)), look)
-    cosine = scorer.cosines(look) if look else None
-    whole_look = scorer.scores(whole.look.text) if whole else None
-    return ranking.log_odds(ranking.RankingInputs(context.index.size, leaves, cosine, whole_look))
+    cosine = scorer.cosines(look, photos=photos) if look else None
+    whole_look = scorer.scores(whole.look.text).take(photos) if whole else None
+    return ranking.log_odds(ranking.RankingInputs(len(photos), leaves, cosine, whole_look))
 
 
-def every_match(context: SearchContext, view: View, query: Query, odds: Scores | None, sort: Sort) -> Positions:
+def every_match(context: SearchContext, view: View, query: Query, sort: Sort, scored: bool) -> paging.Page:
     """The index may be a moment behind the record, and a photo that was just hidden must not be handed on."""
     check_sort(sort)
-    found = paging.page(paging.order(context.matcher, query, odds, sort), 0, context.matcher.count(query.matching))
+    odds = partial(relevance, context, query) if scored or sort == "relevance" else lambda _: None
+    found = paging.page_of(context.matcher, query, sort, 0, context.matcher.count(query.matching), odds)
     if asks_for_hidden(query.condition):
         return found
     hidden = as_numbers(view.records.collections.marked(Mark.HIDDEN).photos)
-    return found[~np.isin(context.index.collections.ids[found], hidden)]
+    kept = ~np.isin(context.index.collections.ids[found.photos], hidden)
+    return paging.Page(found.photos[kept], None if found.odds is None else found.odds[kept])
 
 
 def check_sort(sort: Sort) -> None:

@@ -28,7 +28,7 @@ from kg.search.english.lexicon import lexicon_of
 from kg.search.english.periods import Calendar
 from kg.search.english.world_places import world_place
 from kg.search.errors import SearchError
-from kg.search.evaluate import explain_match, paging, ranking
+from kg.search.evaluate import explain_match, paging
 from kg.search.evaluate.collections import settled, with_own_order
 from kg.search.evaluate.console_scores import console_scores
 from kg.search.evaluate.stacking import FoldedStacks, asks_for_each
@@ -84,12 +84,10 @@ class Searcher:
                 chips = chips_of(context, parsed)
             matches = context.matcher.photos(query.matching)
             total = index.frames.count(matches)
-            odds = relevance(context, query)
-            notes += filter(None, [*context.names.albums.unknown_in(query.condition), context.matcher.looks.problem])
-            scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            keys = paging.order(context.matcher, query, odds, sort)
             folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
-            page = paging.page(paging.without(keys, folded.covered) if folded else keys, offset, limit)
+            odds, covered = partial(relevance, context, query), folded.covered if folded else None
+            page = paging.page_of(context.matcher, query, sort, offset, limit, odds, covered)
+            notes += filter(None, [*context.names.albums.unknown_in(query.condition), context.matcher.looks.problem])
             photos = context.matcher.count(EVERY_PHOTO)
             return Results(
                 understood=label(query.matching),
@@ -97,7 +95,7 @@ class Searcher:
                 tree=to_json(query),
                 sparql=to_sparql(query.matching, _special_cases(context)),
                 total=total,
-                results=albums.marked_hits(index, page, matches, scores, folded),
+                results=albums.marked_hits(index, page.photos, matches, page.scores, folded),
                 photos=photos,
                 hidden=context.of_all.count(EVERY_PHOTO) - photos,
                 chips=tuple(chip for chip, _ in chips),
@@ -119,16 +117,14 @@ class Searcher:
         with self._reader.view() as view, self._context_of(view) as context:
             query = certain(context, asked)
             sort = ("relevance" if with_own_order(query) else "oldest") if sort is None else sort
-            odds = relevance(context, query) if sort == "relevance" else None
-            return as_ids(context.index.collections.ids[every_match(context, view, query, odds, sort)])
+            return as_ids(context.index.collections.ids[every_match(context, view, query, sort, scored=False).photos])
 
     def matching_hits(self, asked: Asked, sort: Sort = "relevance") -> tuple[Hit, ...]:
         """The same photos as `matches`, each as a search lists it."""
         with self._reader.view() as view, self._context_of(view) as context:
             query = certain(context, asked)
-            odds, matches = relevance(context, query), context.matcher.photos(query.matching)
-            scores = matches.astype(np.float32) if odds is None else ranking.shown_score(odds)
-            return albums.marked_hits(context.index, every_match(context, view, query, odds, sort), matches, scores)
+            page = every_match(context, view, query, sort, scored=True)
+            return albums.marked_hits(context.index, page.photos, context.matcher.photos(query.matching), page.scores)
 
     def extent(self, asked: Asked) -> maps.MapExtent:
         with self._context() as context:
@@ -211,11 +207,10 @@ class Searcher:
             others = index.embedded_by(embedder) & context.matcher.photos(certain(context, within).matching)
             if position is not None:
                 others[index.frames.of(position)] = False
-            cosines = np.where(others, index.cosines(vector, embedder), np.float32(-2))
-            page = paging.page(
-                paging.by_score(index, cosines), 0, max(0, min(limit, MAX_LIMIT, index.frames.count(others)))
-            )
-            return list(albums.marked_hits(index, page, np.zeros(index.size, bool), cosines))
+            photos = np.flatnonzero(others)
+            cosines = index.cosines(vector, embedder, photos)
+            at = paging.page(paging.by_score(index, photos, cosines), 0, min(limit, MAX_LIMIT))
+            return list(albums.marked_hits(index, photos[at], np.zeros(index.size, bool), cosines[at]))
 
     def evidence(self, photo_id: str, asked: Asked, frame: int | None = None) -> Evidence:
         """Of a video, in one frame: that which is given, or else the one that a search would show."""
@@ -320,8 +315,7 @@ def _best_position(context: SearchContext, photo_id: str, query: Query) -> int:
     if len(positions) == 1:
         return int(positions[0])
     context.matcher = context.of_all  # The video may be hidden.
-    keys = paging.order(context.matcher, query, relevance(context, query), "relevance")
-    return int(positions[keys[positions].argmax()])
+    return paging.best_frame(context.matcher, query, positions, partial(relevance, context, query))
 
 
 def _position(context: SearchContext, photo_id: str, frame: int | None = None) -> int:

@@ -66,18 +66,18 @@ def photos_of(context: SearchContext, name: str) -> list[Hit]:
     query = Query(context.names.album(album_called(context, name).name))
     context.scope_to(query)
     matcher, matches = context.matcher, context.matcher.photos(query.condition)
-    page = paging.page(paging.order(matcher, query, None, "relevance"), 0, matcher.count(query.condition))
-    return list(marked_hits(context.index, page, matches, matches.astype(np.float32)))
+    page = paging.page_of(matcher, query, "relevance", 0, matcher.count(query.condition))
+    return list(marked_hits(context.index, page.photos, matches))
 
 
 def stacks_of(index: IndexReader) -> list[list[Hit]]:
     stacked, tops = index.collections.stacks
-    hits = marked_hits(index, stacked, index.shown, index.shown.astype(np.float32))
+    hits = marked_hits(index, stacked, index.shown)
     return [[hit for _, hit in stack] for _, stack in groupby(zip(tops.tolist(), hits, strict=True), itemgetter(0))]
 
 
 def marked_hits(
-    index: IndexReader, page: Positions, matches: Mask, scores: Scores, folded: FoldedStacks | None = None
+    index: IndexReader, page: Positions, matches: Mask, scores: Scores | None = None, folded: FoldedStacks | None = None
 ) -> tuple[Hit, ...]:
     """`IndexReader.hits`, with whether each is a favourite, and what it stands for."""
     stacks = [folded.under(position) if folded else () for position in page.tolist()]
@@ -166,5 +166,5 @@ def _count_and_cover(context: SearchContext, condition: InCollection, chosen: st
         in_order = members(index, condition)
         first = in_order[matches[in_order]][:1]
     else:
-        first = paging.page(paging.order(context.matcher, Query(condition), None, "newest"), 0, 1)
+        first = paging.page_of(context.matcher, Query(condition), "newest", 0, 1).photos
     return count, as_ids(index.collections.ids[first])[0]

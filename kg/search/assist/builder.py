@@ -66,7 +66,7 @@ def photo_counts(context: SearchContext, kind: str, terms: Iterable[str]) -> dic
 
     def count_all() -> dict[str, int]:
         index = context.index
-        return {name: index.frames.count_sorted(index.postings(kind, [name]).photo) for name in index.values(kind)}
+        return {name: index.frames.count_sorted(index.having(kind, [name])) for name in index.values(kind)}
 
     counts = context.index.cached(("photo counts", kind), count_all)
     return {name: counts[name] for name in terms if counts.get(name)}
@@ -120,11 +120,11 @@ class _Choices:
     def predicates(self) -> Iterator[BuilderOption]:
         context, chosen, relations = self._context, self._chosen, self._context.lexicon.relations
         sources, targets = self._things(chosen.subject), self._things(chosen.target)
+        among = self._photos_with(chosen.subject, chosen.target)
         for name, count in photo_counts(context, "relation", relations.keys() - {"relatedTo"}).items():
             if chosen.subject or chosen.target or self._within is not None:
-                edges = context.matcher.edges((name,))
-                joining = edges.source[sources[edges.source] & targets[edges.target]]
-                count = self._count(context.index.photos_of(joining))
+                edges = context.matcher.things.edges(name, among=among)
+                count = self._count(edges.postings.photo[sources[edges.source] & targets[edges.target]])
             if count:
                 term = relations[name]
                 yield self._option(participle(term), "relation", term, count, replace(chosen, predicate=term))
@@ -133,7 +133,8 @@ class _Choices:
         context, chosen, index = self._context, self._chosen, self._context.index
         other, related = chosen.subject if of_object else chosen.target, None
         if other or chosen.predicate:
-            edges = context.matcher.edges((chosen.predicate.name if chosen.predicate else "relatedTo",), of_object)
+            predicate = chosen.predicate.name if chosen.predicate else "relatedTo"
+            edges = context.matcher.things.edges(predicate, of_object, self._photos_with(other))
             related = np.zeros(index.first_thing[-1], bool)
             related[edges.source[self._things(other)[edges.target]]] = True
         for name, count in photo_counts(context, "class", context.lexicon.classes.keys() - {"Thing"}).items():
@@ -141,7 +142,7 @@ class _Choices:
                 found = index.things([name])
                 count = self._count(found.photo[related[index.first_thing[found.photo] + found.slot]])
             elif self._within is not None:
-                count = self._count(index.postings("class", [name]).photo)
+                count = self._count(index.having("class", [name]))
             if count:
                 term = context.lexicon.classes[name]
                 slots = replace(chosen, target=term) if of_object else replace(chosen, subject=term)
@@ -156,11 +157,14 @@ class _Choices:
         sentence = self._context.describe(query)
         return BuilderOption(label, kind, sentence, to_json(query), count, name=term.name, words=words)
 
+    def _photos_with(self, *kinds: Term | None) -> Mask:
+        return self._context.matcher.photos(all_of([*(Shows(_entity(k)) for k in kinds if k), self._rest.condition]))
+
     def _things(self, kind: Term | None) -> Mask:
         """Which of all the things in the library are of this kind."""
         if kind is None:
             return np.ones(self._context.index.first_thing[-1], bool)
-        return self._context.matcher.grades(_entity(kind)) > 0
+        return self._context.matcher.things.grades(_entity(kind)) > 0
 
     def _count(self, photos: Positions) -> int:
         return self._context.index.frames.count_sorted(photos if self._within is None else photos[self._within[photos]])

@@ -100,7 +100,7 @@ def clusters_of(context: SearchContext, query: Query, area: InArea, zoom: int) -
     eastwards = _turned(longitudes - centres[1][cluster_of])  # A cluster may lie on both sides of the 180th meridian.
     west, east = _turned(centres[1] - most(-eastwards)), _turned(centres[1] + most(eastwards))
     sides = [-most(-latitudes), west, most(latitudes), east]
-    covers = context.index.hits(most(points.photo[at]).astype(np.intp), matches, matches.astype(np.float32))
+    covers = context.index.hits(most(points.photo[at]).astype(np.intp), matches)
     rows = zip(np.array([*centres, *sides]).T.round(DIGITS).tolist(), np.bincount(cluster_of), covers, strict=True)
     found = [MapCluster(row[0], row[1], int(count), cover.id, tuple(row[2:])) for row, count, cover in rows]
     return sorted(found, key=lambda cluster: -cluster.count)

@@ -37,14 +37,14 @@ def ranked_boxes(context: SearchContext, named: FieldIn, allowed: Mask) -> list[
     """Likeliest first, in the `allowed` photos. Never one that has a name, or that the user has rejected."""
     index = context.index
     refused = _things(index, "not-identified", list(map(person_key, named.values)))
-    unnamed = context.matcher.grades(Entity(context.names.kinds_named(named))) > 0
+    unnamed = context.matcher.things.grades(Entity(context.names.kinds_named(named))) > 0
     unnamed[refused] = unnamed[_things(index, ANY_IDENTIFIED[0], [ANY_IDENTIFIED[1]])] = False
-    known = context.matcher.identified(named)
+    known = context.matcher.things.identified(named)
     if index.frames:  # One answer does for a video, or its other frames would bring the same question back.
         firsts = index.frames.firsts
         answered = index.mask(firsts[_photos_of(index, np.concatenate([known, refused]))])
         allowed = allowed & ~(answered & (np.bincount(firsts, minlength=index.size) > 1))[firsts]
-    unnamed &= allowed.repeat(np.diff(index.first_thing))
+    unnamed &= allowed.repeat(index.thing_counts)
     return rank(index, known, unnamed, refused, context.matcher.photos(named))
 
 
@@ -86,7 +86,7 @@ def _likeliest_photos(index: IndexReader, examples: Regions, embedder: str, poss
         return photos
     by_time = examples.vectors[np.argsort(index.moments[examples.photo])]
     groups = np.array_split(by_time, min(_PROBES, len(by_time)))
-    cosines = np.maximum.reduce([index.cosines(group.mean(axis=0), embedder)[photos] for group in groups])
+    cosines = np.maximum.reduce([index.cosines(group.mean(axis=0), embedder, photos) for group in groups])
     return photos[np.argpartition(-(cosines + bonus[photos]), MOST_PHOTOS)[:MOST_PHOTOS]]
 
 
@@ -109,7 +109,8 @@ def _things(index: IndexReader, kind: str, values: list[str]) -> Positions:
 
 
 def _photos_of(index: IndexReader, things: Positions) -> Positions:
-    return index.photos_of(things.astype(np.int32))
+    every = index.cached("photos of things", lambda: np.arange(index.size, dtype=np.int32).repeat(index.thing_counts))
+    return every.take(things).astype(np.intp)
 
 
 def _regions_of(index: IndexReader, things: Positions) -> Regions:

@@ -75,7 +75,7 @@ def commonest_people(context: SearchContext, matches: Mask, wanted: int) -> Iter
 def suggestions_for(context: SearchContext, store: Store, name: str, limit: int) -> list[NameSuggestion]:
     shown = _shown(context)
     ranked, index = ranked_boxes(context, _called(context, name), shown)[:limit], context.index
-    hits = index.hits(np.array([box.photo for box in ranked], np.intp), shown, np.zeros(index.size, np.float32))
+    hits = index.hits(np.array([box.photo for box in ranked], np.intp), shown)
     return [
         NameSuggestion(
             hit.id,
@@ -118,9 +118,9 @@ def _portrait(context: SearchContext, named: FieldIn, shown: Mask) -> PhotoPart 
     if (scores := boxes.score * shown[boxes.photo]).any():
         photos, box = boxes.photo[[np.argmax(scores)]], unpacked(int(boxes.slot[np.argmax(scores)]))
     else:
-        photos, box = index.postings("person", named.values).photo, None
+        photos, box = index.having("person", named.values), None
         photos = photos[shown[photos]][:1]
-    hits = index.hits(photos, shown, np.zeros(index.size, np.float32))
+    hits = index.hits(photos, shown)
     return next((PhotoPart(hit.id, hit.width, hit.height, box, hit.frame) for hit in hits), None)
 
 

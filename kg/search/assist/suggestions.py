@@ -11,7 +11,7 @@ import numpy as np
 from kg.search.assist.common_values import CommonValue, common_values
 from kg.search.context import SearchContext
 from kg.search.english.term_groups import in_group
-from kg.search.evaluate.probabilities import Likelihood
+from kg.search.evaluate.probabilities import leaves_of
 from kg.search.query import Condition, Count, Entity, Link, Not, Query, Shows, Side, all_of
 from kg.search.query_json import to_json
 from kg.search.results import Option
@@ -30,11 +30,12 @@ def suggest(context: SearchContext, limit: int) -> list[Option]:
         matches = context.matcher.photos(condition)
         if not matches.any() or condition in options:
             continue
-        leaves = Likelihood(context.matcher, context.lexicon).leaves(condition)
-        surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(index.size, np.float32))
-        cover = np.argmax(2 * matches + surest - covers, keepdims=True)
+        photos = np.flatnonzero(matches)
+        leaves = leaves_of(context.matcher, context.lexicon, condition, photos)
+        surest = math.prod((leaf.probability for leaf in leaves), start=np.ones(len(photos), np.float32))
+        cover = photos[np.argmax(np.float64(2) + surest - covers[photos], keepdims=True)]
         covers[cover] = True
-        [hit], query = index.hits(cover, matches, surest), Query(condition)
+        [hit], query = index.hits(cover, matches), Query(condition)
         sentence = context.describe(query)
         options[condition] = Option(
             sentence, kind, sentence, to_json(query), index.frames.count(matches), hit.id, hit.frame

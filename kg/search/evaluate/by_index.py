@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import assert_never
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kg.model.attributes import LIKELY_ATTRIBUTE
-from kg.model.people import person_key
 from kg.search.evaluate.collections import members
-from kg.search.evaluate.look_scores import LookScorer, cut_off, stand_ins, weights
+from kg.search.evaluate.look_scores import LookScorer, cut_off, weights
+from kg.search.evaluate.things import ThingMatcher, class_names, compares_things, thing_look
 from kg.search.index.coordinates import steps
-from kg.search.index.postings import Bits, Mask, Positions, Scores, packed, unpacked
+from kg.search.index.posting_reader import IndexPart
+from kg.search.index.postings import Bits, Mask, Positions, packed, unpacked
 from kg.search.index.reader import IndexReader
-from kg.search.index.schema import FULL_WIDTH, NO_BOX, PICTURE_WORD, WITH_ATTRIBUTES
+from kg.search.index.schema import PICTURE_WORD, WITH_ATTRIBUTES
 from kg.search.query import (
     And,
     Attribute,
@@ -29,69 +27,20 @@ from kg.search.query import (
     HasField,
     InArea,
     InCollection,
-    Link,
     Looks,
     Not,
     OfKind,
     Or,
     Shows,
-    Side,
     TakenIn,
     TextContains,
     Weighed,
-    side_margin,
-    undecided,
 )
 
-_WORTH_NARROWING = 0.3
-"""Above this share of the photos, picking out their edges takes longer than testing all."""
-
-
-@dataclass(frozen=True)
-class Individuals:
-    """Things across the library, in order of their photos. A score is that of the weakest fact that picked it."""
-
-    photo: Positions
-    thing: Positions
-    x: NDArray[np.uint16]
-    score: Scores
-
-    def where(self, kept: Mask) -> Individuals:
-        at = np.flatnonzero(kept)
-        return Individuals(self.photo[at], self.thing[at], self.x[at], self.score[at])
-
-    def boxed(self) -> Individuals:
-        has_box = self.x != NO_BOX
-        return self if has_box.all() else self.where(has_box)
-
-
-@dataclass(frozen=True)
-class _ScoredThings:
-    thing: NDArray[np.int32]
-    score: Scores
-
-
-@dataclass(frozen=True)
-class Edges:
-    """Pairs of things that a relation joins. A common one has a million, so they are kept narrow."""
-
-    source: NDArray[np.int32]
-    target: NDArray[np.int32]
-    score: Scores
-
-    def at(self, places: Positions) -> Edges:
-        return Edges(self.source.take(places), self.target.take(places), self.score.take(places))
-
-
-@dataclass(frozen=True)
-class _EdgesByPhoto(Edges):
-    starts: NDArray[np.int32]
-    """Where each photo's edges begin. The last is their count."""
-
-    def of(self, photos: Positions) -> Edges:
-        starts = self.starts.take(photos)
-        counts = self.starts.take(photos + 1) - starts
-        return self.at(np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts))
+_LARGEST_PART = 0.25
+"""Above this share of the photos, picking out their postings takes longer than using the library's, which are kept."""
+_FEW_MATCHES, _PART_OVERHEAD = 0.08, 10_000
+"""Among up to this share of the photos, less so many, a condition is counted without finding and keeping its others."""
 
 
 class Matcher:
@@ -100,16 +49,35 @@ class Matcher:
     def __init__(self, index: IndexReader, looks: LookScorer | None = None) -> None:
         self.index, self.looks = index, looks or LookScorer(index)
 
+    @property
+    def things(self) -> ThingMatcher:
+        """For the whole library."""
+        return ThingMatcher(self.index, self)
+
+    def things_among(self, photos: Positions) -> ThingMatcher:
+        """For these photos, which are in order. Where they are many, for the whole library."""
+        few = len(photos) <= _LARGEST_PART * self.index.size
+        return ThingMatcher(IndexPart(self.index, photos), self) if few else self.things
+
     def count(self, condition: Condition) -> int:
         return self._count(self._bits(condition))
 
     def counter(self, within: Condition) -> Callable[[Condition], int]:
         """Counts the photos that meet a condition and this one too."""
-        bits = self._bits(within)
-        return lambda condition: self._count(self._bits(condition) & bits)
+        bits, index = self._bits(within), self.index
+        if (self._count(bits) + _PART_OVERHEAD) > _FEW_MATCHES * index.size:
+            return lambda condition: self._count(self._bits(condition) & bits)
+        things = cache(lambda: self.things_among(np.flatnonzero(self.photos(within))))
+
+        def count(condition: Condition) -> int:
+            if compares_things(condition) and index.peek(("photos", condition)) is None:
+                return index.frames.count(things().index.as_library_mask(things().photos(condition)))
+            return self._count(self._bits(condition) & bits)
+
+        return count
 
     def _count(self, bits: Bits) -> int:
-        return int(np.bitwise_count(bits).sum()) - self.index.frames.surplus(bits)
+        return int(np.bitwise_count(bits).sum(dtype=np.uint32)) - self.index.frames.surplus(bits)
 
     def photos(self, condition: Condition) -> Mask:
         return unpacked(self._bits(condition), self.index.size)
@@ -118,22 +86,61 @@ class Matcher:
         return self.index.cached(("photos", condition), lambda: packed(self._photos(condition) & self.index.shown))
 
     def _photos(self, condition: Condition) -> Mask:
+        if compares_things(condition):
+            possible = self._possible(condition)
+            if np.count_nonzero(possible) <= _LARGEST_PART * self.index.size:
+                things = self.things_among(np.flatnonzero(possible))
+                return things.index.as_library_mask(things.photos(condition))
+        return self._in_whole_library(condition)
+
+    def _possible(self, condition: Condition) -> Mask:
+        """The matches and maybe others, found without comparing things."""
+        match condition:
+            case _ if not compares_things(condition):
+                return self.photos(condition)
+            case Shows(entity):
+                return self._with_parts_of(entity)
+            case Count(entity, least) if least:
+                return self._with_parts_of(entity)
+            case And(parts):
+                return reduce(np.logical_and, map(self._possible, parts))
+            case Or(parts):
+                return reduce(np.logical_or, map(self._possible, parts))
+        return self.index.shown
+
+    def _with_parts_of(self, entity: Entity) -> Mask:
+        """The photos that have each thing and attribute that it asks for, whether or not they belong together."""
+        found = self.photos(Shows(entity.bare)) if entity.kinds or entity.named else self.index.shown
+        for trait in entity.traits:
+            if isinstance(trait, Attribute) and not trait.negated:
+                names = [term.name for term in trait.terms]
+                found = found & (self._having("attribute", *names) | self.lacking_attributes())
+        for link in entity.links:
+            if not link.negated:
+                found = found & self._with_parts_of(link.target)
+        return found
+
+    def _having(self, kind: str, *values: str) -> Mask:
+        index = self.index
+        bits = index.cached(("having", kind, values), lambda: packed(index.mask(index.having(kind, values))))
+        return unpacked(bits, index.size)
+
+    def _in_whole_library(self, condition: Condition) -> Mask:
         index = self.index
         match condition:
-            case Shows(Entity(traits=(Looks() as look,)) as entity) if entity.with_traits() == Entity():
-                written = self.photos(look.in_text) & (np.diff(index.first_thing) > 0)
+            case Shows() if look := thing_look(condition):
+                written = self.photos(look.in_text) & (index.thing_counts > 0)
                 return self.looks.with_thing_like(look) | written
-            case Shows(entity):
-                return index.mask(self.sightings(entity)[0])
-            case Count(entity, least, most):
-                counts = np.bincount(self.individuals(entity).boxed().photo, minlength=index.size)
-                return (counts >= least) & (counts <= (np.inf if most is None else most))
+            case Shows(Entity(_, (), (), None) as entity):
+                return index.mask(index.having("class", class_names(entity)))
+            case Shows() | Count():
+                return self.things.showing(condition)
             case FieldIn(_, field, values):
-                return index.mask(index.postings(field, values).photo)
+                return index.mask(index.having(field, values))
             case HasField(_, field):
-                return index.mask(index.postings("has", [field]).photo)
+                return index.mask(index.having("has", [field]))
             case TakenIn(_, place):
-                return index.mask(index.postings("place", [place]).photo)
+                return index.mask(index.having("place", [place]))
             case InArea(_, south, west, north, east):
                 return self._between("latitude", south, north) & self._between("longitude", west, east)
             case Dated(_, first, last):
@@ -144,7 +151,7 @@ class Matcher:
                 own = index.mask(self._holding("word", condition.words))
                 return own | index.mask(self._holding(PICTURE_WORD, condition.picture_words))
             case OfKind(_, kind):
-                return index.mask(index.postings("photo-kind", [kind.name]).photo)
+                return index.mask(index.having("photo-kind", [kind.name]))
             case Looks():
                 alike = self.looks.scores(condition.text, condition.noun) >= cut_off(condition)
                 return alike | self.photos(condition.in_text)
@@ -153,9 +160,9 @@ class Matcher:
             case Not(part):
                 return ~self.photos(part)
             case And(parts):
-                return np.logical_and.reduce([np.ones(index.size, bool), *map(self.photos, parts)])
+                return reduce(np.logical_and, map(self.photos, parts), index.shown)
             case Or(parts):
-                return np.logical_or.reduce([np.zeros(index.size, bool), *map(self.photos, parts)])
+                return reduce(np.logical_or, map(self.photos, parts), np.zeros(index.size, bool))
         assert_never(condition)
 
     def rejected_terms(self) -> frozenset[str]:
@@ -165,57 +172,19 @@ class Matcher:
     def lacking_attributes(self) -> Mask:
         """The photos that the attribute model has not seen, such as those of an older library until its next ingest."""
         index, (kind, value) = self.index, WITH_ATTRIBUTES
-        return index.cached("no attributes", lambda: index.shown & ~index.mask(index.postings(kind, [value]).photo))
-
-    def individuals(self, entity: Entity) -> Individuals:
-        return self.index.cached(entity, lambda: self._individuals(entity))
-
-    def sightings(self, entity: Entity) -> tuple[Positions, Scores]:
-        """The photos and scores of `individuals`, but maybe with repeats, which is far quicker for a relation."""
-        last = entity.links[-1] if entity.links else None
-        if isinstance(last, Link) and not last.negated and not last.assumed:
-            edges = self._joining(entity.with_links(*entity.links[:-1]), last)
-            return self.index.photos_of(edges.source), edges.score
-        found = self.individuals(entity)
-        return found.photo, found.score
-
-    def edges(self, predicates: tuple[str, ...], inverse: bool = False, within: Mask | None = None) -> Edges:
-        """Those of the photos `within`, and maybe of others."""
-        every = self.index.cached(("edges", predicates), lambda: self._edges(predicates))
-        edges: Edges = every
-        if within is not None and np.count_nonzero(within) < _WORTH_NARROWING * min(len(within), len(every.score)):
-            edges = every.of(np.flatnonzero(within))
-        return Edges(edges.target, edges.source, edges.score) if inverse else edges
-
-    def _edges(self, predicates: tuple[str, ...]) -> _EdgesByPhoto:
-        found = self.index.relations(predicates)
-        first = self.index.first_thing[found.photo]
-        edges = Edges(
-            (first + found.subject_slot).astype(np.int32), (first + found.object_slot).astype(np.int32), found.score
-        )
-        if len(predicates) > 1:
-            edges = edges.at(np.argsort(found.photo, kind="stable"))
-        starts = np.bincount(found.photo + 1, minlength=self.index.size + 1).cumsum(dtype=np.int32)
-        return _EdgesByPhoto(edges.source, edges.target, edges.score, starts)
-
-    def grades(self, entity: Entity) -> NDArray[np.uint8]:
-        """For every thing in the library, its score as that entity in 255ths, or 0."""
-
-        def spread() -> NDArray[np.uint8]:
-            found, grades = self.individuals(entity), np.zeros(self.index.first_thing[-1], np.uint8)
-            grades[found.thing] = np.ceil(found.score * 255)
-            return grades
-
-        return self.index.cached(("grades", entity), spread)
+        return index.cached("no attributes", lambda: index.shown & ~index.mask(index.having(kind, [value])))
 
     def _weighed(self, weighed: Weighed) -> Mask:
         each, least = weights(weighed)
-        held = (np.float32(weight) * self.photos(fact) for weight, fact in zip(each, weighed.facts, strict=True))
-        look = self.looks.scores(weighed.look.text, weighed.look.noun)
-        likely = (sum(held, look) >= least) & self.photos(weighed.required)
+        # Only a photo that would pass with every fact has its facts looked up.
+        near = self.looks.scores(weighed.look.text, weighed.look.noun) >= least - sum(each)
+        things = self.things_among(np.flatnonzero(near & self.index.shown))
+        held = (np.float32(weight) * things.photos(fact) for weight, fact in zip(each, weighed.facts, strict=True))
+        likely = (sum(held, things.look_scores(weighed.look)) >= least) & things.photos(weighed.required)
+        likely = things.index.as_library_mask(likely)
         for veto in weighed.vetoes:
             if terms := veto.terms & self.rejected_terms():
-                likely &= ~self.index.mask(self.index.postings("rejected", terms).photo) | self.photos(veto.unless)
+                likely &= ~self.index.mask(self.index.having("rejected", terms)) | self.photos(veto.unless)
         return likely | self.photos(weighed.part) if weighed.sufficient else likely
 
     def _between(self, axis: str, first: float, last: float) -> Mask:
@@ -231,101 +200,3 @@ class Matcher:
         each = (index.words(kind, spellings) for spellings in words)
         starts = ((found.photo << 32) + found.offset - distance for distance, found in enumerate(each))
         return reduce(partial(np.intersect1d, assume_unique=True), starts) >> 32
-
-    def lead(self, side: Side, subjects: Individuals) -> NDArray[np.int32]:
-        """How far each subject is to that side of the furthest target, in `FULL_WIDTH`ths. Negative if none."""
-        targets, sign = self.individuals(side.target).boxed(), np.int32(1 if side.side == "left" else -1)
-        furthest = np.full(self.index.size, -2 * NO_BOX, np.int32)
-        np.maximum.at(furthest, targets.photo, sign * targets.x)
-        return np.where(subjects.x == NO_BOX, -NO_BOX, furthest[subjects.photo] - sign * subjects.x)
-
-    def _individuals(self, entity: Entity) -> Individuals:
-        if not entity.links:
-            return self._with_traits(entity) if entity.traits else self._of_kinds(entity)
-        *earlier, link = entity.links
-        subjects = self.individuals(entity.with_links(*earlier))
-        match link:
-            case Side():
-                strength = (self.lead(link, subjects) > side_margin(entity, link) * FULL_WIDTH).astype(np.float32)
-            case Link():
-                strength = self._link_scores(entity.with_links(*earlier), link, subjects)
-            case _:
-                assert_never(link)
-        if link.negated:
-            for unknown in undecided(link):
-                strength = strength + self.photos(unknown)[subjects.photo]
-            return subjects.where(strength == 0)
-        return replace(subjects, score=np.minimum(subjects.score, strength)).where(strength > 0)
-
-    def _link_scores(self, subject: Entity, link: Link, subjects: Individuals) -> Scores:
-        if link.assumed:
-            return self.index.best(*self.sightings(link.target))[subjects.photo]
-        edges, best = self._joining(subject, link), np.zeros(self.index.first_thing[-1], np.float32)
-        np.maximum.at(best, edges.source, edges.score)
-        return best[subjects.thing]
-
-    def _joining(self, subject: Entity, link: Link) -> Edges:
-        """The link's edges that run from such a subject to such a target."""
-        return self.index.cached((subject, link), lambda: self._join(subject, link))
-
-    def _join(self, subject: Entity, link: Link) -> Edges:
-        with_both = self.photos(And(tuple(Shows(end.bare) for end in (subject, link.target) if end.kinds or end.named)))
-        edges = self.edges(tuple(predicate.name for predicate in link.predicates), link.inverse, with_both)
-        for entity, end in ((link.target, "target"), (subject, "source")):
-            if entity != Entity():
-                grades = self.grades(entity).take(getattr(edges, end))
-                at = np.flatnonzero(grades > 0)
-                edges = edges.at(at)
-                edges = replace(edges, score=np.minimum(edges.score, grades.take(at) / np.float32(255)))
-        return edges
-
-    def _with_traits(self, entity: Entity) -> Individuals:
-        *earlier, trait = entity.traits
-        found = self.individuals(entity.with_traits(*earlier))
-        match trait:
-            case Looks():
-                alike = self.looks.of_things(trait, found.photo, found.thing) >= cut_off(trait, of_thing=True)
-                return found.where(alike | self.photos(trait.in_text)[found.photo])
-            case Attribute(terms, negated):
-                strength = self._attribute_scores(tuple(term.name for term in terms), found)
-                if self.lacking_attributes().any():
-                    strength = np.maximum(strength, self._by_stand_ins(stand_ins(entity, trait), found))
-                if negated:
-                    return found.where(strength == 0)
-                return replace(found, score=np.minimum(found.score, strength)).where(strength > 0)
-        assert_never(trait)
-
-    def _attribute_scores(self, names: tuple[str, ...], found: Individuals) -> Scores:
-        """Each one's best score for any of the attributes, or 0."""
-
-        def read(name: str) -> _ScoredThings:
-            having = self.index.things([name], "attribute")
-            return _ScoredThings((self.index.first_thing[having.photo] + having.slot).astype(np.int32), having.score)
-
-        best = np.zeros(len(found.thing), np.float32)
-        for name in names:
-            having = self.index.cached(("having", name), partial(read, name))
-            every = np.zeros(self.index.first_thing[-1], np.float32)
-            every[having.thing] = having.score
-            np.maximum(best, every.take(found.thing), out=best)
-        return best
-
-    def identified(self, named: FieldIn) -> Positions:
-        """The things that are one of these individuals."""
-        found = self.index.things(filter(None, map(person_key, named.values)), "identified")
-        return self.index.first_thing[found.photo] + found.slot
-
-    def _by_stand_ins(self, looks: list[Looks], found: Individuals) -> Scores:
-        unseen, alike = self.lacking_attributes()[found.photo], np.zeros(len(found.photo), bool)
-        for look in looks if unseen.any() else ():
-            alike |= self.looks.scores(look.text, look.noun)[found.photo] >= cut_off(look)
-        return (alike & unseen) * np.float32(LIKELY_ATTRIBUTE)
-
-    def _of_kinds(self, entity: Entity) -> Individuals:
-        if entity.named:
-            anybody = self.individuals(replace(entity, named=None))
-            return anybody.where(np.isin(anybody.thing, self.identified(entity.named), kind="table"))
-        found = self.index.things([kind.name for kind in entity.kinds] or ["Thing"])
-        things = self.index.first_thing[found.photo] + found.slot
-        once = np.unique(things, return_index=True)[1] if len(entity.kinds) > 1 else slice(None)
-        return Individuals(found.photo[once], things[once], found.centre_x[once], found.score[once])

@@ -47,7 +47,7 @@ def members(index: IndexReader, wanted: InCollection) -> Positions:
 def favourites(index: IndexReader) -> Mask:
     def compute() -> Mask:
         kind, value = FAVOURITE_IN_FILE
-        found = index.mask(index.postings(kind, [value]).photo)
+        found = index.mask(index.having(kind, [value]))
         chosen, refused = (index.collections.photos(mark) for mark in (Mark.FAVOURITE, Mark.NOT_FAVOURITE))
         return found & ~index.collections.mask(refused) | index.collections.mask(chosen)
 

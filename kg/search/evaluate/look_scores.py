@@ -112,15 +112,21 @@ class LookScorer:
         yield
         thread.join()
 
-    def cosines(self, text: str, noun: str = "") -> Scores | None:
-        """None without a working encoder."""
+    def cosines(self, text: str, noun: str = "", photos: Positions | None = None) -> Scores | None:
+        """Of all photos, or of some in order. None without a working encoder."""
         index, encoder = self._index, self._encoder
         if encoder is None or not index.size:
             return None
+
+        def compare(some: Positions | None = None) -> Scores:
+            return index.cosines(self._vector(encoder, text, noun), encoder.embedder, some)
+
+        key = "cosines", text, noun
         try:
-            cosines = index.cached(
-                ("cosines", text, noun), lambda: index.cosines(self._vector(encoder, text, noun), encoder.embedder)
-            )
+            if photos is None:
+                cosines = index.cached(key, compare)
+            else:
+                cosines = compare(photos) if (every := index.peek(key)) is None else every.take(photos)
         except TriptychError as error:
             _log.info("The text encoder failed", exc_info=True)
             self.problem = f"No photo is matched or ordered by its look. {error}"
@@ -171,7 +177,8 @@ class LookScorer:
     def with_thing_like(self, look: Looks) -> Mask:
         """The photos in which some thing passes as a trait. There are a million things, so none is listed."""
         index, regions, least = self._index, self.of_regions(look.text, look.noun), cut_off(look, of_thing=True)
-        others = np.diff(index.first_thing) > np.bincount(regions.photo, minlength=index.size)
+        others, (photos, counts) = index.thing_counts > 0, np.unique(regions.photo, return_counts=True)
+        others[photos] = index.thing_counts[photos] > counts
         by_photo = others & (self.scores(look.text, look.noun) >= least)
         return by_photo | index.mask(regions.photo[regions.score >= least])
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.search.evaluate.by_index import Individuals, Matcher
+from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LOWEST, cut_off
-from kg.search.index.postings import HintPostings, Scores
+from kg.search.evaluate.things import Individuals, ThingMatcher
+from kg.search.index.postings import HintPostings, Positions, Scores
 from kg.search.index.schema import FULL_WIDTH
 from kg.search.query import (
     SIDE_MARGIN,
@@ -58,11 +58,22 @@ class Leaf:
     assumed: bool = False
     """Of a relation: its object is the whole scene, so having both ends is enough to match."""
 
+    def of(self, photos: Positions) -> Leaf:
+        ends = tuple(end.take(photos) for end in self.ends)
+        return replace(self, probability=self.probability.take(photos), ends=ends)
 
-class Likelihood:
+
+def leaves_of(matcher: Matcher, taxonomy: Taxonomy, condition: Condition, photos: Positions) -> list[Leaf]:
+    """For these photos, which are in order."""
+    things = matcher.things_among(photos)
+    leaves = _Likelihood(things, taxonomy).leaves(condition)
+    return leaves if things.index.size == len(photos) else [leaf.of(photos) for leaf in leaves]
+
+
+class _Likelihood:
     """Works out the `Leaf`s of a condition."""
 
-    def __init__(self, matcher: Matcher, taxonomy: Taxonomy) -> None:
+    def __init__(self, matcher: ThingMatcher, taxonomy: Taxonomy) -> None:
         self._matcher, self._index, self._taxonomy = matcher, matcher.index, taxonomy
 
     def leaves(self, condition: Condition) -> list[Leaf]:
@@ -83,7 +94,7 @@ class Likelihood:
             case And(parts):
                 return [leaf for part in parts for leaf in self._leaves(part)]
             case Looks():
-                scores = self._matcher.looks.scores(condition.text, condition.noun)
+                scores = self._matcher.look_scores(condition)
                 return [self._look(condition, scores - np.float32(cut_off(condition)))]
             case Weighed(part):
                 return self._leaves(without_looks(part))
@@ -107,16 +118,16 @@ class Likelihood:
 
     def _thing_look(self, entity: Entity, look: Looks) -> Leaf:
         """By the likest such thing, or by the photo where the graph has none."""
-        looks, found = self._matcher.looks, self._matcher.individuals(entity)
-        best = np.where(self._index.mask(found.photo), np.float32(LOWEST), looks.scores(look.text, look.noun))
-        np.maximum.at(best, found.photo, looks.of_things(look, found.photo, found.thing))
+        found = self._matcher.individuals(entity)
+        best = np.where(self._index.mask(found.photo), np.float32(LOWEST), self._matcher.look_scores(look))
+        np.maximum.at(best, found.photo, self._matcher.look_scores_of(look, found))
         odds = best - np.float32(cut_off(look, of_thing=True))
         return self._look(look, odds)
 
     def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
         def compute() -> Scores:
             found = self._matcher.individuals(entity.with_traits(Attribute(attribute.terms)))
-            hints = self._hints("hinted-attribute", (term.name for term in attribute.terms))
+            hints = self._index.hints("hinted-attribute", (term.name for term in attribute.terms))
             return _floored(np.maximum(self._index.best(found.photo, found.score), self._of(entity.kinds, hints)))
 
         held = self._index.cached(("attribute", entity, attribute.terms), compute)
@@ -139,10 +150,6 @@ class Likelihood:
             return self._index.best(hints.photo, hints.score)
 
         return self._index.cached(("hinted", kinds), compute)
-
-    def _hints(self, kind: str, values: Iterable[str]) -> HintPostings:
-        wanted = frozenset(values)
-        return self._index.cached((kind, wanted), lambda: self._index.hints(kind, wanted))
 
     def _links(self, entity: Entity) -> list[Leaf]:
         leaves, own = [], entity.bare
@@ -192,6 +199,8 @@ class Likelihood:
         """The score of the best fact, else of the best hint, in either direction that the ontology allows."""
         taxonomy = self._taxonomy
         facts = self._index.best(*self._matcher.sightings(subject.with_links(Link(predicates, target))))
+        if facts.all():
+            return facts
         names = taxonomy.kinds_of(predicates)
         hints = self._hinted_relation(subject.kinds, names, target.kinds)
         if inverses := [taxonomy.relations[taxonomy.inverses[name]] for name in names & taxonomy.inverses.keys()]:
@@ -201,9 +210,9 @@ class Likelihood:
     def _hinted_relation(self, subject: tuple[Term, ...], names: set[str], target: tuple[Term, ...]) -> Scores:
         kinds_of = self._taxonomy.kinds_of
         if target:
-            hints = self._hints("hinted-link", (f"{name} {kind}" for kind in kinds_of(target) for name in names))
+            hints = self._index.hints("hinted-link", (f"{name} {kind}" for kind in kinds_of(target) for name in names))
         else:
-            hints = self._hints("hinted-verb", names)
+            hints = self._index.hints("hinted-verb", names)
         return self._of(subject, hints)
 
     def _of(self, subject: tuple[Term, ...], hints: HintPostings) -> Scores:
@@ -211,9 +220,10 @@ class Likelihood:
         index, kinds_of = self._index, self._taxonomy.kinds_of
         if not subject:
             return index.best(hints.photo, hints.score)
-        is_subject = index.cached(("class terms", subject), lambda: _table(index.term_ids("class", kinds_of(subject))))
-        kept = np.flatnonzero(is_subject.take(hints.subject_class, mode="clip"))
-        return index.best(hints.photo.take(kept), hints.score.take(kept))
+        whole = self._matcher.library.index
+        is_subject = whole.cached(("class terms", subject), lambda: _table(whole.term_ids("class", kinds_of(subject))))
+        kept = hints.at(np.flatnonzero(is_subject.take(hints.subject_class, mode="clip")))
+        return index.best(kept.photo, kept.score)
 
     def _count(self, entity: Entity, least: int, most: int | None) -> Scores:
         """The `least` likeliest individuals are all real, and none beyond the `most` likeliest is."""
@@ -232,8 +242,7 @@ class Likelihood:
         """Those with boxes, and the rank of each among those of its photo, likeliest first."""
         found = self._matcher.individuals(entity).boxed()
         if entity.links or entity.traits or len(entity.kinds) > 1:
-            order = np.lexsort((-found.score, found.photo))
-            found = Individuals(found.photo[order], found.thing[order], found.x[order], found.score[order])
+            found = found.at(np.lexsort((-found.score, found.photo)))
         counts = np.bincount(found.photo, minlength=self._index.size)
         return found, np.arange(len(found.photo)) - (np.cumsum(counts) - counts)[found.photo]
 

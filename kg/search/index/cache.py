@@ -12,15 +12,17 @@ from cachetools import LRUCache
 
 Value = TypeVar("Value")
 
-_TIERS = ((1, 300), (4.5, 400), (math.inf, 1200))
-"""In bytes a photo: the largest value that a tier takes, and its size.
+Tiers = tuple[tuple[float, int], ...]
+"""In bytes a photo: the largest value that each tier takes, and its size."""
 
-Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets of
-photos that every facet needs and the lists of things and edges that are slow to load.
-"""
+RESULTS: Tiers = ((1, 250), (4.5, 200), (math.inf, 500))
+"""Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets
+of photos that every facet needs and the lists of things that are slow to make."""
+POSTING_LISTS: Tiers = ((math.inf, 1100),)
 _FEWEST_PHOTOS, _MOST_PHOTOS = 30_000, 600_000
 """The cache is no smaller, and no larger, than for so many."""
 _OVERHEAD_BYTES = 4096
+_MISSING = object()
 
 
 class _HashedKey:
@@ -41,18 +43,20 @@ class _HashedKey:
 class ResultCache:
     """A cache in tiers by the size of a value. Safe to share between threads."""
 
-    def __init__(self, photos: int) -> None:
+    def __init__(self, photos: int, tiers: Tiers = RESULTS) -> None:
         photos = max(photos, _FEWEST_PHOTOS)
         room = min(photos, _MOST_PHOTOS)
-        self._tiers = [(largest * photos, LRUCache[Hashable, Any](size * room, _size_of)) for largest, size in _TIERS]
+        self._tiers = [(largest * photos, LRUCache[Hashable, Any](size * room, _size_of)) for largest, size in tiers]
         self._lock = threading.Lock()
+
+    def peek(self, key: Hashable) -> Any:
+        """None if it is not kept."""
+        return self._find(_HashedKey(key), None)
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         key = _HashedKey(key)
-        with self._lock:
-            for _, tier in self._tiers:
-                if key in tier:
-                    return tier[key]
+        if (value := self._find(key, _MISSING)) is not _MISSING:
+            return value
         value = compute()
         size = _size_of(value)
         tier = next(tier for largest, tier in self._tiers if size <= largest)
@@ -60,6 +64,13 @@ class ResultCache:
             with self._lock:
                 tier[key] = value
         return value
+
+    def _find(self, key: _HashedKey, default: object) -> Any:
+        with self._lock:
+            for _, tier in self._tiers:
+                if key in tier:
+                    return tier[key]
+        return default
 
 
 def _size_of(value: object) -> int:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from kg.model.photo_graph import PhotoGraph
 from kg.search.areas import DIGITS
+from kg.search.index.posting_list import Column
 from kg.search.index.postings import Positions
 from kg.search.index.schema import Term
 from ontology.namespaces import GEO
@@ -28,7 +29,7 @@ class Coordinates:
     """The photos that have a position, and one of its coordinates."""
 
     photo: Positions
-    steps: NDArray[np.uint32]
+    steps: Column
 
     @property
     def degrees(self) -> NDArray[np.float64]:

@@ -18,11 +18,10 @@ class FrameRuns:
         self.firsts = np.arange(len(frames)) - frames.clip(0)
         """For each position, the first of its photo."""
         self._in_runs = np.flatnonzero((frames > 0) | (np.append(frames[1:], 0) > 0)[: len(frames)])
-        self._starts = np.flatnonzero(frames[self._in_runs] == 0)
         self._videos = self.firsts[self._in_runs].astype(np.int32)
 
     def __bool__(self) -> bool:
-        return bool(len(self._starts))
+        return bool(len(self._in_runs))
 
     def number(self, position: int) -> int | None:
         """Which of its video's frames a position is. None for a photo."""
@@ -58,10 +57,10 @@ class FrameRuns:
         once[frames[1:][np.diff(self.firsts[frames]) == 0]] = False
         return once
 
-    def outranked(self, keys: NDArray[np.int64]) -> Positions:
-        """The frames whose video has another with a higher key."""
+    def outranked(self, positions: Positions, keys: NDArray[np.int64]) -> Positions:
+        """Where among these positions, which are in order, a frame's video has another with a higher key."""
         if not self:
             return self._in_runs
-        own = keys.take(self._in_runs)
-        best = np.maximum.reduceat(own, self._starts)
-        return self._in_runs[own < best.repeat(np.diff(self._starts, append=len(own)))]
+        frames = np.flatnonzero(self.numbers.take(positions) >= 0)
+        own, starts = keys.take(frames), np.flatnonzero(np.diff(self.firsts[positions.take(frames)], prepend=-1))
+        return frames[own < np.maximum.reduceat(own, starts).repeat(np.diff(starts, append=len(own)))]

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,22 +17,14 @@ from numpy.typing import NDArray
 from kg.model.collections import Mark
 from kg.protocols import Vector
 from kg.search.index import coordinates, schema
-from kg.search.index.cache import ResultCache, Value
+from kg.search.index.blocks import Blocks, Stamp
+from kg.search.index.cache import POSTING_LISTS, ResultCache, Value
 from kg.search.index.collections import Collections, digests, load_all
-from kg.search.index.embeddings import Embeddings, directions, packed
+from kg.search.index.embeddings import Embeddings, directions
 from kg.search.index.frames import FrameRuns
-from kg.search.index.postings import (
-    HintPostings,
-    Mask,
-    Positions,
-    Postings,
-    Regions,
-    RelationPostings,
-    Scores,
-    ThingPostings,
-    WordPostings,
-)
-from kg.search.index.summaries import SUMMARY
+from kg.search.index.posting_list import PostingList, Selection
+from kg.search.index.posting_reader import PostingReader
+from kg.search.index.postings import CoordinatePostings, Mask, Positions, Regions, Scores
 from kg.search.index.writer import open_postings
 from kg.search.places import PlaceName
 from kg.search.results import Hit
@@ -40,52 +33,41 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass
-class _Block:
-    number: int
-    summaries: NDArray[np.void]
-    embeddings: Embeddings | None = None
-    """Loaded when first needed."""
-
-
-@dataclass
 class _Scope:
     """The photos that a reader sees: all, or all but the hidden."""
 
     shown: Mask
-    positions: Positions
-    """By number, with -1 for a photo that is gone or out of sight."""
+    selection: Selection
     cache: ResultCache
 
 
 class _State:
     """What is kept in memory of one state of the index."""
 
-    blocks: dict[tuple[int, int], _Block]
+    blocks: Blocks
     collections: Collections
 
-    def __init__(
-        self, db: Connection, stamps: list[tuple[int, int]], digests: dict[str, str], earlier: _State | None
-    ) -> None:
-        self.stamps, self.digests, known = stamps, digests, earlier.blocks if earlier else {}
-        self.blocks = {stamp: known.get(stamp) or _load_block(db, stamp[0]) for stamp in stamps}
-        rows = np.frombuffer(b"".join(block.summaries.data for block in self.blocks.values()), SUMMARY)
+    def __init__(self, db: Connection, stamps: list[Stamp], digests: dict[str, str], earlier: _State | None) -> None:
+        self.stamps, self.digests = stamps, digests
+        self.blocks = Blocks(db, stamps, earlier.blocks if earlier else None)
+        rows = self.blocks.summaries
         self.summaries, self.numbers = rows, rows["number"].copy()
         self.moments, self.first_days, self.last_days = (
             rows[name].copy() for name in ("moment", "first_day", "last_day")
         )
         self.frames = FrameRuns(rows["frame"].copy())
+        self.thing_counts = rows["things"].copy()
         self.first_thing = np.concatenate([[0], np.cumsum(rows["things"], dtype=np.intp)])
-        self.positions = np.full((stamps[-1][0] + 1) * schema.BLOCK if stamps else 0, -1, np.intp)
-        self.positions[self.numbers] = np.arange(len(rows))
+        every = Selection(self.numbers, np.arange(len(rows)))
         self.open_terms, self.open_postings = open_postings(db)
+        self.posting_lists = ResultCache(len(rows), POSTING_LISTS)
         collections = load_all(db, digests, earlier.collections.rows if earlier else {})
         self.collections = Collections(collections, rows["id"].copy(), self.frames)
         hidden = self.collections.mask(self.collections.photos(Mark.HIDDEN))
-        self.of_all = _Scope(np.ones(len(rows), bool), self.positions, ResultCache(len(rows)))
+        self.of_all = _Scope(np.ones(len(rows), bool), every, ResultCache(len(rows)))
         self.of_shown = self.of_all
         if hidden.any():
-            self.of_shown = _Scope(~hidden, self.positions.copy(), ResultCache(len(rows)))
-            self.of_shown.positions[self.numbers[hidden]] = -1
+            self.of_shown = _Scope(~hidden, every.where(~hidden), ResultCache(len(rows)))
         self.terms: dict[int, schema.Term] = {}
         """Those that have been asked for, by id."""
         self.places: dict[str, PlaceName] = {}
@@ -109,20 +91,17 @@ class IndexLoader:
             return IndexReader(db, self._state, self._state.of_all)
 
 
-class IndexReader:
+class IndexReader(PostingReader):
     """The index as one read transaction sees it."""
 
     def __init__(self, db: Connection, state: _State, scope: _Scope) -> None:
+        super().__init__(state.numbers, state.first_thing, scope.selection)
         self._db, self._state, self._scope = db, state, scope
         self.collections, self.shown = state.collections, scope.shown
         """The photos that it sees. The others keep their positions and embeddings, but have no postings."""
-        self.size = len(state.numbers)
-        """The number of positions: one for each photo, and one for each frame of a video."""
-        self.frames = state.frames
+        self.frames, self.thing_counts = state.frames, state.thing_counts
         self.moments, self.first_days, self.last_days = state.moments, state.first_days, state.last_days
         """The days that each photo's date could mean, as `Dated` writes them. All are 0 where there is no date."""
-        self.first_thing = state.first_thing
-        """Add a thing's slot to its photo's entry, and the sum tells it from all things. The last is their count."""
 
     def without_hidden(self) -> IndexReader:
         return IndexReader(self._db, self._state, self._state.of_shown)
@@ -130,6 +109,10 @@ class IndexReader:
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
         return self._scope.cache.get(key, compute)
+
+    def peek(self, key: Hashable) -> Any:
+        """What `cached` has kept, or None."""
+        return self._scope.cache.peek(key)
 
     def forget(self) -> None:
         """Empties the cache."""
@@ -149,12 +132,6 @@ class IndexReader:
         return self.cached(
             "held years", lambda: tuple(filter(None, np.flatnonzero(np.bincount(self.years())).tolist()))
         )
-
-    def photos_of(self, things: NDArray[np.int32]) -> Positions:
-        every = self.cached(
-            "photos of things", lambda: np.arange(self.size, dtype=np.int32).repeat(np.diff(self.first_thing))
-        )
-        return every.take(things).astype(np.intp)
 
     def term_ids(self, kind: str, values: Iterable[str]) -> list[int]:
         query = f"SELECT id FROM search_term WHERE kind = ? AND value {_IN_LIST}"
@@ -200,40 +177,24 @@ class IndexReader:
         query = f"SELECT label FROM search_place WHERE kind {_IN_LIST}"
         return [label for (label,) in self._db.execute(query, (json.dumps(kinds),))]
 
-    def postings(self, kind: str, values: Iterable[str]) -> Postings:
-        photo, score, _ = self._postings(kind, values)
-        return Postings(photo, score)
-
     def has(self, term: schema.Term) -> bool:
         """Whether any photo has it."""
-        return self.cached(("has", term), lambda: bool(len(self.postings(term[0], [term[1]]).photo)))
-
-    def things(self, values: Iterable[str], kind: str = "class") -> ThingPostings:
-        photo, score, found = self._postings(kind, values)
-        return ThingPostings(photo, score, slot=found["wide"].copy(), centre_x=found["narrow"].copy())
-
-    def relations(self, predicates: Iterable[str]) -> RelationPostings:
-        photo, score, found = self._postings("relation", predicates)
-        return RelationPostings(photo, score, subject_slot=found["wide"].copy(), object_slot=found["narrow"].copy())
-
-    def hints(self, kind: str, values: Iterable[str]) -> HintPostings:
-        photo, score, found = self._postings(kind, values)
-        return HintPostings(photo, score, subject_class=found["wide"].copy())
-
-    def words(self, kind: str, spellings: Iterable[str]) -> WordPostings:
-        photo, score, found = self._postings(kind, spellings)
-        return WordPostings(photo, score, offset=found["wide"].copy())
+        return self.cached(("has", term), lambda: bool(len(self.having(term[0], [term[1]]))))
 
     def coordinates(self, axis: str) -> coordinates.Coordinates:
         """`axis` is "latitude" or "longitude"."""
 
         def read() -> coordinates.Coordinates:
-            photo, _, found = self._postings(coordinates.KIND, [axis])
-            return coordinates.Coordinates(photo, found["wide"].copy())
+            found = self._pick(CoordinatePostings, coordinates.KIND, [axis])
+            return coordinates.Coordinates(found.photo, found.steps)
 
         return self.cached((coordinates.KIND, axis), read)
 
-    def _postings(self, kind: str, values: Iterable[str]) -> tuple[Positions, Scores, NDArray[np.void]]:
+    def posting_list(self, kind: str, values: Iterable[str]) -> PostingList:
+        wanted = frozenset(values)
+        return self._state.posting_lists.get((kind, wanted), lambda: self._read_postings(kind, sorted(wanted)))
+
+    def _read_postings(self, kind: str, values: list[str]) -> PostingList:
         state, ids = self._state, self.term_ids(kind, values)
         query = """SELECT postings FROM json_each(?) AS term CROSS JOIN search_posting AS posting
             ON posting.id >= term.value << 32 AND posting.id < (term.value + 1) << 32"""
@@ -241,23 +202,7 @@ class IndexReader:
         wanted = np.array(ids, np.uint32)
         bounds = zip(state.open_terms.searchsorted(wanted), state.open_terms.searchsorted(wanted + 1), strict=True)
         blobs += [state.open_postings[start:end].tobytes() for start, end in bounds]
-        found = np.frombuffer(b"".join(blobs), schema.POSTING)
-        photo = self._scope.positions.take(found["photo"])
-        if len(photo) and photo.min() < 0:
-            alive = np.flatnonzero(photo >= 0)
-            found, photo = found.take(alive), photo[alive]
-        return photo, found["score"] / np.float32(schema.FULL_SCORE), found
-
-    def mask(self, photos: Positions) -> Mask:
-        mask = np.zeros(self.size, bool)
-        mask[photos] = True
-        return mask
-
-    def best(self, photos: Positions, scores: Scores) -> Scores:
-        """The highest score of each photo, or 0."""
-        best = np.zeros(self.size, np.float32)
-        np.maximum.at(best, photos, scores)
-        return best
+        return PostingList(np.frombuffer(b"".join(blobs), schema.POSTING))
 
     def file_ranks(self) -> NDArray[np.int32]:
         """Each position's place when all are in order of their files. A correction moves a photo, and keeps this."""
@@ -277,11 +222,14 @@ class IndexReader:
 
         return self.cached(("embedded by", embedder), compare)
 
-    def cosines(self, vector: Vector, embedder: str) -> Scores:
-        """With a vector of `embedder`. A photo that another model embedded gets 0."""
-        sought, blocks = Embeddings([packed(vector)]), self._state.blocks.values()
-        parts = [self._embeddings(block).cosines(sought) for block in blocks if len(block.summaries)]
-        return np.concatenate([np.empty(0, np.float32), *parts]) * self.embedded_by(embedder)
+    def cosines(self, vector: Vector, embedder: str, photos: Positions | None = None) -> Scores:
+        """With a vector of `embedder`: of all photos, or of some in order. One that another model embedded gets 0."""
+        cosines, compared = self._state.blocks.cosines(self._db, vector, photos), self.embedded_by(embedder)
+        return cosines if compared.all() else cosines * (compared if photos is None else compared[photos])
+
+    def load_embeddings(self) -> None:
+        """Spares the first `cosines` the wait."""
+        self._state.blocks.load_embeddings(self._db)
 
     def reference_cosines(self) -> Scores:
         """One row for the classes and one for the captions: see `kg.model.references`."""
@@ -290,9 +238,9 @@ class IndexReader:
     def regions(self, photos: Positions) -> Regions:
         """Read from the disk each time, since all of them would take three times the photos' memory."""
         query = f"SELECT * FROM search_region WHERE number {_IN_LIST}"
-        rows = self._db.execute(query, (json.dumps(self._state.numbers[photos].tolist()),)).fetchall()
+        rows = self._db.execute(query, (json.dumps(self._numbers[photos].tolist()),)).fetchall()
         numbers, slots, iris, classes, captions, vectors = zip(*rows, strict=True) if rows else [()] * 6
-        photo = self._state.positions[np.array(numbers, np.intp)]
+        photo = self._numbers.searchsorted(np.array(numbers, np.uint32))
         things = self.first_thing[photo] + np.array(slots, np.intp)
         return Regions(photo, things, list(iris), np.array([classes, captions], np.float32), directions(vectors))
 
@@ -306,35 +254,23 @@ class IndexReader:
         """Of a video, that of its first frame."""
         query = f"SELECT number FROM search_photo WHERE id {_IN_LIST} ORDER BY number"
         row = self._db.execute(query, (json.dumps([photo_id]),)).fetchone()
-        return int(self._state.positions[row[0]]) if row else None
+        return int(self._numbers.searchsorted(np.uint32(row[0]))) if row else None
 
     def facet_terms(self, photos: Positions) -> NDArray[np.uint32]:
         query = f"SELECT facets FROM search_photo WHERE number {_IN_LIST}"
-        rows = self._db.execute(query, (json.dumps(self._state.numbers[photos].tolist()),))
+        rows = self._db.execute(query, (json.dumps(self._numbers[photos].tolist()),))
         return np.frombuffer(b"".join(blob for (blob,) in rows), "<u4")
 
-    def hits(self, photos: Positions, matches: Mask, scores: Scores) -> tuple[Hit, ...]:
-        numbers = self._state.numbers[photos].tolist()
+    def hits(self, photos: Positions, matches: Mask, scores: Scores | None = None) -> tuple[Hit, ...]:
+        """`scores` has one for each of `photos`. Without them a match has 1, and any other photo 0."""
+        scores = matches[photos].astype(np.float32) if scores is None else scores
+        numbers = self._numbers[photos].tolist()
         query = f"""SELECT number, id, path, caption, description, taken, width, height,
             iif(frame < 0, 'photo', 'video'), duration, nullif(frame, -1), time
             FROM search_photo WHERE number {_IN_LIST}"""
         rows = {number: rest for number, *rest in self._db.execute(query, (json.dumps(numbers),))}
-        shown = zip(map(rows.__getitem__, numbers), matches[photos].tolist(), scores[photos].tolist(), strict=True)
+        shown = zip(map(rows.__getitem__, numbers), matches[photos].tolist(), scores.tolist(), strict=True)
         return tuple(
             Hit(photo_id, os.fsdecode(path), match, round(score, 4), *rest)
             for (photo_id, path, *rest), match, score in shown
         )
-
-    def _embeddings(self, block: _Block) -> Embeddings:
-        if block.embeddings is None:
-            block.embeddings = Embeddings(_blobs(self._db, "SELECT vector FROM search_embedding", block.number))
-        return block.embeddings
-
-
-def _load_block(db: Connection, block: int) -> _Block:
-    return _Block(block, np.frombuffer(b"".join(_blobs(db, "SELECT summary FROM search_summary", block)), SUMMARY))
-
-
-def _blobs(db: Connection, select: str, block: int) -> list[bytes]:
-    bounds = block * schema.BLOCK, (block + 1) * schema.BLOCK
-    return [blob for (blob,) in db.execute(f"{select} WHERE number >= ? AND number < ? ORDER BY number", bounds)]

@@ -187,7 +187,7 @@ def test_any_tree_gives_the_same_photos_both_ways(library, condition, with_video
     with reader.view() as view:
         index = IndexLoader().open(view.db)
         matches = Matcher(index, LookScorer(index, WordEncoder())).photos(condition)
-        hits = index.hits(index.shown.nonzero()[0], matches, matches.astype("f"))
+        hits = index.hits(index.shown.nonzero()[0], matches)
     compared = {hit.id for hit in hits if with_videos or hit.kind == "photo"}
     sparql = to_sparql(condition, SpecialCases(lacks_attributes=True, has_videos=with_videos, has_loose_facts=loose))
     found = [one for one in by_sparql(library, sparql, listing) if with_videos or one in compared]
