@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ingest.files.photo_files import Photo, PhotoFileMap, best_first
 from ingest.files.scan import ScannedFile
@@ -31,6 +31,13 @@ _TRY_AGAIN = -1
 """As the size of a skipped file, it matches none."""
 
 
+class _Unsaved(NamedTuple):
+    photo: Photo
+    outcome: Outcome
+    record: PhotoRecord
+    replaced: PhotoRecord | None
+
+
 class Recorder:
     """Turns outcomes and changed files into records. Each photo is written whole, with results that fit each other."""
 
@@ -48,6 +55,7 @@ class Recorder:
         self._with_models = {stage.name for stage in stages if stage.uses_models}
         self._skipped_before = {file.path: file for file in skipped}
         self._skipped: set[str] = set()
+        self._unsaved: dict[str, _Unsaved] = {}
         self.trashed: list[Photo] = []
         self._added: set[str] = set()
         self._reanalysed: set[str] = set()
@@ -75,7 +83,9 @@ class Recorder:
             self._summary.skipped[path] = reason
 
     def record(self, photo: Photo, outcome: Outcome, original: Photo | None) -> None:
-        """`original` is the photo whose corrections a new one starts with, being an edit of a copy of it."""
+        """Readies a photo for `save`. A new one starts with the corrections of `original`, if it is an edit of one."""
+        if original or photo.id in self._unsaved:  # What is read below must be up to date.
+            self.save()
         job = outcome.job
         if refusal := outcome.refusal:
             for file in self._file_map.refuse(photo, job.readable[0].sha256):
@@ -105,18 +115,26 @@ class Recorder:
             name: StageResult(self._versions[name], value, content, outcome.later_frames.get(name, ()))
             for name, value in values.items()
         }
-        record = PhotoRecord(photo.id, files, kept | fresh)
-        with uninterrupted():
-            if outcome.thumbnail:
-                self._writer.layout.write_thumbnail(photo.id, outcome.thumbnail, sync=False)
-            self._writer.put([record])
-            if original and not stored:
+        self._unsaved[photo.id] = _Unsaved(photo, outcome, PhotoRecord(photo.id, files, kept | fresh), stored)
+        if original and not stored:
+            with uninterrupted():
+                self.save()
                 self._writer.copy_corrections(original.id, photo.id)
-        self._count(photo, record, stored, outcome)
-        photo.stored, photo.edited = files, False
-        photo.versions = {name: result.version for name, result in record.results.items()}
-        if PICTURE in fresh:
-            photo.pictured_content = content
+
+    def save(self) -> None:
+        """Writes the photos that are ready in one commit, since each commit waits for the disk."""
+        ready, self._unsaved = self._unsaved.values(), {}
+        with uninterrupted():
+            for photo, outcome, _, _ in ready:
+                if outcome.thumbnail:
+                    self._writer.layout.write_thumbnail(photo.id, outcome.thumbnail, sync=False)
+            self._writer.put([unsaved.record for unsaved in ready])
+        for photo, outcome, record, replaced in ready:
+            self._count(photo, record, replaced, outcome)
+            photo.stored, photo.edited = record.files, False
+            photo.versions = {name: result.version for name, result in record.results.items()}
+            if PICTURE in outcome.values:
+                photo.pictured_content = outcome.job.readable[0].sha256
 
     def update(self, photo: Photo) -> None:
         """For a photo whose files have moved, come or gone."""

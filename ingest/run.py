@@ -182,11 +182,14 @@ class Run:
 
     def _run_round(self, jobs: Iterator[Job]) -> bool:
         any_ran = False
-        with closing(self._options.run_jobs(jobs, self._heartbeat)) as outcomes:
-            for outcome in outcomes:
+        with closing(self._options.run_jobs(jobs, self._heartbeat)) as batches:
+            for outcomes in batches:
                 any_ran = True
-                self._record(outcome)
-                self._failures.count(outcome)
+                for outcome in outcomes:
+                    self._record(outcome)
+                self._recorder.save()
+                for outcome in outcomes:
+                    self._failures.count(outcome)
         self._in_flight.clear()
         return any_ran
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import logging
+import os
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import psutil
 import torch
 
 from captioner.thresholds import THUMBNAIL_PIXELS
@@ -26,6 +28,8 @@ from kg.model.analysis import Analysis
 
 _CORES = torch.get_num_threads()
 _MOST_WORKERS = 8
+_MOST_PROCESSES = 14
+_BYTES_A_PROCESS = 3 << 30
 _CAPTION_BATCH = 4
 _log = logging.getLogger(__name__)
 
@@ -45,7 +49,8 @@ class Analyser:
         self.describe = Describer(load_network(), self._generate.pool, attributes_version())
         self._versions = model_versions(captioner)
         self.workers = min(_CORES, _MOST_WORKERS)
-        self._threads = max(1, _CORES // self.workers)
+        self._threads = max(1, _CORES // self.workers) if self.backend.device.type == "cpu" else 1
+        self.processes = _processes(self.backend)
         self.batch_size = max(self._networks.batch_size, _CAPTION_BATCH)
         _log.debug("Loaded %s on %s, for %d threads", self._versions, self.backend, self.workers)
 
@@ -75,6 +80,16 @@ class Analyser:
         """SigLIP 2's alone, as `analyse` would compute them."""
         torch.set_num_threads(self._threads)
         return self._networks.patch_tokens(photos)
+
+
+def _processes(backend: Backend) -> int:
+    """As many as the cores and both memories have room for. A CPU needs none: its threads wait on the networks."""
+    if backend.device.type != "cuda":
+        return 0
+    spare_cores = (os.cpu_count() or 1) - 2
+    memories = psutil.virtual_memory().available, torch.cuda.mem_get_info()[0]
+    count = min(spare_cores, _MOST_PROCESSES, min(memories) // _BYTES_A_PROCESS)
+    return count if count > 1 else 0
 
 
 def _hedged(scene_graph: SceneGraph, photo: NetworkInputs) -> SceneGraph:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ingest.models.pretrained import ModelStore
+from kg.garbage_collection import collecting_seldom
 
 if TYPE_CHECKING:
     from ingest.models.analyser import Analyser
@@ -32,19 +30,7 @@ class ModelOptions:
 @lru_cache(maxsize=1)
 def loaded_analyser(folder: Path | None, device: str, captioner: str | None, precision: str) -> Analyser:
     """Kept for the next ingest in this process."""
-    with _collector_paused():
+    with collecting_seldom():
         from ingest.models.analyser import Analyser
 
         return Analyser(ModelStore(folder), device, captioner, precision)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Importing torch makes many objects and little garbage, and searching them for it takes a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -59,13 +59,17 @@ def _folder_from_environment() -> Path | None:
     return Path(folder).expanduser() if folder else None
 
 
+def _say_nothing(message: str) -> None:
+    """Unlike a lambda, it can be sent to another process."""
+
+
 @dataclass(frozen=True)
 class ModelStore:
     """The source of pretrained files. Each file that it hands out has the pinned hash."""
 
     folder: Path | None = field(default_factory=_folder_from_environment)
     """Holds `detr-resnet-50/` and `siglip2-base-patch16-224/`. With one, nothing is downloaded."""
-    announce: Callable[[str], None] = lambda message: None
+    announce: Callable[[str], None] = _say_nothing
 
     def file(self, model: str, name: str = "model.safetensors") -> Path:
         (pinned,) = (pinned for pinned in PINNED_FILES if (pinned.model, pinned.name) == (model, name))

@@ -21,7 +21,7 @@ def load(models: ModelOptions) -> Concurrency:
     """For the `load` of any stage that uses the backbones."""
     analyser = models.load()
     models.store.announce(f"Analysing on {analyser.backend}.")
-    return Concurrency(analyser.workers, analyser.batch_size)
+    return Concurrency(analyser.workers, analyser.batch_size, analyser.processes)
 
 
 def inputs_of(photo: StageInput) -> NetworkInputs:

@@ -81,6 +81,8 @@ class Concurrency(NamedTuple):
 
     threads: int
     batch_size: int
+    processes: int = 0
+    """How many worker processes to use in place of the threads, once a run proves long."""
 
 
 class Stage(ABC):

@@ -56,8 +56,8 @@ class Refusal(NamedTuple):
     """False where the same file may work next time."""
 
 
-RunJobs = Callable[[Iterable[Job], Heartbeat], Generator[Outcome, None, None]]
-"""Yields an outcome for each job, and calls the heartbeat at least once a second while it waits."""
+RunJobs = Callable[[Iterable[Job], Heartbeat], Generator[list[Outcome], None, None]]
+"""Yields an outcome for each job, a batch at a time, and calls the heartbeat at least once a second while it waits."""
 
 _Work = tuple[Outcome, StageInput]
 

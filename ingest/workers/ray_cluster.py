@@ -64,7 +64,7 @@ class Cluster:
             raise TriptychError("Give --ray the HOST:PORT of a running cluster, or auto, on one of its nodes.")
         self._address, self._stages, self._models = address, stages, models
 
-    def __call__(self, jobs: Iterable[Job], heartbeat: Heartbeat) -> Generator[Outcome, None, None]:
+    def __call__(self, jobs: Iterable[Job], heartbeat: Heartbeat) -> Generator[list[Outcome], None, None]:
         with_models = {stage.name for stage in self._stages if stage.uses_models}
         listed: list[Job] = []
 
@@ -87,7 +87,7 @@ class Cluster:
                     outcomes = pickle.loads(block)
                     if isinstance(outcomes, str):
                         raise TriptychError(f"On a node of the Ray cluster: {outcomes}")
-                    yield from outcomes
+                    yield outcomes
             except ray.exceptions.RayError as error:
                 raise TriptychError(f"The Ray cluster failed. What was finished is saved.\n{error}") from error
 
@@ -131,7 +131,7 @@ class Cluster:
 class _Actor:
     def __init__(self, stages: Sequence[Stage], models: ModelOptions, versions: list[str]) -> None:
         self._stages, self._versions = stages, versions
-        self._workers = LocalWorkers(stages, models, for_search_too=False)
+        self._workers = LocalWorkers(stages, models, in_cluster=True)
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
         try:
@@ -143,7 +143,7 @@ class _Actor:
         # Not in the constructor, where Ray would answer an error by starting the actor again.
         if [stage.version for stage in self._stages] != self._versions:
             raise TriptychError("It has another release of Triptych. Install the same one on every node.")
-        return list(self._workers(jobs, lambda: None))
+        return [outcome for batch in self._workers(jobs, lambda: None) for outcome in batch]
 
 
 def _with_heartbeat(blocks: Iterator[bytes], heartbeat: Heartbeat) -> Iterator[bytes]:

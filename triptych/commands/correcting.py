@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 import click
 
+from kg.garbage_collection import collecting_seldom
 from triptych.options import (
     INTERRUPTED,
     Command,
@@ -25,18 +24,6 @@ from triptych.terminal import count, say, say_json, say_table
 _FIELD = re.compile(r"([a-z_]+)=(.*)", re.DOTALL)
 _MOST_LINES = 5
 _MANY = 2000
-_OBJECTS_A_COLLECTION = 100_000
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A batch makes millions of objects and few cycles, and the garbage collector would take a tenth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class _CorrectCommand(Command):
@@ -53,7 +40,7 @@ class _CorrectCommand(Command):
 @search_option
 @library_option
 @json_option
-@_collecting_seldom()
+@collecting_seldom()
 def correct(action: str, words: tuple[str, ...], search: str | None, library: str | None, as_json: bool) -> None:
     """Correct photos as one batch, which one undo takes back.
 
@@ -91,7 +78,7 @@ def correct(action: str, words: tuple[str, ...], search: str | None, library: st
 @click.argument("correction_id", metavar="ID")
 @library_option
 @json_option
-@_collecting_seldom()
+@collecting_seldom()
 def undo(correction_id: str, library: str | None, as_json: bool) -> None:
     """Take back a batch of corrections, one of them, or an edit to a person."""
     undone = open_library(library).undo(correction_id)

@@ -33,18 +33,18 @@ class GarmentInputs(NamedTuple):
 
 
 class PhotoFeatures:
-    """Pools one photo's patches on the device that holds them. Results are on the CPU."""
+    """Pools one photo's patches for the heads."""
 
     def __init__(self, patches: Patches, pool: AttentionPool, network: AttributeNetwork) -> None:
         self._network, self._aspect = network, patches.aspect
-        self._pool, self._device = pool.over(patches.tokens), patches.tokens.device
-        self._tokens, self._histograms = patches.tokens.float().cpu(), colour_histograms(patches.pixels)
+        self._pool = pool.over(patches.tokens)
+        self._tokens, self._histograms = patches.tokens.cpu().float(), colour_histograms(patches.pixels)
         self._keys = network.locator.key(self._tokens)
         self._whole = self.embed(geometry.WHOLE_PHOTO[None])
 
     def embed(self, boxes: Tensor) -> Tensor:
         """SigLIP 2 unit vectors, (boxes, 768)."""
-        return self._pool(geometry.cover(boxes, CELLS, CELLS).to(self._device)).cpu()
+        return self._pool(geometry.cover(boxes, CELLS, CELLS))
 
     def doing_inputs(self, boxes: Tensor, regions: Tensor, is_person: Tensor, prominence: Tensor) -> HeadInputs:
         """`prominence` is each box's area over that of the photo's largest person or animal."""
@@ -75,7 +75,7 @@ class PhotoFeatures:
         return Views(
             kinds=queries.kinds,
             token=attention @ self._tokens,
-            embedding=self._pool((attention + 1e-12).to(self._device)).cpu(),
+            embedding=self._pool(attention + 1e-12),
             histogram=attention @ self._histograms,
             shape=shapes,
             box=_extent(attention, queries.boxes),

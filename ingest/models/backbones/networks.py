@@ -40,7 +40,7 @@ class FeatureMaps(NamedTuple):
 
 
 class Networks:
-    """DETR and SigLIP 2's image side, loaded on one backend. Results are on the device of its `after_backbones`."""
+    """DETR and SigLIP 2's image side, loaded on one backend. The tokens stay on its `after_backbones`."""
 
     def __init__(self, models: ModelStore, backend: Backend) -> None:
         self.backend = backend
@@ -86,16 +86,14 @@ class Networks:
             by_shape[photo.detector.shape].append(index)
         maps = {}
         for indices in by_shape.values():
-            found = map(self._hand_over, self.detr(self._upload([photos[i].detector for i in indices])))
+            # Fetched for the whole batch, since each wait for a GPU costs more than the little that is done with them.
+            found = [part.cpu() for part in self.detr(self._upload([photos[i].detector for i in indices]))]
             for i, probabilities, boxes, states, grid, pooled in zip(indices, *found, strict=True):
                 maps[i] = FeatureMaps(probabilities, boxes, states, grid, pooled, tokens[i], photos[i].aspect)
         return [maps[i] for i in range(len(photos))]
 
     def _tokens(self, photos: Sequence[NetworkInputs]) -> Tensor:
-        return self._hand_over(self.patches(self._upload([photo.embedder for photo in photos])))
-
-    def _hand_over(self, output: Tensor) -> Tensor:
-        return output.to(self.backend.after_backbones.device)
+        return self.patches(self._upload([photo.embedder for photo in photos])).to(self.backend.after_backbones.device)
 
     def _upload(self, arrays: list[np.ndarray]) -> Tensor:
         batch = torch.from_numpy(np.stack(arrays))

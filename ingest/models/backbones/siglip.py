@@ -96,14 +96,17 @@ class AttentionPool:
         self._narrow = stored_linear(weights, f"{name}.mlp.fc2", backend)
 
     def over(self, tokens: Tensor) -> Layer:
-        """For one photo's tokens, a function from each patch's share in some regions to their unit vectors."""
+        """For one photo's tokens, a function from each patch's share in some regions to their unit vectors.
+
+        That function takes and gives tensors on the CPU, wherever the tokens are.
+        """
         scores = self._scoring @ tokens.float().T
         values = self._value(tokens.to(self._backend.dtype)).unflatten(-1, (_HEADS, -1)).transpose(0, 1)
 
         def embed(cover: Tensor) -> Tensor:
-            attention = (scores[:, None] + cover.log()).softmax(-1)
+            attention = (scores[:, None] + cover.log().to(scores.device, non_blocking=True)).softmax(-1)
             x = self._merge((attention.to(values.dtype) @ values).transpose(0, 1).flatten(1))
             x = x + self._narrow(_gelu(self._widen(self._norm(x))))
-            return finite(F.normalize(x.float(), dim=-1), "SigLIP 2")
+            return finite(F.normalize(x.float().cpu(), dim=-1), "SigLIP 2")
 
         return embed

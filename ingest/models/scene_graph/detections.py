@@ -32,7 +32,7 @@ class DetectedRegions(NamedTuple):
 
 
 class Regions:
-    """Pools one photo's feature maps over boxes, on the device that holds them. Results are on the CPU."""
+    """Pools one photo's feature maps over boxes."""
 
     def __init__(self, maps: FeatureMaps, pool: AttentionPool) -> None:
         for output in (maps.probabilities, maps.boxes, maps.states, maps.grid, maps.pooled):
@@ -43,17 +43,17 @@ class Regions:
     def embed(self, boxes: Tensor) -> Tensor:
         """SigLIP 2 unit vectors, (boxes, EMBEDDING_SIZE)."""
         cells = SIDE // PATCH
-        return self._pool(geometry.cover(boxes, cells, cells).to(self._maps.tokens.device)).cpu()
+        return self._pool(geometry.cover(boxes, cells, cells))
 
     def average(self, boxes: Tensor) -> Tensor:
         """The mean of the detector's map, (boxes, 256)."""
         grid = self._maps.grid
-        cover = geometry.cover(boxes, grid.shape[0], grid.shape[1]).to(grid.device)
-        return (cover / cover.sum(1, keepdim=True) @ grid.flatten(0, 1).float()).cpu()
+        cover = geometry.cover(boxes, grid.shape[0], grid.shape[1])
+        return cover / cover.sum(1, keepdim=True) @ grid.flatten(0, 1).float()
 
     def detect(self) -> DetectedRegions:
         maps = self._maps
-        probabilities, boxes = maps.probabilities.cpu(), geometry.from_centres(maps.boxes.cpu())
+        probabilities, boxes = maps.probabilities, geometry.from_centres(maps.boxes)
         confidence, labels = probabilities.max(1)
         order = confidence.argsort(descending=True, stable=True)
         order = order[(confidence[order] >= FAINTEST_DETECTION) & (geometry.area(boxes[order]) > 0)]
@@ -64,7 +64,7 @@ class Regions:
         whole, tiles, regions = embedded.split([1, len(_TILES), len(kept)])
         return DetectedRegions(
             embedding=whole[0],
-            pooled=maps.pooled.cpu(),
+            pooled=maps.pooled,
             tiles=tiles,
             boxes=boxes[kept],
             kinds=label_ids().detected[labels[kept]],
