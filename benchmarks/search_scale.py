@@ -25,6 +25,7 @@ from benchmarks.timing import milliseconds, spread
 from ingest.decode import thumbnail_webp
 from ingest.models.text_encoder import SiglipTextEncoder
 from ingest.models.versions import EMBEDDER
+from kg.layout import Layout
 from kg.model.analysis import EMBEDDING_SIZE
 from kg.protocols import TextEncoder, Vector
 from kg.reader import Reader
@@ -62,9 +63,23 @@ class _CountingEncoder(SiglipTextEncoder):
         return super()._embed_anew(text)
 
 
-def _page_times(reader: Reader, encoder: TextEncoder, mix: list[tuple[str, str]]) -> list[float]:
+def _cache_index(root: Path) -> None:
+    """Reads it through, so that it is in the system's file cache."""
+    with Layout(root).index.open("rb", buffering=0) as file:
+        buffer = bytearray(1 << 20)
+        while file.readinto(buffer):
+            pass
+
+
+def _warm_searcher(reader: Reader, encoder: TextEncoder) -> Searcher:
     searcher = Searcher(reader, encoder)
     searcher.warm_up()
+    _cache_index(reader.layout.root)
+    return searcher
+
+
+def _page_times(reader: Reader, encoder: TextEncoder, mix: list[tuple[str, str]]) -> list[float]:
+    searcher = _warm_searcher(reader, encoder)
     return [milliseconds(lambda text: searcher.search(text, PAGE, facets=True), text) for _, text in mix]
 
 
@@ -76,8 +91,7 @@ def _print_by_kind(times: list[tuple[str, float]]) -> None:
 def measure_new_sentences(reader: Reader, count: int) -> None:
     """Only the pages that ran the text model count: sentences that differ in their filters share an embedding."""
     encoder, pages = _CountingEncoder(), list[tuple[str, float, int]]()
-    searcher = Searcher(reader, encoder)
-    searcher.warm_up()
+    searcher = _warm_searcher(reader, encoder)
     for kind, text in sentences(count, seed=2):
         before, taken = encoder.runs, milliseconds(lambda text: searcher.search(text, PAGE, facets=True), text)
         pages += [(kind, taken, encoder.runs - before)] * (encoder.runs > before)
@@ -160,6 +174,7 @@ def main() -> None:
     root = options.folder.absolute()
     if options.photos:
         fill(root, options.photos)
+    _cache_index(root)
     start = time.perf_counter()
     with Reader(root) as reader:
         photos = Searcher(reader).search("", PAGE, facets=True).photos

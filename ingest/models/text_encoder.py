@@ -54,7 +54,7 @@ class SiglipTextEncoder:
                 from ingest.models.sentence_network import SentenceNetwork
 
                 self._network = SentenceNetwork(self._models)
-            return self._network(text)
+        return self._network(text)
 
 
 @cache

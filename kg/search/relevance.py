@@ -30,16 +30,17 @@ def relevance(context: SearchContext, query: Query, photos: Positions) -> Scores
     if not look:
         return None
     scorer, whole = context.matcher.looks, weighed_in(query.condition)
+    brief = whole is not None and is_brief(whole)  # Its few facts order the photos better than its look does.
+    if whole:
+        look = whole.look.text if brief else ""
+    else:
+        # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
+        seen = all_of(filter(is_visual, wanted(query.condition)))
+        look = next((one.text for one in looks_in(seen)), look)
+    comparing = scorer.start_cosines(look, photos) if look else None
     leaves = leaves_of(context.matcher, context.lexicon, query.matching, photos)
-    seen = all_of(filter(is_visual, wanted(query.condition)))
-    if whole and is_brief(whole):  # Its few facts order the photos better than its look does.
-        return ranking.log_odds(
-            ranking.RankingInputs(len(photos), leaves, scorer.cosines(whole.look.text, photos=photos))
-        )
-    # Each text costs a run of the encoder, so the looks that were needed for the matches stand for the sentence.
-    look = "" if whole else next((one.text for one in looks_in(seen)), look)
-    cosine = scorer.cosines(look, photos=photos) if look else None
-    whole_look = scorer.scores(whole.look.text).take(photos) if whole else None
+    whole_look = scorer.scores(whole.look.text).take(photos) if whole and not brief else None
+    cosine = comparing.result() if comparing else None
     return ranking.log_odds(ranking.RankingInputs(len(photos), leaves, cosine, whole_look))
 
 

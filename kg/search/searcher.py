@@ -18,6 +18,7 @@ from kg.protocols import Embedding, TextEncoder
 from kg.search.assist import albums, builder, completion, maps, people
 from kg.search.assist.chips import blocking_condition, chips_of, label_of
 from kg.search.assist.facets import facets_of
+from kg.search.assist.preloading import preload
 from kg.search.assist.suggestions import suggest
 from kg.search.collections import built_in
 from kg.search.context import SearchContext
@@ -80,8 +81,11 @@ class Searcher:
             if as_typed and parsed.respelling:
                 parsed = understood(context, parsed.respelling.query)
             index, query, notes = context.index, parsed.query, list(parsed.notes)
-            with context.matcher.looks.encoding(whole.look.text if (whole := weighed_in(query.condition)) else None):
-                chips = chips_of(context, parsed)
+            whole = weighed_in(query.condition)
+            comparing = context.matcher.looks.start_cosines(whole.look.text) if whole else None
+            chips = chips_of(context, parsed)
+            if comparing:
+                comparing.result()
             matches = context.matcher.photos(query.matching)
             total = index.frames.count(matches)
             folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
@@ -265,10 +269,12 @@ class Searcher:
         """Loads what the first searches would otherwise wait for, the text encoder included."""
         self.search("", facets=True)
         with self._context() as context:
-            context.matcher.looks.cosines("a photo")
+            context.matcher.looks.load()
         dictionary.load()
         world_place("")
         self.class_counts()
+        with self._context() as context:
+            preload(context)
         for sentence in ("a person", *(option.query for option in self.suggestions())):
             self.search(sentence, facets=True)
         gc.collect()

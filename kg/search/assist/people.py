@@ -146,4 +146,4 @@ def _roster(context: SearchContext) -> _Roster:
             context.index.frames,
         )
 
-    return context.index.cached("roster", gather)
+    return context.index.pinned("roster", gather)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
+
+from kg.search.english.loading import once
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -43,14 +44,14 @@ def load() -> None:
     _dictionary(), _english_usage(), _foreign_words()
 
 
-@cache
+@once
 def _dictionary() -> SpellChecker:
     from spellchecker import SpellChecker
 
     return SpellChecker("en")
 
 
-@cache
+@once
 def _english_usage() -> tuple[NDArray[np.int64], NDArray[np.floating]]:
     bands = _bands("en", "large")
     hashes = _hashes(word for band in bands for word in band)
@@ -59,7 +60,7 @@ def _english_usage() -> tuple[NDArray[np.int64], NDArray[np.floating]]:
     return hashes[order], frequencies[order]
 
 
-@cache
+@once
 def _foreign_words() -> NDArray[np.int64]:
     texts = (" ".join(map(" ".join, _bands(language, "small"))) for language in _LATIN_SCRIPT.split())
     unaccented = (normalize("NFKD", text).encode("ascii", "ignore").decode() for text in texts)

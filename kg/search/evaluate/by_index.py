@@ -39,8 +39,10 @@ from kg.search.query import (
 
 _LARGEST_PART = 0.25
 """Above this share of the photos, picking out their postings takes longer than using the library's, which are kept."""
-_FEW_MATCHES, _PART_OVERHEAD = 0.08, 10_000
-"""Among up to this share of the photos, less so many, a condition is counted without finding and keeping its others."""
+_FEW_MATCHES = 0.08
+"""Among a larger share, a condition that is counted is matched in the whole library, and kept for later searches."""
+_PART_OVERHEAD = 10_000
+"""Setting up a part takes as long as work on so many photos."""
 
 
 class Matcher:
@@ -65,7 +67,7 @@ class Matcher:
     def counter(self, within: Condition) -> Callable[[Condition], int]:
         """Counts the photos that meet a condition and this one too."""
         bits, index = self._bits(within), self.index
-        if (self._count(bits) + _PART_OVERHEAD) > _FEW_MATCHES * index.size:
+        if self._count(bits) + _PART_OVERHEAD > _FEW_MATCHES * index.size:
             return lambda condition: self._count(self._bits(condition) & bits)
         things = cache(lambda: self.things_among(np.flatnonzero(self.photos(within))))
 
@@ -131,7 +133,7 @@ class Matcher:
             case Shows() if look := thing_look(condition):
                 written = self.photos(look.in_text) & (index.thing_counts > 0)
                 return self.looks.with_thing_like(look) | written
-            case Shows(Entity(_, (), (), None) as entity):
+            case Shows(entity) if entity == Entity(entity.kinds):
                 return index.mask(index.having("class", class_names(entity)))
             case Shows() | Count():
                 return self.things.showing(condition)
@@ -148,8 +150,8 @@ class Matcher:
             case InCollection(search=search):
                 return self.photos(search) if search else index.collections.mask(members(index, condition))
             case TextContains():
-                own = index.mask(self._holding("word", condition.words))
-                return own | index.mask(self._holding(PICTURE_WORD, condition.picture_words))
+                own = self._holding("word", condition.words)
+                return index.mask(np.concatenate([own, self._holding(PICTURE_WORD, condition.picture_words)]))
             case OfKind(_, kind):
                 return index.mask(index.having("photo-kind", [kind.name]))
             case Looks():
@@ -172,7 +174,7 @@ class Matcher:
     def lacking_attributes(self) -> Mask:
         """The photos that the attribute model has not seen, such as those of an older library until its next ingest."""
         index, (kind, value) = self.index, WITH_ATTRIBUTES
-        return index.cached("no attributes", lambda: index.shown & ~index.mask(index.having(kind, [value])))
+        return index.pinned("no attributes", lambda: index.shown & ~index.mask(index.having(kind, [value])))
 
     def _weighed(self, weighed: Weighed) -> Mask:
         each, least = weights(weighed)

@@ -51,7 +51,7 @@ def favourites(index: IndexReader) -> Mask:
         chosen, refused = (index.collections.photos(mark) for mark in (Mark.FAVOURITE, Mark.NOT_FAVOURITE))
         return found & ~index.collections.mask(refused) | index.collections.mask(chosen)
 
-    return index.cached("favourites", compute)
+    return index.pinned("favourites", compute)
 
 
 def with_own_order(query: Query) -> InCollection | None:

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from kg.search.weighing import is_sentence
 from ontology.errors import TriptychError
 
 _log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
 
 LOWEST = -99.0
 """The score of a photo that cannot be compared."""
@@ -96,21 +99,19 @@ class LookScorer:
         self.failed = False
         """A score was asked for and the encoder failed, so whatever was worked out from it must not be kept."""
 
-    @contextmanager
-    def encoding(self, text: str | None) -> Iterator[None]:
-        """Encodes a text on another core meanwhile."""
+    def load(self) -> None:
+        """Loads the encoder and the photos' embeddings side by side."""
+        if (encoder := self._encoder) and self._index.size:
+            encoded = _in_background(lambda: encoder.encode("a photo"))
+            self._index.load_embeddings(encoder.embedder)
+            with suppress(TriptychError):  # Whatever needs a vector will meet it again.
+                encoded.result()
 
-        def encode(encoder: TextEncoder, text: str) -> None:
-            with suppress(TriptychError):  # Whatever needs the vector will meet it again.
-                self._vector(encoder, text)
-
-        if self._encoder is None or text is None or not self._index.size:
-            yield
-            return
-        thread = threading.Thread(target=encode, args=(self._encoder, text), daemon=True)
-        thread.start()
-        yield
-        thread.join()
+    def start_cosines(self, text: str, photos: Positions | None = None) -> Future[Scores | None]:
+        """`cosines`, on other cores while the caller goes on."""
+        if self._encoder:
+            self._index.load_embeddings(self._encoder.embedder)  # Only this thread may use its connection.
+        return _in_background(lambda: self.cosines(text, photos=photos))
 
     def cosines(self, text: str, noun: str = "", photos: Positions | None = None) -> Scores | None:
         """Of all photos, or of some in order. None without a working encoder."""
@@ -142,7 +143,7 @@ class LookScorer:
             return np.full(index.size, LOWEST, np.float32)
 
         def compute() -> Scores:
-            even = index.cached("even odds", lambda: even_odds(index.reference_cosines()))
+            even = index.pinned("even odds", lambda: even_odds(index.reference_cosines()))
             compared, scores = index.embedded_by(encoder.embedder), self._scaled(encoder, text, noun, cosines, even)
             if is_sentence(text) and not noun:
                 scores -= _RIVAL_WEIGHT * (scores.max(where=compared, initial=_RIVAL_FROM) - _RIVAL_FROM)
@@ -191,6 +192,20 @@ class LookScorer:
     def _vector(self, encoder: TextEncoder, text: str, noun: str = "") -> Vector:
         vector = self._index.cached(("embedding", text), lambda: encoder.encode(text))
         return vector - _NOUN_WEIGHT * self._vector(encoder, noun) if noun else vector
+
+
+def _in_background(work: Callable[[], _Result]) -> Future[_Result]:
+    """Not in an executor, which the program would wait for at its exit: the encoder may be downloading its model."""
+    future = Future[_Result]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def _lift(text: str, vector: Vector) -> float:

@@ -103,7 +103,7 @@ def _keys(
 
     grades = None if odds is None else _graded(odds)
     if grades is None or sort != "relevance":
-        dates = index.cached(("by date", sort == "oldest"), by_date).take(photos)
+        dates = index.pinned(("by date", sort == "oldest"), by_date).take(photos)
         grades = dates if grades is None else np.where(matches, dates, grades)
     if sort == "relevance" and (collection := with_own_order(query)):
         places, listed = np.zeros(index.size, np.int32), members(index, collection)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal, assert_never
 
 import numpy as np
@@ -127,8 +128,9 @@ class _Likelihood:
     def _attribute(self, entity: Entity, attribute: Attribute) -> Leaf:
         def compute() -> Scores:
             found = self._matcher.individuals(entity.with_traits(Attribute(attribute.terms)))
-            hints = self._index.hints("hinted-attribute", (term.name for term in attribute.terms))
-            return _floored(np.maximum(self._index.best(found.photo, found.score), self._of(entity.kinds, hints)))
+            each = (self._index.hints("hinted-attribute", [term.name]) for term in attribute.terms)
+            stated = self._index.best(found.photo, found.score)
+            return _floored(reduce(np.maximum, (self._of(entity.kinds, hints) for hints in each), stated))
 
         held = self._index.cached(("attribute", entity, attribute.terms), compute)
         return Leaf("absence", 1 - _SUREST * held) if attribute.negated else Leaf("attribute", held)

@@ -101,7 +101,7 @@ class _Sources:
 def thing_look(condition: Condition) -> Looks | None:
     """Where all that is asked is that some thing has a look."""
     match condition:
-        case Shows(Entity((), (), (Looks() as look,), None)):
+        case Shows(Entity(traits=(Looks() as look,)) as entity) if entity.with_traits() == Entity():
             return look
     return None
 

@@ -15,10 +15,10 @@ Value = TypeVar("Value")
 Tiers = tuple[tuple[float, int], ...]
 """In bytes a photo: the largest value that each tier takes, and its size."""
 
-RESULTS: Tiers = ((1, 250), (4.5, 200), (math.inf, 500))
+RESULTS: Tiers = ((1, 250), (4.5, 130), (math.inf, 370))
 """Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets
 of photos that every facet needs and the lists of things that are slow to make."""
-POSTING_LISTS: Tiers = ((math.inf, 1100),)
+POSTING_LISTS: Tiers = ((math.inf, 1300),)
 _FEWEST_PHOTOS, _MOST_PHOTOS = 30_000, 600_000
 """The cache is no smaller, and no larger, than for so many."""
 _OVERHEAD_BYTES = 4096

@@ -77,5 +77,7 @@ class PostingList:
 
 
 def _narrowed(column: Column) -> Column:
+    """Empty where all are 0."""
     column = column.copy()
-    return column.astype(np.min_scalar_type(column.max(initial=0)), copy=False)
+    largest = column.max(initial=0)
+    return column.astype(np.min_scalar_type(largest), copy=False) if largest else np.empty(0, np.uint8)

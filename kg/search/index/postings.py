@@ -19,9 +19,8 @@ Bits = NDArray[np.uint64]
 
 
 def packed(mask: Mask) -> Bits:
-    bits = np.zeros(-(-len(mask) // 64) * 8, np.uint8)
-    bits[: -(-len(mask) // 8)] = np.packbits(mask)
-    return bits.view(np.uint64)
+    bits = np.packbits(mask)
+    return np.concatenate([bits, np.zeros(-len(bits) % 8, np.uint8)]).view(np.uint64)
 
 
 def unpacked(bits: Bits, size: int) -> Mask:
@@ -50,6 +49,8 @@ class Postings:
         return self._of(self._source.narrow)
 
     def _of(self, column: Column) -> Column:
+        if not len(column):
+            return np.zeros(len(self.photo), column.dtype)
         return column if self._at is None else column.take(self._at)
 
 

@@ -7,7 +7,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Any
 
@@ -39,6 +39,7 @@ class _Scope:
     shown: Mask
     selection: Selection
     cache: ResultCache
+    pinned: dict[Hashable, Any] = field(default_factory=dict)
 
 
 class _State:
@@ -61,6 +62,8 @@ class _State:
         every = Selection(self.numbers, np.arange(len(rows)))
         self.open_terms, self.open_postings = open_postings(db)
         self.posting_lists = ResultCache(len(rows), POSTING_LISTS)
+        self.reading = threading.Lock()
+        """Held while a posting list is read, since searches that start together want the same ones."""
         collections = load_all(db, digests, earlier.collections.rows if earlier else {})
         self.collections = Collections(collections, rows["id"].copy(), self.frames)
         hidden = self.collections.mask(self.collections.photos(Mark.HIDDEN))
@@ -110,6 +113,12 @@ class IndexReader(PostingReader):
         """Keeps a value for as long as the index is unchanged and there is room. It must not be altered."""
         return self._scope.cache.get(key, compute)
 
+    def pinned(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """As `cached`, for one of the few values that most searches need. It is kept whatever the room."""
+        if key not in self._scope.pinned:
+            self._scope.pinned[key] = compute()
+        return self._scope.pinned[key]
+
     def peek(self, key: Hashable) -> Any:
         """What `cached` has kept, or None."""
         return self._scope.cache.peek(key)
@@ -126,7 +135,7 @@ class IndexReader(PostingReader):
             first, last = self.first_days // 10_000, self.last_days // 10_000
             return np.where(first == last, first, 0)
 
-        return self.cached("years", known)
+        return self.pinned("years", known)
 
     def held_years(self) -> tuple[int, ...]:
         return self.cached(
@@ -191,8 +200,11 @@ class IndexReader(PostingReader):
         return self.cached((coordinates.KIND, axis), read)
 
     def posting_list(self, kind: str, values: Iterable[str]) -> PostingList:
-        wanted = frozenset(values)
-        return self._state.posting_lists.get((kind, wanted), lambda: self._read_postings(kind, sorted(wanted)))
+        lists, wanted = self._state.posting_lists, frozenset(values)
+        if found := lists.peek((kind, wanted)):
+            return found
+        with self._state.reading:
+            return lists.get((kind, wanted), lambda: self._read_postings(kind, sorted(wanted)))
 
     def _read_postings(self, kind: str, values: list[str]) -> PostingList:
         state, ids = self._state, self.term_ids(kind, values)
@@ -212,7 +224,7 @@ class IndexReader(PostingReader):
             ranks[np.lexsort((rows["id"], rows["file_order"]))] = np.arange(self.size)
             return ranks
 
-        return self.cached("file ranks", rank)
+        return self.pinned("file ranks", rank)
 
     def embedded_by(self, embedder: str) -> Mask:
         """The photos whose embeddings can be compared with this model's vectors."""
@@ -220,16 +232,17 @@ class IndexReader(PostingReader):
         def compare() -> Mask:
             return np.isin(self._state.summaries["embedder"], self.term_ids(schema.EMBEDDER, [embedder]))
 
-        return self.cached(("embedded by", embedder), compare)
+        return self.pinned(("embedded by", embedder), compare)
 
     def cosines(self, vector: Vector, embedder: str, photos: Positions | None = None) -> Scores:
         """With a vector of `embedder`: of all photos, or of some in order. One that another model embedded gets 0."""
         cosines, compared = self._state.blocks.cosines(self._db, vector, photos), self.embedded_by(embedder)
         return cosines if compared.all() else cosines * (compared if photos is None else compared[photos])
 
-    def load_embeddings(self) -> None:
-        """Spares the first `cosines` the wait."""
+    def load_embeddings(self, embedder: str) -> None:
+        """After this, `cosines` reads nothing from the database."""
         self._state.blocks.load_embeddings(self._db)
+        self.embedded_by(embedder)
 
     def reference_cosines(self) -> Scores:
         """One row for the classes and one for the captions: see `kg.model.references`."""
@@ -257,9 +270,10 @@ class IndexReader(PostingReader):
         return int(self._numbers.searchsorted(np.uint32(row[0]))) if row else None
 
     def facet_terms(self, photos: Positions) -> NDArray[np.uint32]:
-        query = f"SELECT facets FROM search_photo WHERE number {_IN_LIST}"
-        rows = self._db.execute(query, (json.dumps(self._numbers[photos].tolist()),))
-        return np.frombuffer(b"".join(blob for (blob,) in rows), "<u4")
+        # In one row, since each row that is fetched gives up the GIL.
+        query = f"SELECT group_concat(hex(facets), '') FROM search_photo WHERE number {_IN_LIST}"
+        [digits] = self._db.execute(query, (json.dumps(self._numbers[photos].tolist()),)).fetchone()
+        return np.frombuffer(bytes.fromhex(digits or ""), "<u4")
 
     def hits(self, photos: Positions, matches: Mask, scores: Scores | None = None) -> tuple[Hit, ...]:
         """`scores` has one for each of `photos`. Without them a match has 1, and any other photo 0."""

@@ -14,7 +14,7 @@ from kg.search.searcher import Searcher
 from kg.writer import Writer
 from ontology.errors import TriptychError
 from tests.kg.search.album import SCENES, boxed, names
-from tests.scenes import make_scene, photo_id, unit_vector, write_library
+from tests.scenes import WordEncoder, make_scene, photo_id, unit_vector, write_library
 
 
 class Encoder:
@@ -70,7 +70,7 @@ def test_only_the_visual_part_of_a_sentence_is_encoded(reader):
 
 
 def test_search_goes_on_without_the_text_model_and_says_so(reader):
-    class Missing:
+    class Missing(WordEncoder):
         def encode(self, text):
             raise TriptychError("The model is not downloaded.")
 
