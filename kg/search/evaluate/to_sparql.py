@@ -150,10 +150,11 @@ class Patterns:
             case Dated(_, first, last):
                 return self._dated(first, last)
             case TextContains(_, words, picture_words=said):
-                own = self._holding("|".join(short(field.predicate.value) for field in TEXT_FIELDS), words)
+                own = self._holding([short(field.predicate.value) for field in TEXT_FIELDS], words)
                 if not said:
                     return own
-                return _union(own, self._holding("tr:says", said)) if all(words) else self._holding("tr:says", said)
+                in_picture = self._holding(["tr:says"], said)
+                return _union(own, in_picture) if all(words) else in_picture
             case OfKind(_, kind):
                 return [f"?photo tr:photoKind {short(kind.iri)} ."]
             case Looks():
@@ -166,10 +167,11 @@ class Patterns:
                 return self.group(condition)
         assert_never(condition)
 
-    def _holding(self, path: str, words: tuple[tuple[str, ...], ...]) -> Lines:
-        text = self.variable("text")
+    def _holding(self, predicates: list[str], words: tuple[tuple[str, ...], ...]) -> Lines:
+        """A path of alternatives would take ten times as long as the list."""
+        text, field = self.variable("text"), self.variable("field")
         test = f"REGEX(STR({text}), {Literal(phrase_pattern(words))})" if all(words) else "false"
-        return [f"?photo {path} {text} .", f"FILTER ({test})"]
+        return [_scan(f"VALUES {field} {{ {' '.join(predicates)} }} ?photo {field} {text} . FILTER ({test})")]
 
     def depicted(self, entity: Entity, thing: str) -> Lines:
         """Binds `thing` and ?photo."""
@@ -234,23 +236,27 @@ class Patterns:
 
     def _trait(self, entity: Entity, trait: Attribute | Looks, thing: str) -> Lines:
         if isinstance(trait, Looks):
-            least = cut_off(trait, of_thing=True)
-            by_region = [_scoring(thing, "tr:Thing", trait, least)]
-            if not self._kind(entity, thing):  # Otherwise its kind gives its photo.
-                by_region.append(f"?photo tr:depicts {thing} .")
-            by_photo = [
-                *self._alike(trait, least),
-                *self._in_photos(entity, thing),
-                f"MINUS {_scoring(thing, 'tr:Thing', trait, LOWEST)}",
-            ]
-            written = [*_distinct("?photo", self._part(trait.in_text)), *self._in_photos(entity, thing)]
-            return _distinct(f"?photo {thing}", _union(by_region, by_photo, written))
+            return self._looking(entity, trait, thing)
         ways = [[_scan(f"{thing} tr:{term.group} {short(term.iri)}")] for term in trait.terms]
         for look in stand_ins(entity, trait) if self._cases.lacks_attributes else ():
             unseen = [*self._alike(look, cut_off(look)), "MINUS { ?photo tr:attributeModel [] }"]
             ways.append([*_distinct("?photo", unseen), *self._in_photos(entity, thing)])
         lines = ways[0] if len(ways) == 1 else self._things(thing, _union(*ways))
         return _block("MINUS {", lines) if trait.negated else lines
+
+    def _looking(self, entity: Entity, look: Looks, thing: str) -> Lines:
+        """The things that look so by their own region, or else by their photo, or whose photo has the words."""
+        least, has_kind = cut_off(look, of_thing=True), bool(entity.named or entity.kinds)
+        by_region = [_scoring(thing, "tr:Thing", look, least)]
+        if not has_kind:  # Otherwise its kind gives its photo.
+            by_region.append(f"?photo tr:depicts {thing} .")
+        if self._among and not has_kind:  # Far fewer than all that pass.
+            photos = _distinct("?photo", [*self._among, f"FILTER ({_score('?photo', look)} >= {least:g})"])
+        else:
+            photos = self._alike(look, least)
+        by_photo = [*photos, *self._in_photos(entity, thing), f"MINUS {_scoring(thing, 'tr:Thing', look, LOWEST)}"]
+        written = [*_distinct("?photo", self._part(look.in_text)), *self._in_photos(entity, thing)]
+        return _distinct(f"?photo {thing}", _union(by_region, by_photo, written))
 
     def _weighed(self, weighed: Weighed) -> Lines:
         each, least = weights(weighed)
