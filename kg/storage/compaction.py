@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from pyoxigraph import RdfFormat, Store
 
@@ -21,9 +22,11 @@ MANY_PHOTOS = 200
 """A writer that has stored so many leaves more to merge than a correction gives time for."""
 MOST_NEW_FILES = 50
 """About five for each of the store's tables."""
+MUCH_GROWTH = 0.2
+"""A writer that has added this share of the photos has all files merged, which takes a minute for each 100,000."""
 
-_ONE_BULK_LOAD = 1_000_000
-"""Quads. Oxigraph loads more than this as several overlapping files."""
+_MOST_RELOADED = 500_000
+"""Quads. They are all in memory meanwhile, at about a kilobyte each."""
 _MOST_BYTES_A_QUAD = 400
 _POLL_SECONDS = 0.03
 _STILL_POLLS = 10
@@ -31,33 +34,48 @@ _STILL_POLLS = 10
 _log = logging.getLogger(__name__)
 
 
+class Compaction(NamedTuple):
+    """A copy of a store, whose files are to be merged."""
+
+    copy: Path
+    whole: bool = False
+    """Merge them all, and not only those that RocksDB would. In a large store, that compresses them."""
+
+
 def count_tables(names: Iterable[str]) -> int:
     return sum(map(is_table, names))
 
 
-def compact(copy: Path, cancel: Callable[[], bool]) -> Path | None:
-    """The folder of a closed store with the same quads, which may be `copy` itself. None if it was cut short."""
+def compact(compaction: Compaction, cancel: Callable[[], bool]) -> Path | None:
+    """The folder of a closed store with the same quads, which may be the copy itself. None if it was cut short."""
     try:
         with ChildProcess() as child:
-            return child.call(_compact, copy, cancel=cancel)
+            return child.call(_compact, compaction, cancel=cancel)
     except (ChildStopped, OSError, RuntimeError):  # A disk may be too full for it.
         _log.debug("The graph's files were not merged.", exc_info=True)
         return None
 
 
-def _compact(copy: Path) -> Path:
+def _compact(compaction: Compaction) -> Path:
     lower_this_thread()  # RocksDB's threads inherit it.
-    if sum(sizes_in(copy).values()) < _ONE_BULK_LOAD * _MOST_BYTES_A_QUAD:
+    copy = compaction.copy
+    if sum(sizes_in(copy).values()) < _MOST_RELOADED * _MOST_BYTES_A_QUAD:
         store = Store.read_only(str(copy))
-        if len(store) < _ONE_BULK_LOAD:
+        if len(store) < _MOST_RELOADED:
             return _reloaded(store, copy.with_suffix(".reloaded"))
-    store = Store(copy)
-    wait_until_still(copy)
+    merge_in_place(compaction)
     return copy
 
 
+def merge_in_place(compaction: Compaction) -> None:
+    store = Store(compaction.copy)
+    if compaction.whole:
+        store.optimize()
+    wait_until_still(compaction.copy)
+
+
 def _reloaded(store: Store, path: Path) -> Path:
-    """Half the size. RocksDB compresses what is bulk loaded, but what it merges only in a table of over 512 MB."""
+    """Half the size. RocksDB compresses what is bulk loaded, but what it merges only in a large store."""
     quads = path.with_suffix(".nq")
     store.dump(quads, RdfFormat.N_QUADS)
     with quads.open("rb") as file:  # Given a path, Oxigraph makes a file for each core, which RocksDB then merges.

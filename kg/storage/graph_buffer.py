@@ -43,7 +43,7 @@ class GraphBuffer:
         self._descriptions: dict[tuple[str, str], str] = {}
         self._loader = ThreadPoolExecutor(1, thread_name_prefix="graph-loader")
         self._loading: Future[None] | None = None
-        self.graphs_written = 0
+        self.graphs_written = self.graphs_added = 0
         self._base, self._edits, self._edited_bytes = base, list(base.edits if base else ()), 0
         self.is_bulk = base is None or not self._linking
         """Whether it is saved as its own base, and stays open for RocksDB to merge. If not, save it only once."""
@@ -61,7 +61,9 @@ class GraphBuffer:
         self._replacements[graph] = as_lines(triples, graph)
         if not only_of_itself:
             self._whole.add(graph)
-        self._stored_waiting += self._holds(graph)
+        is_stored = self._holds(graph)
+        self._stored_waiting += is_stored
+        self.graphs_added += not is_stored
         if len(self._replacements) >= MOST_WAITING or self._stored_waiting >= _MOST_STORED_WAITING:
             self._start_loading()
 

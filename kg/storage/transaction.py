@@ -201,19 +201,19 @@ class WriteTransaction:
         self.catalogue.set_published(checkpoint, snapshots.sizes_in(snapshot))
         return checkpoint
 
-    def copy_to_compact(self) -> Path | None:
+    def copy_to_compact(self) -> compaction.Compaction | None:
         """A copy of the published graph's base, if its files should be merged. Nothing may be unpublished."""
         if not self._has_published:
             return None
         new_files = compaction.count_tables(self.catalogue.snapshot_files()) - (self.catalogue.get("merged_files") or 0)
-        graphs_written = self._buffer.graphs_written if self._buffer else 0
-        if graphs_written < compaction.MANY_PHOTOS and new_files <= compaction.MOST_NEW_FILES:
+        written, added = (self._buffer.graphs_written, self._buffer.graphs_added) if self._buffer else (0, 0)
+        if written < compaction.MANY_PHOTOS and new_files <= compaction.MOST_NEW_FILES:
             return None
         self._close_graph()
         base, copy = self._base_of(self.checkpoint), snapshots.scratch_path(self.layout)
         base.copy_to(copy, linking=has_hard_links(copy))
         self._compacting = base.name
-        return copy
+        return compaction.Compaction(copy, whole=added >= compaction.MUCH_GROWTH * self.catalogue.count())
 
     def use_compacted(self, store: Path) -> None:
         """Makes it the base of the next snapshot, unless the base that it was copied from has been replaced."""

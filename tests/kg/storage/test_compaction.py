@@ -7,6 +7,7 @@ from pyoxigraph import Store
 from kg.editor import Editor
 from kg.reader import Reader
 from kg.storage import compaction, graph_buffer
+from kg.storage.compaction import Compaction
 from kg.storage.graph_base import base_of
 from kg.writer import Writer
 from tests.scenes import graph_of, make_scene, photos_matching, photos_where, write_library
@@ -49,10 +50,22 @@ def test_compacting_a_small_graph_shrinks_it_and_keeps_its_quads(library, tmp_pa
     quads, loose = set(Store.read_only(str(snapshot_of(library)))), Store(tmp_path / "loose")
     loose.extend(quad for quad in quads if "_:" not in str(quad))
     loose.backup(copy := tmp_path / "copy")
-    assert compaction.compact(copy, lambda: True) is None
-    compacted = compaction.compact(copy, lambda: False)
+    assert compaction.compact(Compaction(copy), lambda: True) is None
+    compacted = compaction.compact(Compaction(copy), lambda: False)
     assert set(Store.read_only(str(compacted))) == set(loose)
     assert table_bytes(compacted) < 0.8 * table_bytes(copy)
+
+
+def test_merging_in_place_leaves_a_base_with_the_same_quads_in_one_file_a_table(library, tmp_path):
+    with Reader(library) as reader, Editor(reader, patience=60) as editor:
+        editor.correct(DOGS[0].id, CAT)
+    quads = set(published := Store.read_only(str(snapshot_of(library))))
+    published.backup(copy := tmp_path / "copy")
+    before = len(list(copy.glob("*.sst")))
+    compaction.merge_in_place(Compaction(copy, whole=True))
+    base_of(copy).copy_to(tmp_path / "next", linking=True)
+    assert set(Store(tmp_path / "next")) == quads
+    assert len(list(copy.glob("*.sst"))) < before - 5
 
 
 def test_corrections_and_their_undo_are_all_made_on_one_base(library):
