@@ -15,11 +15,11 @@ Value = TypeVar("Value")
 Tiers = tuple[tuple[float, int], ...]
 """In bytes a photo: the largest value that each tier takes, and its size."""
 
-RESULTS: Tiers = ((1, 250), (4.5, 130), (math.inf, 370))
+RESULTS: Tiers = ((1, 300), (4.5, 120), (math.inf, 320))
 """Each sentence leaves scores that are seldom used again. In one tier with the rest, those would push out both the sets
 of photos that every facet needs and the lists of things that are slow to make."""
-POSTING_LISTS: Tiers = ((math.inf, 1300),)
-_FEWEST_PHOTOS, _MOST_PHOTOS = 30_000, 600_000
+POSTING_LISTS: Tiers = ((math.inf, 1400),)
+_FEWEST_PHOTOS, _MOST_PHOTOS = 30_000, 500_000
 """The cache is no smaller, and no larger, than for so many."""
 _OVERHEAD_BYTES = 4096
 _MISSING = object()
