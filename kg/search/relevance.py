@@ -44,6 +44,12 @@ def relevance(context: SearchContext, query: Query, photos: Positions) -> Scores
     return ranking.log_odds(ranking.RankingInputs(len(photos), leaves, cosine, whole_look))
 
 
+def ceiling(context: SearchContext, query: Query) -> Scores | None:
+    """For each photo, a score that its relevance does not exceed. A long description's facts only lower its look's."""
+    whole = weighed_in(query.condition)
+    return context.matcher.looks.scores(whole.look.text) if whole and not is_brief(whole) else None
+
+
 def every_match(context: SearchContext, view: View, query: Query, sort: Sort, scored: bool) -> paging.Page:
     """The index may be a moment behind the record, and a photo that was just hidden must not be handed on."""
     check_sort(sort)

@@ -38,7 +38,7 @@ from kg.search.index.collections import as_ids
 from kg.search.index.reader import IndexLoader
 from kg.search.query import EVERY_PHOTO, InArea, Query, all_of, looks_in, weighed_in
 from kg.search.query_json import to_json
-from kg.search.relevance import check_sort, every_match, relevance
+from kg.search.relevance import ceiling, check_sort, every_match, relevance
 from kg.search.results import Album, Builder, Evidence, Hit, Marks, Option, Results, Sort, Tree
 from kg.search.understanding import Asked, as_meant, certain, understood, without_typos
 from kg.sparql.looks import LookScores, LookText
@@ -90,7 +90,7 @@ class Searcher:
             total = index.frames.count(matches)
             folded = FoldedStacks(index, matches) if stacks and not asks_for_each(query.condition) else None
             odds, covered = partial(relevance, context, query), folded.covered if folded else None
-            page = paging.page_of(context.matcher, query, sort, offset, limit, odds, covered)
+            page = paging.page_of(context.matcher, query, sort, offset, limit, odds, covered, ceiling(context, query))
             notes += filter(None, [*context.names.albums.unknown_in(query.condition), context.matcher.looks.problem])
             photos = context.matcher.count(EVERY_PHOTO)
             return Results(

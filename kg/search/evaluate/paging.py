@@ -24,6 +24,8 @@ A photo whose key is below 0 is in no page.
 Relevance = Callable[[Positions], Scores | None]
 """The log odds of some photos, which are in order. None where the query says nothing of how a photo looks."""
 _GROUPS_A_KEY = 16
+_TRIED_A_PLACE, _WORTH_PRUNING = 8, 200
+"""In photos for each place in the list."""
 
 
 class Page(NamedTuple):
@@ -46,10 +48,16 @@ def page_of(
     limit: int,
     relevance: Relevance = lambda _: None,
     left_out: Mask | None = None,
+    ceiling: Scores | None = None,
 ) -> Page:
-    """Matches come first, then the look-alikes that pass the most filters."""
+    """Matches come first, then the look-alikes that pass the most filters.
+
+    `ceiling` has a score for each photo in the library, which its relevance does not exceed.
+    """
     tiers = _tiers(matcher, query)
     photos = _contenders(matcher.index, tiers, offset + limit if limit else 0, left_out)
+    if ceiling is not None and sort == "relevance" and len(photos) > _WORTH_PRUNING * (offset + limit):
+        photos = _pruned(matcher.index, photos, tiers, offset + limit, relevance, ceiling, left_out)
     by_date_alone = sort != "relevance" and matcher.photos(query.matching).take(photos).all()
     odds = None if by_date_alone else relevance(photos)
     keys = _keys(matcher, query, sort, photos, tiers, odds)
@@ -90,6 +98,25 @@ def _contenders(index: IndexReader, tiers: NDArray[np.int16], places: int, left_
     return np.flatnonzero(index.shown)
 
 
+def _pruned(
+    index: IndexReader,
+    photos: Positions,
+    tiers: NDArray[np.int16],
+    places: int,
+    relevance: Relevance,
+    ceiling: Scores,
+    left_out: Mask | None,
+) -> Positions:
+    """Ranks those with the highest ceilings, and keeps only the photos that could displace one from so many places."""
+    highest = _tiered(tiers.take(photos), _graded(ceiling.take(photos)))
+    tried = photos[highest >= _lower_bound(highest, _TRIED_A_PLACE * places)]
+    tried = tried[index.frames.numbers[tried] < 0]  # A frame may not take a place of its own.
+    tried = tried if left_out is None else tried[~left_out[tried]]
+    if len(tried) < places or (odds := relevance(tried)) is None:
+        return photos
+    return photos[highest >= np.sort(_tiered(tiers.take(tried), _graded(odds)))[-places]]
+
+
 def _keys(
     matcher: Matcher, query: Query, sort: Sort, photos: Positions, tiers: NDArray[np.int16], odds: Scores | None
 ) -> Keys:
@@ -109,7 +136,7 @@ def _keys(
         places, listed = np.zeros(index.size, np.int32), members(index, collection)
         places[listed] = np.arange(len(listed), 0, -1)
         grades = np.where(matches, places[index.frames.firsts.take(photos)], grades)
-    return _listed_once(index, photos, tiers.take(photos).astype(np.int64) << 28 | grades)
+    return _listed_once(index, photos, _tiered(tiers.take(photos), grades))
 
 
 def by_score(index: IndexReader, photos: Positions, scores: Scores) -> Keys:
@@ -121,11 +148,19 @@ def page(keys: Keys, offset: int, limit: int) -> Positions:
     end = min(offset + limit, int(np.count_nonzero(keys >= 0)))
     if offset >= end:
         return np.empty(0, np.intp)
-    # The best of every so many show how high the page's keys are at least, which spares ordering the rest.
-    stride = max(1, len(keys) // (_GROUPS_A_KEY * end))
-    bests = keys[: len(keys) // stride * stride].reshape(stride, -1).max(axis=0)
-    leading = np.flatnonzero(keys >= np.partition(bests, -end)[-end])
+    leading = np.flatnonzero(keys >= _lower_bound(keys, end))
     return leading[np.argsort(-keys[leading])[offset:end]]
+
+
+def _lower_bound(keys: NDArray[np.int64], count: int) -> int:
+    """A value that at least so many keys reach. It is among the best of every so many, which spares ordering all."""
+    stride = max(1, len(keys) // (_GROUPS_A_KEY * count))
+    bests = keys[: len(keys) // stride * stride].reshape(stride, -1).max(axis=0)
+    return int(np.partition(bests, -count)[-count])
+
+
+def _tiered(tiers: NDArray[np.int16], grades: NDArray[np.int32]) -> NDArray[np.int64]:
+    return tiers.astype(np.int64) << 28 | grades
 
 
 def _listed_once(index: IndexReader, photos: Positions, grades: NDArray[np.int64]) -> Keys:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from kg.search.index.schema import POSTING
 
 Column = NDArray[np.unsignedinteger]
 Places = NDArray[np.intp]
 
 _STEPS_A_SEARCH = 30
 """A binary search for one photo takes about as long as testing so many runs."""
+_BYTES_A_BATCH = 1 << 19
+"""A long list is decoded in pieces that fit the processor's cache."""
 
 
 class Selection:
@@ -36,16 +41,14 @@ class Selection:
 class PostingList:
     """The postings of one term or several, in runs of one photo. Each column is as narrow as its values allow."""
 
-    def __init__(self, stored: NDArray[np.void]) -> None:
-        """`stored` has the layout `kg.search.index.schema.POSTING`. Its photos may be gone."""
-        numbers, is_start = stored["photo"].copy(), np.ones(len(stored) + 1, bool)
-        np.not_equal(numbers[1:], numbers[:-1], out=is_start[1:-1])
-        self._numbers, self._starts = numbers, None
-        if not is_start.all():
-            starts = np.flatnonzero(is_start)
-            self._numbers, self._starts = numbers.take(starts[:-1]), starts.astype(np.int32)
-        self._in_order = bool((self._numbers[1:] > self._numbers[:-1]).all())
-        self.wide, self.narrow, self.score = (_narrowed(stored[name]) for name in ("wide", "narrow", "score"))
+    def __init__(self, blobs: Iterable[bytes]) -> None:
+        """Each blob holds postings as they are stored. Their photos may be gone."""
+        numbers, is_start, *columns = map(np.concatenate, zip(*map(_decoded, _batches(blobs)), strict=True))
+        self._numbers: NDArray[np.uint32] = numbers
+        self._starts = None if is_start.all() else np.flatnonzero(np.append(is_start, True)).astype(np.int32)
+        self._in_order = bool((numbers[1:] > numbers[:-1]).all())
+        self.wide, self.narrow, self.score = (column if column.any() else column[:0].copy() for column in columns)
+        """Empty where all are 0."""
 
     def photos(self, wanted: Selection) -> Places:
         """The position of each run's photo."""
@@ -76,8 +79,22 @@ class PostingList:
         return runs, photos.take(runs).astype(np.intp)
 
 
-def _narrowed(column: Column) -> Column:
-    """Empty where all are 0."""
-    column = column.copy()
-    largest = column.max(initial=0)
-    return column.astype(np.min_scalar_type(largest), copy=False) if largest else np.empty(0, np.uint8)
+def _batches(blobs: Iterable[bytes]) -> Iterator[bytes]:
+    """At least one."""
+    batch, size = list[bytes](), 0
+    for blob in blobs:
+        batch.append(blob)
+        if (size := size + len(blob)) >= _BYTES_A_BATCH:
+            yield b"".join(batch)
+            batch, size = [], 0
+    yield b"".join(batch)
+
+
+def _decoded(batch: bytes) -> tuple[NDArray[np.generic], ...]:
+    """The number of each run's photo, whether each posting starts a run, and the other columns."""
+    stored = np.frombuffer(batch, POSTING)
+    numbers, *columns = (stored[name].copy() for name in ("photo", "wide", "narrow", "score"))
+    is_start = np.ones(len(stored), bool)
+    np.not_equal(numbers[1:], numbers[:-1], out=is_start[1:])
+    narrowed = (column.astype(np.min_scalar_type(column.max(initial=0)), copy=False) for column in columns)
+    return numbers.compress(is_start), is_start, *narrowed

@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from sqlite3 import Connection
 from typing import Any
 
@@ -210,11 +211,10 @@ class IndexReader(PostingReader):
         state, ids = self._state, self.term_ids(kind, values)
         query = """SELECT postings FROM json_each(?) AS term CROSS JOIN search_posting AS posting
             ON posting.id >= term.value << 32 AND posting.id < (term.value + 1) << 32"""
-        blobs = [blob for (blob,) in self._db.execute(query, (json.dumps(ids),))]
+        sealed = (blob for (blob,) in self._db.execute(query, (json.dumps(ids),)))
         wanted = np.array(ids, np.uint32)
         bounds = zip(state.open_terms.searchsorted(wanted), state.open_terms.searchsorted(wanted + 1), strict=True)
-        blobs += [state.open_postings[start:end].tobytes() for start, end in bounds]
-        return PostingList(np.frombuffer(b"".join(blobs), schema.POSTING))
+        return PostingList(chain(sealed, (state.open_postings[start:end].tobytes() for start, end in bounds)))
 
     def file_ranks(self) -> NDArray[np.int32]:
         """Each position's place when all are in order of their files. A correction moves a photo, and keeps this."""

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from kg.reader import Reader
 from kg.search.assist import preloading
-from kg.search.evaluate import by_index
+from kg.search.evaluate import by_index, paging
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LookScorer
-from kg.search.evaluate.paging import page_of
 from kg.search.evaluate.probabilities import leaves_of
 from kg.search.index import blocks, posting_list, schema
 from kg.search.index.reader import IndexLoader
@@ -32,6 +31,7 @@ def matcher_of(reader, in_parts):
         patch.setattr(by_index, "_LARGEST_PART", 1 if in_parts else -1)
         patch.setattr(by_index, "_PART_OVERHEAD", -1000 if in_parts else 1000)
         patch.setattr(posting_list, "_STEPS_A_SEARCH", 1 if in_parts else 1000)
+        patch.setattr(posting_list, "_BYTES_A_BATCH", 100 if in_parts else 10**6)
         patch.setattr(blocks, "_BLOCKS_A_SEGMENT", 2 if in_parts else 1000)
         index = IndexLoader().open(view.db)
         yield Matcher(index, LookScorer(index, WordEncoder()))
@@ -53,13 +53,28 @@ def test_a_part_of_the_library_gives_what_the_whole_does(library, condition, wit
     assert answers(in_parts=True) == answers(in_parts=False)
 
 
-@settings(max_examples=60)
-@given(sentences, st.integers(0, 40), st.integers(1, 12), st.sampled_from(["relevance", "newest", "oldest"]))
+long_sentences = st.builds(
+    "a {} dog next to a person in a red hat {}".format,
+    st.sampled_from(["rusty", "black", "running"]),
+    st.sampled_from(["on a beach", "in 2019", "without a chair", "and two horses", "; a pug"]),
+)
+
+
+@settings(max_examples=70)
+@given(
+    sentences | long_sentences,
+    st.integers(0, 20),
+    st.integers(1, 12),
+    st.sampled_from(["relevance", "relevance", "newest", "oldest"]),
+)
 def test_a_page_is_a_slice_of_the_whole_list(library, sentence, offset, limit, sort):  # noqa: F811
     _, searcher = library
     whole = searched(searcher, sentence, limit=1000, sort=sort)
     assert len(whole.results) == whole.photos
-    assert searcher.search(sentence, limit, offset, sort).results == whole.results[offset : offset + limit]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(paging, "_TRIED_A_PLACE", 3)
+        patch.setattr(paging, "_WORTH_PRUNING", 3)
+        assert searcher.search(sentence, limit, offset, sort).results == whole.results[offset : offset + limit]
 
 
 @settings(max_examples=30)
@@ -67,7 +82,9 @@ def test_a_page_is_a_slice_of_the_whole_list(library, sentence, offset, limit, s
 def test_photos_that_are_left_out_do_not_shorten_a_page(library, condition, seed, limit):  # noqa: F811
     with matcher_of(library[0], in_parts=True) as matcher:
         left_out = np.random.default_rng(seed).random(matcher.index.size) < 0.4
-        page, whole = (page_of(matcher, Query(condition), "newest", 0, n, left_out=left_out) for n in (limit, 1000))
+        page, whole = (
+            paging.page_of(matcher, Query(condition), "newest", 0, n, left_out=left_out) for n in (limit, 1000)
+        )
     assert page.photos.tolist() == whole.photos[:limit].tolist() and not left_out[whole.photos].any()
 
 
