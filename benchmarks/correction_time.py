@@ -1,8 +1,9 @@
 """How long one correction takes until searches show it.
 
-python -m benchmarks.correction_time SYNTHETIC_LIBRARY [--count 200] [--pause 0.2]
+python -m benchmarks.correction_time SYNTHETIC_LIBRARY [--count 200] [--pause 0.2] [--added 3000]
 
-It works on a copy. First it adds some photos, since what an ingest leaves behind is what can stall a correction.
+It works on a copy. First it adds some photos and leaves the store's files unmerged, as an ingest that is cut short
+does, since that is what can stall a correction.
 """
 
 from __future__ import annotations
@@ -21,19 +22,18 @@ from kg.editor import Editor
 from kg.reader import Reader
 from kg.writer import Writer
 
-_ADDED = 150
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("library", type=Path)
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--pause", type=float, default=0.2, help="Seconds between corrections.")
+    parser.add_argument("--added", type=int, default=3000, help="Photos to add first.")
     options = parser.parse_args()
     with scratch_copy(options.library) as root:
         with Writer(root) as writer:
-            ids = writer.records.ids()
-            writer.put(SyntheticPhotos().scenes(len(ids), _ADDED))
+            ids, writer.in_a_hurry = writer.records.ids(), lambda: True
+            writer.put(SyntheticPhotos().scenes(len(ids), options.added))
         times, cpu = [], time.process_time()
         with Reader(root) as reader, Editor(reader, patience=600) as editor:
             # The first also loads the ontology, which the app has done by the time it shows a photo.
