@@ -2,6 +2,7 @@
 
 import random
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,9 @@ from hypothesis import strategies as st
 
 from kg.reader import Reader
 from kg.search.assist import preloading
+from kg.search.context import SearchContext
+from kg.search.english.lexicon import lexicon_of
+from kg.search.english.periods import Calendar
 from kg.search.evaluate import by_index, paging
 from kg.search.evaluate.by_index import Matcher
 from kg.search.evaluate.look_scores import LookScorer
@@ -17,10 +21,12 @@ from kg.search.evaluate.probabilities import leaves_of
 from kg.search.index import blocks, posting_list, schema
 from kg.search.index.reader import IndexLoader
 from kg.search.query import Query
+from kg.search.relevance import ceiling, relevance
 from kg.search.searcher import Searcher
 from kg.search.taxonomy import Taxonomy
 from kg.writer import Writer
 from ontology.vocabulary import builtin_vocabulary
+from tests.kg.search.album import TODAY
 from tests.kg.search.evaluate.test_agreement import conditions, library, random_photo_or_video, searched, sentences  # noqa: F401
 from tests.scenes import WordEncoder
 
@@ -53,39 +59,35 @@ def test_a_part_of_the_library_gives_what_the_whole_does(library, condition, wit
     assert answers(in_parts=True) == answers(in_parts=False)
 
 
-long_sentences = st.builds(
-    "a {} dog next to a person in a red hat {}".format,
-    st.sampled_from(["rusty", "black", "running"]),
-    st.sampled_from(["on a beach", "in 2019", "without a chair", "and two horses", "; a pug"]),
-)
-
-
-@settings(max_examples=70)
-@given(
-    sentences | long_sentences,
-    st.integers(0, 20),
-    st.integers(1, 12),
-    st.sampled_from(["relevance", "relevance", "newest", "oldest"]),
-)
+@settings(max_examples=50)
+@given(sentences, st.integers(0, 40), st.integers(1, 12), st.sampled_from(["relevance", "newest", "oldest"]))
 def test_a_page_is_a_slice_of_the_whole_list(library, sentence, offset, limit, sort):  # noqa: F811
     _, searcher = library
     whole = searched(searcher, sentence, limit=1000, sort=sort)
     assert len(whole.results) == whole.photos
-    with pytest.MonkeyPatch.context() as patch:
+    assert searcher.search(sentence, limit, offset, sort).results == whole.results[offset : offset + limit]
+
+
+@settings(max_examples=80)
+@given(conditions, st.integers(0, 99), st.integers(1, 25), st.sampled_from([0, 0.2, 2]))
+def test_neither_a_ceiling_nor_photos_left_out_change_a_page(library, condition, seed, limit, slack):  # noqa: F811
+    with matcher_of(library[0], in_parts=True) as matcher, pytest.MonkeyPatch.context() as patch:
         patch.setattr(paging, "_TRIED_A_PLACE", 3)
         patch.setattr(paging, "_WORTH_PRUNING", 3)
-        assert searcher.search(sentence, limit, offset, sort).results == whole.results[offset : offset + limit]
+        odds, above, chance = np.random.default_rng(seed).random((3, matcher.index.size), np.float32).round(1)
+        page_of = partial(paging.page_of, matcher, Query(condition), "relevance", 0, relevance=odds.take)
+        page = page_of(limit, left_out=chance < 0.3, ceiling=odds + slack * above).photos
+        assert page.tolist() == page_of(1000, left_out=chance < 0.3).photos[:limit].tolist()
+        assert (chance[page] >= 0.3).all()
 
 
-@settings(max_examples=30)
-@given(conditions, st.integers(0, 99), st.integers(1, 30))
-def test_photos_that_are_left_out_do_not_shorten_a_page(library, condition, seed, limit):  # noqa: F811
-    with matcher_of(library[0], in_parts=True) as matcher:
-        left_out = np.random.default_rng(seed).random(matcher.index.size) < 0.4
-        page, whole = (
-            paging.page_of(matcher, Query(condition), "newest", 0, n, left_out=left_out) for n in (limit, 1000)
-        )
-    assert page.photos.tolist() == whole.photos[:limit].tolist() and not left_out[whole.photos].any()
+@pytest.mark.parametrize("ending", ["on a beach", "without a chair", "and two horses", "left of a horse", "; a pug"])
+def test_no_photo_is_more_relevant_than_its_ceiling(library, ending):  # noqa: F811
+    with library[0].view() as view:
+        index, lexicon = IndexLoader().open(view.db), lexicon_of(view.vocabulary)
+        context = SearchContext(index, lexicon, Calendar(TODAY, False), WordEncoder())
+        query = context.parse(f"a black dog next to a person in a red hat {ending}").query
+        assert (relevance(context, query, np.arange(index.size)) <= ceiling(context, query)).all()
 
 
 def test_a_warm_searcher_answers_as_a_new_one_does_after_each_write(tmp_path, monkeypatch):
