@@ -185,11 +185,12 @@ class Run:
         with closing(self._options.run_jobs(jobs, self._heartbeat)) as batches:
             for outcomes in batches:
                 any_ran = True
-                for outcome in outcomes:
-                    self._record(outcome)
-                self._recorder.save()
-                for outcome in outcomes:
-                    self._failures.count(outcome)
+                try:
+                    for outcome in outcomes:
+                        self._record(outcome)
+                        self._failures.count(outcome)
+                finally:
+                    self._recorder.save()
         self._in_flight.clear()
         return any_ran
 
