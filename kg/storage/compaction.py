@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from pyoxigraph import RdfFormat, Store
@@ -76,11 +77,11 @@ def merge_in_place(compaction: Compaction) -> None:
 
 def _reloaded(store: Store, path: Path) -> Path:
     """Half the size. RocksDB compresses what is bulk loaded, but what it merges only in a large store."""
-    quads = path.with_suffix(".nq")
-    store.dump(quads, RdfFormat.N_QUADS)
-    with quads.open("rb") as file:  # Given a path, Oxigraph makes a file for each core, which RocksDB then merges.
-        Store(path).bulk_load(file, RdfFormat.N_QUADS, lenient=True)
-    quads.unlink()
+    with TemporaryFile(dir=path.parent) as quads:  # It goes with the process, however that ends.
+        store.dump(quads, RdfFormat.N_QUADS)
+        quads.seek(0)
+        # Given a path, Oxigraph would make a file for each core, which RocksDB then merges.
+        Store(path).bulk_load(quads, RdfFormat.N_QUADS, lenient=True)
     return path
 
 

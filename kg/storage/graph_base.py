@@ -76,10 +76,11 @@ class Base:
 def base_of(folder: Path) -> Base:
     """A store that keeps no base is its own."""
     if not (folder / _LISTING).exists():
-        names = (path.name for path in folder.iterdir() if not path.name.startswith(_OF_AN_OPEN_STORE))
+        files = filter(Path.is_file, folder.iterdir())  # A NAS may add folders of its own.
+        names = (path.name for path in files if not path.name.startswith(_OF_AN_OPEN_STORE))
         return Base(folder.name, folder, {name: name for name in names})
     try:
-        name, files, edits = json.loads(gzip.decompress((folder / _LISTING).read_bytes()))
+        name, held, edits = json.loads(gzip.decompress((folder / _LISTING).read_bytes()))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise GraphDamaged(f"{_LISTING}: {error}") from error
-    return Base(name, folder, files, tuple(Edit(*edit) for edit in edits))
+    return Base(name, folder, held, tuple(Edit(*edit) for edit in edits))

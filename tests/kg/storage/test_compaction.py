@@ -91,6 +91,21 @@ def test_a_base_is_given_up_when_its_edits_are_many(library, monkeypatch):
     assert bases[0].edits and bases[0].name != bases[-1].name
 
 
+def test_a_folder_that_another_program_put_in_the_snapshot_is_passed_over(library):
+    (snapshot_of(library) / "@eaDir").mkdir()
+    with Reader(library) as reader, Editor(reader, patience=60) as editor:
+        editor.correct(DOGS[0].id, CAT)
+        assert photos_where(reader, "?photo tr:depicts [ a tr:Cat ]") == {DOGS[0].id}
+
+
+def test_a_compaction_that_is_cut_short_leaves_nothing_behind(library):
+    graph = snapshot_of(library).parent
+    with Writer(library) as writer:
+        writer.in_a_hurry = lambda: any(graph.glob("*.reloaded"))
+        writer.put(make_scene(f"more {number}", ["Dog"]) for number in range(40))
+    assert not list(graph.glob("scratch-*"))
+
+
 def test_a_damaged_list_of_edits_is_rebuilt(library):
     with Reader(library) as reader, Editor(reader, patience=60) as editor:
         editor.correct(DOGS[0].id, CAT)
