@@ -73,7 +73,7 @@ class Matcher:
 
         def count(condition: Condition) -> int:
             if compares_things(condition) and index.peek(("photos", condition)) is None:
-                return index.frames.count(things().index.as_library_mask(things().photos(condition)))
+                return self._count(packed(things().index.as_library_mask(things().photos(condition))) & bits)
             return self._count(self._bits(condition) & bits)
 
         return count

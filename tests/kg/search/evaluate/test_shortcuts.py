@@ -32,9 +32,9 @@ from tests.scenes import WordEncoder
 
 
 @contextmanager
-def matcher_of(reader, in_parts):
+def matcher_of(reader, in_parts, largest_part=1):
     with pytest.MonkeyPatch.context() as patch, reader.view() as view:
-        patch.setattr(by_index, "_LARGEST_PART", 1 if in_parts else -1)
+        patch.setattr(by_index, "_LARGEST_PART", largest_part if in_parts else -1)
         patch.setattr(by_index, "_PART_OVERHEAD", -1000 if in_parts else 1000)
         patch.setattr(posting_list, "_STEPS_A_SEARCH", 1 if in_parts else 1000)
         patch.setattr(posting_list, "_BYTES_A_BATCH", 100 if in_parts else 10**6)
@@ -44,10 +44,10 @@ def matcher_of(reader, in_parts):
 
 
 @settings(max_examples=80)
-@given(conditions, conditions, st.integers(0, 99), st.sampled_from([0, 0.05, 0.5, 1]))
-def test_a_part_of_the_library_gives_what_the_whole_does(library, condition, within, seed, share):  # noqa: F811
+@given(conditions, conditions, st.integers(0, 99), st.sampled_from([0, 0.05, 0.5, 1]), st.sampled_from([1, 0.1]))
+def test_a_part_of_the_library_gives_what_the_whole_does(library, condition, within, seed, share, largest):  # noqa: F811
     def answers(in_parts):
-        with matcher_of(library[0], in_parts) as matcher:
+        with matcher_of(library[0], in_parts, largest) as matcher:
             photos = np.flatnonzero(np.random.default_rng(seed).random(matcher.index.size) < share)
             count = matcher.counter(within)(condition)
             leaves = leaves_of(matcher, Taxonomy(builtin_vocabulary()), condition, photos)
