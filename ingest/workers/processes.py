@@ -35,7 +35,6 @@ class WorkerProcesses:
         self._starters: list[threading.Thread] = []
 
     def __call__(self, jobs: Sequence[Job]) -> list[Outcome]:
-        self._start_when_due(jobs)
         while child := self._take():
             try:
                 outcomes = self._call(child, jobs)
@@ -51,11 +50,13 @@ class WorkerProcesses:
                 self._give_back(child)
                 return outcomes
         try:
-            return work_on(jobs, self._stages, self._models)
+            outcomes = work_on(jobs, self._stages, self._models)
         finally:
             with self._changed:
                 self._busy_here -= 1
                 self._changed.notify_all()
+        self._start_when_due(outcomes)
+        return outcomes
 
     def close(self) -> None:
         """Call it once no batch is running."""
@@ -65,20 +66,21 @@ class WorkerProcesses:
         for child in self._free:
             child.close()
 
-    def _start_when_due(self, jobs: Sequence[Job]) -> None:
+    def _start_when_due(self, outcomes: Sequence[Outcome]) -> None:
         with_models = {stage.name for stage in self._stages if stage.uses_models}
+        analysed = [outcome.job for outcome in outcomes if with_models & outcome.values.keys() and not outcome.failures]
         with self._changed:
-            self._photos += sum(not with_models.isdisjoint(job.stages) for job in jobs)
+            self._photos += len(analysed)
             if self._photos > PHOTOS_BEFORE_START and not self._starters:
                 for _ in range(self._concurrency.processes):
-                    self._starters.append(threading.Thread(target=self._start, args=(jobs,)))
+                    self._starters.append(threading.Thread(target=self._start, args=(analysed[0],)))
                     self._starters[-1].start()
 
-    def _start(self, jobs: Sequence[Job]) -> None:
-        """A process counts once it has got through a photo, since the first one is slow and may not fit."""
+    def _start(self, trial: Job) -> None:
+        """A process counts once it has repeated a job that worked here, since the first is slow and may not fit."""
         child = ChildProcess()
         try:
-            works = not any(outcome.failures for outcome in self._call(child, jobs[:1]))
+            works = not any(outcome.failures for outcome in self._call(child, [trial]))
         except Exception:
             _log.info("A worker process did not start", exc_info=True)
             works = False
