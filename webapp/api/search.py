@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, get_args
 
 import msgspec
@@ -10,11 +13,10 @@ from flask import Blueprint, Response, jsonify, request
 from kg.search.results import Sort, Tree
 from webapp.api.parameters import body, flag, one_of, whole_number
 from webapp.services import services
-from webapp.turns import Turns
 
 MOST_RESULTS = 1000
-_turns = Turns(at_once=3, longest_wait=3)
-"""Many searches at once spend their time handing the GIL around."""
+_LONGEST_WAIT_SECONDS = 3
+_turns = threading.Semaphore(3)
 
 routes = Blueprint("search", __name__, url_prefix="/api")
 
@@ -24,8 +26,19 @@ def asked() -> str | Tree:
     return body() if request.method == "POST" else request.args.get("q", "")
 
 
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Many searches at once spend their time handing the GIL around. One that waits too long goes ahead anyway."""
+    has_turn = _turns.acquire(timeout=_LONGEST_WAIT_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turns.release()
+
+
 @routes.route("/search", methods=["GET", "POST"])
-@_turns.take()
+@_in_turn()
 def search() -> Response:
     found = services().searcher.search(
         asked(),
