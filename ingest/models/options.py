@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +25,10 @@ class ModelOptions:
 
     def load(self) -> Analyser:
         return loaded_analyser(self.store.folder, self.device, self.captioner, self.precision)
+
+    def for_another_process(self, device: str) -> ModelOptions:
+        """Without the caller's `announce`, which could not be sent there."""
+        return replace(self, store=ModelStore(self.store.folder), device=device)
 
 
 @lru_cache(maxsize=1)

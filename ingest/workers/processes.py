@@ -6,12 +6,10 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from logging.handlers import QueueHandler
 from queue import SimpleQueue
 
 from ingest.models.options import ModelOptions
-from ingest.models.pretrained import ModelStore
 from ingest.stages.stage import Concurrency, Stage
 from ingest.threads import is_abandoned
 from ingest.workers.job import Job, Outcome, work_on
@@ -93,7 +91,7 @@ class WorkerProcesses:
     def _call(self, child: ChildProcess, jobs: Sequence[Job]) -> list[Outcome]:
         # The device is named, so that a process which finds the GPU full does not carry on with the CPU.
         device = "cuda" if self._models.device == "auto" else self._models.device
-        models = replace(self._models, store=ModelStore(self._models.store.folder), device=device)
+        models = self._models.for_another_process(device)
         level = _log.getEffectiveLevel()
         outcomes, records = child.call(_work_in_child, jobs, self._stages, models, level, cancel=self._is_unwanted)
         for record in records:

@@ -12,11 +12,9 @@ import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ingest.models.options import ModelOptions
-from ingest.models.pretrained import ModelStore
 from ingest.stages.stage import Stage
 from ingest.threads import Heartbeat
 from ingest.workers.job import Job, Outcome
@@ -96,7 +94,7 @@ class Cluster:
         # Pickled, since Arrow cannot hold a path that is not UTF-8.
         rows = [{"jobs": pickle.dumps(jobs[start : start + size])} for start in range(0, len(jobs), size)]
         device = self._models.device if shares.gpus else "cpu"
-        models = replace(self._models, store=ModelStore(self._models.store.folder), device=device)
+        models = self._models.for_another_process(device)
         # Ray Data starts a dead actor again, and gives it the rows that were lost.
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
             _Actor,
