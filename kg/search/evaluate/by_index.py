@@ -67,12 +67,11 @@ class Matcher:
     def counter(self, within: Condition) -> Callable[[Condition], int]:
         """Counts the photos that meet a condition and this one too."""
         bits, index = self._bits(within), self.index
-        if self._count(bits) + _PART_OVERHEAD > _FEW_MATCHES * index.size:
-            return lambda condition: self._count(self._bits(condition) & bits)
+        few = self._count(bits) + _PART_OVERHEAD <= _FEW_MATCHES * index.size
         things = cache(lambda: self.things_among(np.flatnonzero(self.photos(within))))
 
         def count(condition: Condition) -> int:
-            if compares_things(condition) and index.peek(("photos", condition)) is None:
+            if few and compares_things(condition) and index.peek(("photos", condition)) is None:
                 return self._count(packed(things().index.as_library_mask(things().photos(condition))) & bits)
             return self._count(self._bits(condition) & bits)
 
