@@ -227,7 +227,7 @@ class Searcher:
             frame = context.index.frames.number(position)
             own = partial(settled, context.of_all.index, position)
             parts = [(label_of(part.node), own(part.condition)) for part in parts_of(query)]
-            scores = cache(lambda *text: _look_scores(context, text, {position: photo_iri(photo_id, frame)}))
+            scores = cache(lambda *text: _look_scores(context, text, position, photo_iri(photo_id, frame)))
             return explain_match.gather(
                 view.store,
                 photo_id,
@@ -309,11 +309,10 @@ def _special_cases(context: SearchContext) -> SpecialCases:
     )
 
 
-def _look_scores(context: SearchContext, text: LookText, photos: dict[int, str]) -> dict[str, float]:
-    """Of these photos, or frames, given as IRIs by position, and of the things that have a score of their own."""
-    whole, regions = context.matcher.looks.scores(*text).tolist(), context.matcher.looks.of_regions(*text)
-    of_things = dict(zip(regions.iris, regions.score.tolist(), strict=True))
-    return {iri: whole[position] for position, iri in photos.items()} | of_things
+def _look_scores(context: SearchContext, text: LookText, position: int, iri: str) -> dict[str, float]:
+    """By IRI: of one photo or frame, and of the things that have a score of their own."""
+    whole, regions = context.matcher.looks.scores(*text), context.matcher.looks.of_regions(*text)
+    return {iri: float(whole[position])} | dict(zip(regions.iris, regions.score.tolist(), strict=True))
 
 
 def _best_position(context: SearchContext, photo_id: str, query: Query) -> int:
