@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, get_args
 
 import msgspec
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, request
 
 from kg.search.results import Sort, Tree
 from webapp.api.parameters import body, flag, one_of, whole_number
@@ -39,7 +39,7 @@ def _in_turn() -> Iterator[None]:
 
 @routes.route("/search", methods=["GET", "POST"])
 @_in_turn()
-def search() -> Response:
+def search() -> dict[str, Any]:
     found = services().searcher.search(
         asked(),
         limit=whole_number("limit", 100, MOST_RESULTS),
@@ -50,10 +50,7 @@ def search() -> Response:
         stacks=flag("stacks"),
         open_places=set(request.args.get("open", "").split()),
     )
-    try:
-        return Response(msgspec.json.encode(found), mimetype="application/json")
-    except UnicodeEncodeError:  # A file's name is not UTF-8. The slower encoder escapes it.
-        return jsonify(msgspec.to_builtins(found))
+    return msgspec.to_builtins(found)
 
 
 @routes.get("/complete")
